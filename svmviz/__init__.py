@@ -1,0 +1,30 @@
+"""See how a support vector machine works."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from svmviz.analysis.decomposition import bias_variance
+    from svmviz.analysis.tuning import tune
+    from svmviz.data.reader import read_table
+    from svmviz.model.estimator import SVM
+
+__all__ = ["SVM", "bias_variance", "read_table", "tune"]
+
+# Loaded on first use: scikit-learn and pandas would add a second to the app's launch.
+_HOMES = {
+    "SVM": "svmviz.model.estimator",
+    "bias_variance": "svmviz.analysis.decomposition",
+    "read_table": "svmviz.data.reader",
+    "tune": "svmviz.analysis.tuning",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'svmviz' has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,1 @@
+"""Measurements of models: numbers in, numbers out."""

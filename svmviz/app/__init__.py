@@ -1,0 +1,1 @@
+"""The pages and the live view: the only place that imports Streamlit."""

@@ -1,0 +1,1 @@
+"""Built-in sets, file readers, the split and scaling."""

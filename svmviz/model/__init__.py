@@ -1,0 +1,1 @@
+"""The objective, kernels and trainers: no input, output or drawing."""

@@ -1,0 +1,111 @@
+"""The one table of model settings."""
+
+from dataclasses import dataclass
+
+from svmviz.model.spec import check_all, setting
+
+KERNELS = {
+    "linear": "Linear",
+    "gaussian": "Gaussian",
+    "polynomial": "Polynomial",
+    "chi2": "Chi-square",
+    "string": "String",
+    "landmarks": "Landmarks",
+}
+MAX_SEED = 2**32 - 1
+
+
+@dataclass(frozen=True)
+class Settings:
+    kernel: str = setting("gaussian", "Kernel", "How two points are compared.", choices=KERNELS)
+    C: float = setting(1.0, "C", "Price of a point inside its margin.", low=0.01, high=10_000)
+    lam: float = setting(1.0, "λ", "Price of large weights; smooths f.", low=0.001, high=100)
+    delta: float = setting(1.0, "δ", "Score that each point should reach.", low=0.1, high=10)
+    learning_rate: float = setting(
+        1.0, "Learning rate", "Size of each descent step.", low=0.0001, high=10
+    )
+    sigma: float = setting(0.5, "σ", "How far each point's influence reaches.", low=0.01, high=30)
+    degree: int = setting(
+        3, "Degree", "Power of the polynomial, or substring length.", kind=int, low=1, high=8
+    )
+    n_landmarks: int | None = setting(
+        None,
+        "Landmarks",
+        "How many points serve as landmarks.",
+        kind=int,
+        low=1,
+        high=1000,
+        optional=True,
+    )
+    trainer: str = setting(
+        "exact",
+        "Trainer",
+        "Descent takes small downhill steps; exact finds the certified optimum.",
+        choices={"descent": "Descent", "exact": "Exact"},
+    )
+    loss: str = setting(
+        "hinge",
+        "Loss",
+        "The hinge makes an SVM; logistic loss makes logistic regression.",
+        choices={"hinge": "Hinge", "logistic": "Logistic"},
+    )
+    reduction: str = setting(
+        "sum",
+        "Reduction",
+        "Whether the loss is summed or averaged over the training rows.",
+        choices={"sum": "Sum", "mean": "Mean"},
+    )
+    steps: int = setting(
+        500, "Steps", "How many steps descent takes.", kind=int, low=1, high=20_000
+    )
+    batch_size: int = setting(
+        64, "Batch size", "Rows that each step looks at.", kind=int, low=1, high=1024
+    )
+    schedule: str = setting(
+        "decay",
+        "Schedule",
+        "Decay scales the step to the problem and shrinks it; constant is the textbook step.",
+        choices={"decay": "Decay", "constant": "Constant"},
+    )
+    start: str = setting(
+        "zeros",
+        "Start",
+        "The weights that descent starts from.",
+        choices={"zeros": "Zeros", "normal": "Random normal"},
+    )
+    random_state: int = setting(
+        0, "Training seed", "Seeds the batches, start and landmarks.", kind=int, high=MAX_SEED
+    )
+
+    def __post_init__(self) -> None:
+        check_all(self)
+
+    def why_unused(self, name: str) -> str | None:
+        """Why the setting `name` has no effect beside the others, or None if it has one."""
+        descent_only = ("learning_rate", "steps", "batch_size", "schedule", "start")
+        if name in descent_only and self.trainer != "descent":
+            return "The exact trainer takes no descent steps."
+        if name == "random_state" and self.trainer != "descent" and self.kernel != "landmarks":
+            return "The optimum does not depend on chance."
+        if name == "delta" and self.loss == "logistic":
+            return "Logistic loss has no margin."
+        if name == "sigma" and self.kernel not in ("gaussian", "chi2", "landmarks"):
+            return f"The {KERNELS[self.kernel].lower()} kernel has no width."
+        if name == "degree" and self.kernel not in ("polynomial", "string"):
+            return "Only polynomial and string kernels have a degree."
+        if name == "n_landmarks" and self.kernel != "landmarks":
+            return "Only the landmarks kernel has landmarks."
+        return None
+
+    def loss_weight(self, rows: int) -> float:
+        """What one row's loss is multiplied by in J."""
+        return self.C / rows if self.reduction == "mean" else self.C
+
+    def equivalent_C(self, rows: int) -> float:
+        """The C at which scikit-learn finds the same separator."""
+        margin = self.delta if self.loss == "hinge" else 1.0
+        return self.loss_weight(rows) / (self.lam * margin)
+
+    @property
+    def gamma(self) -> float:
+        return 1 / (2 * self.sigma**2)

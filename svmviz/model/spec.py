@@ -1,0 +1,58 @@
+"""How a setting is declared. Sliders, flags, links and validation all read these declarations."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields
+from functools import cache
+from numbers import Integral, Real
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Spec:
+    """A number of type `kind`, whose control runs from `low` to `high`, or one of `choices`."""
+
+    label: str
+    help: str
+    kind: type = float
+    low: float = 0
+    high: float = 0
+    choices: Mapping[str, str] = field(default_factory=dict)  # value → label
+    optional: bool = False
+
+    def check(self, name: str, value: object, *, within_range: bool = False) -> None:
+        """Raise ValueError for a meaningless value; with `within_range`, for one off the slider."""
+        if value is None and self.optional:
+            return
+        if self.choices:
+            if not isinstance(value, str) or value not in self.choices:
+                raise ValueError(f"{name} must be one of {', '.join(self.choices)}, not {value!r}.")
+            return
+        number, noun = (Integral, "whole number") if self.kind is int else (Real, "number")
+        if isinstance(value, bool) or not isinstance(value, number):
+            raise ValueError(f"{name} must be a {noun}, not {value!r}.")
+        size: Any = value
+        if within_range and not self.low <= size <= self.high:
+            raise ValueError(
+                f"{name} must be between {self.low:,.10g} and {self.high:,.10g}, not {value}."
+            )
+        if not 0 <= size < math.inf or (size == 0 and self.low > 0):
+            least = "above 0" if self.low > 0 else "of 0 or more"
+            raise ValueError(f"{name} must be a finite {noun} {least}, not {value}.")
+
+
+def setting(default: Any, label: str, help: str, **spec: Any) -> Any:
+    """A dataclass field that carries its `Spec`."""
+    return field(default=default, metadata={"spec": Spec(label, help, **spec)})
+
+
+@cache
+def specs(table: type) -> dict[str, Spec]:
+    """The declared settings of a dataclass, by name."""
+    return {f.name: f.metadata["spec"] for f in fields(table) if "spec" in f.metadata}
+
+
+def check_all(values: Any, *, within_range: bool = False) -> None:
+    table: type = type(values)
+    for name, spec in specs(table).items():
+        spec.check(name, getattr(values, name), within_range=within_range)
