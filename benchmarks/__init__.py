@@ -1,0 +1,1 @@
+"""Speeds beside the peers: `python -m benchmarks`."""

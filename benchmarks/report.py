@@ -1,0 +1,41 @@
+"""One measured comparison, and how it is timed and printed."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+
+HEADER = "| Task | svmviz | Peer | Its time | Ratio | Target | Note |\n" + "|---" * 7 + "|"
+
+
+@dataclass(frozen=True)
+class Row:
+    task: str
+    peer: str
+    ours: float  # seconds
+    theirs: float
+    target: float | None = None  # the least ratio that counts as met
+    note: str = ""
+
+    def __str__(self) -> str:
+        ratio = self.theirs / self.ours
+        target = "" if self.target is None else f"{self.target:.2g}×"
+        if self.target is not None and ratio < self.target:
+            target += " **missed**"
+        times = (duration(self.ours), self.peer, duration(self.theirs))
+        shown = f"{ratio:,.0f}×" if ratio >= 20 else f"{ratio:.2f}×"
+        return f"| {' | '.join((self.task, *times, shown, target, self.note))} |"
+
+
+def duration(seconds: float) -> str:
+    return f"{seconds:.3g} s" if seconds >= 0.9995 else f"{seconds * 1000:.3g} ms"
+
+
+def fastest(work: Callable[[], object], budget: float = 1.0) -> float:
+    """The best wall time of as many runs as fit in `budget` seconds, and of at least one."""
+    deadline = time.perf_counter() + budget
+    times: list[float] = []
+    while not times or time.perf_counter() + min(times) < deadline:
+        start = time.perf_counter()
+        work()
+        times.append(time.perf_counter() - start)
+    return min(times)
