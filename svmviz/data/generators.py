@@ -13,7 +13,8 @@ MOTIF = "TATAATGC"
 STRAND_LENGTH = 24
 VOCABULARY = 600
 OUTLIER_ROW = 0
-OUTLIER_GAP = 0.2  # between the outlier and the other class, across the street
+OUTLIER_GAP = 0.2  # between the outlier and the other class
+OUTLIER_SWING = np.radians(28)
 
 ACROSS = np.array([1, 1]) / np.sqrt(2)  # the two directions of the blobs' diagonal street
 ALONG = np.array([1, -1]) / np.sqrt(2)
@@ -109,8 +110,11 @@ class WithOutlier(Blurred):
 
     def rows(self, y: Array, noise: float, rng: np.random.Generator) -> Array:
         X = super().rows(y, noise, rng)
-        kerb = (X[y == 1] @ ACROSS).min(initial=1.0)
-        X[OUTLIER_ROW] = max(kerb - OUTLIER_GAP, 0.0) * ACROSS - 0.7 * ALONG
+        # Just beyond class 1's last point in a slanting direction: only a line that has
+        # swung round to that slant can pass between the two.
+        slant = np.cos(OUTLIER_SWING) * ACROSS + np.sin(OUTLIER_SWING) * ALONG
+        others = X[y == 1]
+        X[OUTLIER_ROW] = others[np.argmin(others @ slant)] - OUTLIER_GAP * slant
         return X
 
 
