@@ -1,0 +1,72 @@
+"""What the trainers and models accept, and one-line refusals of the rest."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from svmviz.model.settings import KERNELS, Settings
+
+MAX_KERNEL_ROWS = 20_000
+MAX_LANDMARKS = 1_000
+TOO_LARGE = "The features are so large that the kernel overflows: scale them."
+
+
+def is_text(X: np.ndarray) -> bool:
+    return X.dtype.kind in "UOT" and X.size > 0 and all(isinstance(x, str) for x in X.flat)
+
+
+def checked_rows(data: ArrayLike, settings: Settings) -> np.ndarray:
+    """`data` as the kernel needs it: floats (rows, features), or one string a row."""
+    X = np.asarray(data, dtype=object if settings.kernel == "string" else None)
+    if settings.kernel == "string":
+        if X.size and (not is_text(X) or X.shape[1:] not in ((), (1,))):
+            raise ValueError("The string kernel needs one text a row: choose another kernel.")
+        return X.ravel()
+    if is_text(X):
+        name = KERNELS[settings.kernel]
+        raise ValueError(f"The {name} kernel needs numbers: for text, use the string kernel.")
+    X = X.astype(float, copy=False)
+    if X.ndim != 2 or not X.shape[1]:
+        raise ValueError(f"X must have the shape (rows, features), not {X.shape}.")
+    if not np.isfinite(X).all():
+        raise ValueError("The features hold NaN or infinite values.")
+    return X
+
+
+def check_domain(X: np.ndarray, settings: Settings) -> None:
+    """Refuse training rows for which the kernel is undefined or out of reach."""
+    if settings.kernel not in ("linear", "landmarks") and len(X) > MAX_KERNEL_ROWS:
+        instead = "a sample" if settings.kernel == "string" else "the landmarks or linear kernel"
+        raise ValueError(
+            f"A full kernel takes at most {MAX_KERNEL_ROWS:,} training rows, not {len(X):,}: "
+            f"use {instead}."
+        )
+    if settings.kernel == "string":
+        return
+    if settings.kernel == "chi2" and X.min() < 0:
+        raise ValueError("Negative values in data: scale features to [0, 1] for the chi2 kernel.")
+    power = settings.degree if settings.kernel == "polynomial" else 1
+    if max(X.max(), -X.min()) > 1e50 ** (1 / power):
+        raise ValueError(TOO_LARGE)
+
+
+def encode(labels: ArrayLike, rows: int) -> tuple[np.ndarray, np.ndarray]:
+    """The classes, and y = ±1 for each one-vs-rest problem, shape (k, rows)."""
+    y = np.asarray(labels)
+    if y.shape != (rows,):
+        raise ValueError(f"y must hold one label for each of {rows:,} rows, not shape {y.shape}.")
+    if np.any(y != y):
+        raise ValueError("The labels hold NaN.")
+    classes, indices = np.unique(y, return_inverse=True)
+    if len(classes) < 2:
+        found = "one class" if len(classes) else "no rows"
+        raise ValueError(f"Training needs at least two classes, but the data has {found}.")
+    positives = np.arange(len(classes)) if len(classes) > 2 else np.array([1])
+    return classes, np.where(indices == positives[:, None], 1.0, -1.0)
+
+
+def choose_landmarks(rows: int, settings: Settings) -> np.ndarray:
+    """Every row, or a seeded sample. A larger sample contains each smaller one."""
+    count = settings.n_landmarks or MAX_LANDMARKS
+    if count > MAX_LANDMARKS:
+        raise ValueError(f"n_landmarks must be at most {MAX_LANDMARKS:,}, not {count:,}.")
+    return np.sort(np.random.default_rng(settings.random_state).permutation(rows)[:count])

@@ -1,0 +1,82 @@
+"""The kernels: k(a, b) for every row a of A and b of B."""
+
+from collections.abc import Callable, Iterator
+
+import numpy as np
+
+from svmviz.model.settings import Settings
+from svmviz.model.strings import heaviest_substrings, substring_features
+
+__all__ = ["GRAMS", "blocks", "expand", "gram", "heaviest_substrings", "substring_features"]
+
+BLOCK_ENTRIES = 2**16  # small enough to stay in the processor's cache
+LEAST_EXPONENT = -100.0  # smaller values change no sum, and their products underflow slowly
+
+
+def linear(A: np.ndarray, B: np.ndarray, settings: Settings) -> np.ndarray:
+    return A @ B.T
+
+
+def polynomial(A: np.ndarray, B: np.ndarray, settings: Settings) -> np.ndarray:
+    return (A @ B.T + 1) ** settings.degree
+
+
+def gaussian(A: np.ndarray, B: np.ndarray, settings: Settings) -> np.ndarray:
+    a, b = (A - B[0]) / settings.sigma, (B - B[0]) / settings.sigma
+    half_a, half_b = np.einsum("ij,ij->i", a, a) / 2, np.einsum("ij,ij->i", b, b) / 2
+    if half_b.max() > 1e6:  # a·b − a²/2 − b²/2 would lose its digits
+        from scipy.spatial.distance import cdist
+
+        return decay(-settings.gamma * cdist(A, B, "sqeuclidean"))
+    left = np.column_stack([a, -half_a, np.ones(len(a))])
+    right = np.vstack([b.T, np.ones(len(b)), -half_b])
+    return decay(left @ right)
+
+
+def chi2(A: np.ndarray, B: np.ndarray, settings: Settings) -> np.ndarray:
+    distances = np.zeros((len(A), len(B)))
+    for a, b in zip(A.T[:, :, None], B.T, strict=True):
+        distances += (a - b) ** 2 / np.maximum(a + b, 1e-100)
+    return decay(-settings.gamma * distances)
+
+
+def string(A: np.ndarray, B: np.ndarray, settings: Settings) -> np.ndarray:
+    features, _ = substring_features(np.concatenate([A, B]), settings.degree)
+    return (features[: len(A)] @ features[len(A) :].T).toarray()
+
+
+GRAMS: dict[str, Callable[[np.ndarray, np.ndarray, Settings], np.ndarray]] = {
+    "linear": linear,
+    "gaussian": gaussian,
+    "polynomial": polynomial,
+    "chi2": chi2,
+    "string": string,
+    "landmarks": gaussian,  # a point's similarity to a landmark
+}
+
+
+def gram(A: np.ndarray, B: np.ndarray, settings: Settings) -> np.ndarray:
+    """The kernel's values, shape (len(A), len(B))."""
+    if not len(A) or not len(B):
+        return np.zeros((len(A), len(B)))
+    return GRAMS[settings.kernel](A, B, settings)
+
+
+def decay(exponents: np.ndarray) -> np.ndarray:
+    """exp, in place."""
+    return np.exp(exponents.clip(LEAST_EXPONENT, 0.0, out=exponents), out=exponents)
+
+
+def blocks(rows: int, width: int) -> Iterator[slice]:
+    """Slices of `rows`, each few enough to hold `width` numbers a row."""
+    height = max(256, BLOCK_ENTRIES // max(width, 1))
+    return (slice(start, start + height) for start in range(0, max(rows, 1), height))
+
+
+def expand(
+    X: np.ndarray, centres: np.ndarray, coefficients: np.ndarray, settings: Settings
+) -> np.ndarray:
+    """Σ coefficient · k(x, centre) for each row x, without holding the whole kernel matrix."""
+    return np.concatenate(
+        [gram(X[rows], centres, settings) @ coefficients for rows in blocks(len(X), len(centres))]
+    )

@@ -1,0 +1,42 @@
+"""Strings as vectors: how often each substring of a given length occurs."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+    from svmviz.model.fitted import Model
+
+
+def substring_features(strings: np.ndarray, length: int) -> tuple["csr_array", list[str]]:
+    """Sparse counts, each row scaled to unit length, and the substring of each column.
+
+    A string shorter than `length` is a row of zeros.
+    """
+    from scipy.sparse import csr_array
+
+    column_of: dict[str, int] = {}
+    columns = [
+        column_of.setdefault(text[start : start + length], len(column_of))
+        for text in map(str, strings)
+        for start in range(len(text) - length + 1)
+    ]
+    rows = np.repeat(np.arange(len(strings)), [max(len(s) - length + 1, 0) for s in strings])
+    counts = csr_array(
+        (np.ones(len(rows)), (rows, np.array(columns, dtype=int))),
+        shape=(len(strings), len(column_of)),
+    )
+    counts.data /= np.repeat(np.sqrt(counts.power(2).sum(axis=1)), np.diff(counts.indptr))
+    return counts, list(column_of)
+
+
+def heaviest_substrings(model: "Model", class_index: int, count: int) -> list[tuple[str, float]]:
+    """The largest weights by size in score `class_index`, which is 0 for two classes."""
+    if model.settings.kernel != "string" or model.centres is None or model.coefficients is None:
+        raise ValueError("Only a model with the string kernel weighs substrings.")
+    features, substrings = substring_features(model.centres, model.settings.degree)
+    weights = features.T @ model.coefficients[class_index]
+    heaviest = np.argsort(-np.abs(weights), kind="stable")[:count]
+    return [(substrings[column], float(weights[column])) for column in heaviest]
