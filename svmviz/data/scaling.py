@@ -57,10 +57,11 @@ class Scaler:
         # Rounding can give a constant feature a tiny deviation, so its span is asked as well.
         return cls(method, offset, np.where((span > 0) & (scale > 0), scale, 1.0))
 
-    def apply(self, X: Array) -> Array:
+    def apply(self, X: Array, feature: int | slice = slice(None)) -> Array:
+        """Scale rows, or the values of one `feature`, such as the axis of a mesh."""
         if self.method == "none":
             return X
-        Z = (X - self.offset) / self.scale
+        Z = (X - self.offset[feature]) / self.scale[feature]
         # The chi-square kernel takes no negative values, and new rows may lie below the fitted.
         return Z.clip(min=0) if self.method == "unit" else Z
 

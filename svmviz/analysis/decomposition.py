@@ -1,0 +1,186 @@
+"""Bias and variance of the 0–1 loss.
+
+After Pedro Domingos, "A Unified Bias-Variance Decomposition" (2000). Many models, each trained on
+its own sample, vote on every row. Bias is the vote's error; variance is dissent from the vote.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from svmviz.analysis.resampling import (
+    JUDGED_ROWS,
+    Bootstrap,
+    Draws,
+    Rounds,
+    Source,
+    fit_rounds,
+    fit_rounds_along,
+)
+from svmviz.analysis.validation import (
+    Array,
+    checked_data,
+    checked_held_out,
+    fit_along,
+    predictions_of,
+)
+from svmviz.data.dataset import DataError
+from svmviz.data.split import Rows
+from svmviz.model.settings import Settings
+
+CURVE_CS = (0.01, 0.03, 0.1, 0.3, 1, 3, 10, 30, 100, 300, 1000, 3000, 10_000)
+CURVE_SIGMAS = (0.01, 0.03, 0.05, 0.1, 0.2, 0.3, 0.5, 1, 2, 3, 5, 10, 30)
+
+
+@dataclass(frozen=True)
+class Decomposition:
+    """error = (noise or 0) + bias + unbiased_variance − biased_variance"""
+
+    error: float  # of a single model, on average
+    bias: float  # the vote's error; it includes the noise where `noise` is None
+    unbiased_variance: float  # dissent from a right vote, which costs
+    biased_variance: float  # right answers against a wrong vote, which help
+    noise: float | None  # the Bayes error, which no model avoids
+    rows: int  # how many rows were judged
+
+    @property
+    def net_variance(self) -> float:
+        return self.unbiased_variance - self.biased_variance
+
+
+def decompose(
+    predictions: ArrayLike,
+    y_test: ArrayLike,
+    bayes: Array | None = None,
+    counted: Array | None = None,
+) -> Decomposition:
+    """Split the error of `predictions`, shape (rounds, rows), into its terms.
+
+    `bayes` is P(second class | x) at each row. With it, every term is averaged over the label
+    that the row might have had, and the noise is taken out of the bias. `counted` marks the
+    predictions that count, which leaves out a model's own training rows.
+    """
+    predictions, y_test = np.asarray(predictions), np.asarray(y_test)
+    if predictions.ndim != 2 or predictions.shape[1:] != y_test.shape or not predictions.size:
+        raise ValueError(
+            f"predictions must have shape (rounds, {y_test.size}), not {predictions.shape}."
+        )
+    classes = np.union1d(predictions, y_test)
+    weights = True if counted is None else counted
+    votes = np.array([((predictions == label) & weights).sum(axis=0) for label in classes])
+    judged = votes.any(axis=0)
+    if not judged.any():
+        raise DataError("There are too few rows: every resample uses them all, so none is left.")
+    if bayes is None:
+        truth = (y_test == classes[:, None]).astype(float)
+    elif len(classes) == 2:
+        truth = np.array([1 - bayes, bayes])
+    else:
+        raise ValueError(f"bayes describes two classes, but there are {len(classes)}.")
+    shares = votes[:, judged] / votes[:, judged].sum(axis=0)
+    return _terms(shares, truth[:, judged], separate_noise=bayes is not None)
+
+
+def _terms(shares: Array, truth: Array, separate_noise: bool) -> Decomposition:
+    """Both are (classes, rows): how often each class is predicted, and how likely it is true."""
+    rows = shares.shape[1]
+    is_vote = np.arange(len(shares))[:, None] == shares.argmax(axis=0)
+    vote_is_right = (truth * is_vote).sum(axis=0)
+    dissent = shares * ~is_vote
+    best_possible = truth.max(axis=0)
+    return Decomposition(
+        error=float((shares * (1 - truth)).sum(axis=0).mean()),
+        bias=float((best_possible - vote_is_right).mean()),
+        unbiased_variance=float((vote_is_right * dissent.sum(axis=0)).mean()),
+        biased_variance=float((truth * dissent).sum(axis=0).mean()),
+        noise=float((1 - best_possible).mean()) if separate_noise else None,
+        rows=rows,
+    )
+
+
+def bias_variance(
+    model: Any,
+    X: Any,
+    y: Any,
+    X_test: Any,
+    y_test: Any,
+    rounds: int = 100,
+    random_state: int | None = 0,
+) -> Decomposition:
+    """Decompose the test error of an `SVM`, or of any scikit-learn classifier.
+
+    Each round trains on a bootstrap sample of (X, y) that keeps every class's count. An `SVM` is
+    always trained exactly. The bias includes the noise, and `model` itself is left as it was.
+    """
+    from sklearn.base import clone
+
+    from svmviz.model.estimator import SVM
+
+    if not isinstance(rounds, Integral) or rounds < 1:
+        raise ValueError(f"rounds must be a whole number of 1 or more, not {rounds!r}.")
+    if isinstance(model, SVM):
+        settings = model.settings()
+        X, y = checked_data(X, y, settings)
+        X_test, y_test = checked_held_out((X_test, y_test), X, y, settings)
+
+        def predict(rows: Rows) -> Array:
+            return predictions_of(fit_along(settings, [settings.C], X[rows], y[rows])[1], X_test)[0]
+    else:
+        X, y = X if hasattr(X, "take") else np.asarray(X), np.ravel(y)  # a DataFrame stays one
+
+        def predict(rows: Rows) -> Array:
+            return clone(model).fit(X.take(rows, axis=0), y[rows]).predict(X_test)
+
+    seed = np.random.default_rng().integers(2**32) if random_state is None else random_state
+    samples = Bootstrap(X, y, int(seed))
+    return decompose([predict(samples.rows(number)) for number in range(rounds)], np.ravel(y_test))
+
+
+@dataclass(frozen=True)
+class Point:
+    """What resampling measured at one setting: a point of each curve."""
+
+    terms: Decomposition
+    train_error: float
+    guessing_error: float  # of always naming the commonest class
+    converged: bool  # False if any model ran out of time
+
+    @property
+    def validation_error(self) -> float:
+        return self.terms.error
+
+
+def summarise(source: Source, rounds: Rounds) -> Point:
+    _, y, bayes = source.evaluation()
+    return Point(
+        terms=decompose(rounds.predictions, y, bayes, rounds.unseen),
+        train_error=float(rounds.train_errors.mean()),
+        guessing_error=1 - max(source.counts) / sum(source.counts),
+        converged=bool(rounds.converged.all()),
+    )
+
+
+def curve_point(
+    source: Source, settings: Settings, rounds: int, scale: str = "none", size: int | None = None
+) -> Point:
+    """One point of the curve against σ; with `size` rows a model, one of the learning curve."""
+    return summarise(source, fit_rounds(source, settings, range(rounds), scale, size=size))
+
+
+def curve_along_C(
+    source: Source, settings: Settings, Cs: Sequence[float], rounds: int, scale: str = "none"
+) -> list[Point]:
+    fitted = fit_rounds_along(source, settings, Cs, range(rounds), scale)
+    return [summarise(source, at_one_C) for at_one_C in fitted]
+
+
+def learning_sizes(source: Source) -> list[int]:
+    """Row counts for the learning curve, halving from the source's own. Draws can go beyond it."""
+    rows = sum(source.counts)
+    most = max(rows, JUDGED_ROWS) if isinstance(source, Draws) else rows
+    sizes = (round(rows * 2.0**power) for power in range(-6, 3))
+    return [size for size in sizes if size == rows or 2 * len(source.counts) <= size <= most]

@@ -1,0 +1,105 @@
+"""Accuracy on rows that a model has not seen."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from numbers import Integral
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from svmviz.data.dataset import DataError
+from svmviz.data.scaling import Scaler, resolve
+from svmviz.data.split import Rows, fold_numbers
+from svmviz.model.fitted import Model, decide, scores_of
+from svmviz.model.inputs import checked_rows
+from svmviz.model.settings import Settings
+from svmviz.model.train import train_along
+
+Array = NDArray[Any]
+Fold = tuple[Rows, Rows]  # the rows to train on, and the rows held out
+
+
+def folds(y: Array, cv: Any = 5, *, seed: int | None = None, X: Array | None = None) -> list[Fold]:
+    """`cv` stratified folds, or those of a scikit-learn splitter or a list of index pairs.
+
+    A seed shuffles the rows first. A count is lowered until two classes can reach every fold.
+    """
+    if hasattr(cv, "split") and not isinstance(cv, str):
+        return list(cv.split(y if X is None else X, y))
+    if isinstance(cv, str) or not np.iterable(cv):
+        return _stratified(y, cv, seed)
+    if not (pairs := list(cv)):
+        raise ValueError("cv holds no folds.")
+    return pairs
+
+
+def _stratified(y: Array, wanted: Any, seed: int | None) -> list[Fold]:
+    if not isinstance(wanted, Integral) or wanted < 2:
+        raise ValueError(f"cv must be a splitter or a whole number of 2 or more, not {wanted!r}.")
+    sizes = np.sort(np.unique(y, return_counts=True)[1])
+    if len(sizes) < 2 or sizes[-2] < 2:
+        raise DataError("Cross-validation needs two classes with at least two rows each.")
+    count = min(int(wanted), sizes[-2])
+    numbers = fold_numbers(y, count, seed)
+    return [(np.flatnonzero(numbers != k), np.flatnonzero(numbers == k)) for k in range(count)]
+
+
+def fit_along(
+    settings: Settings, Cs: Sequence[float], X: Array, y: Array, method: str = "none"
+) -> tuple[Scaler, list[Model]]:
+    """The exact model at each C, with a resolved scaling `method` fitted to these rows alone."""
+    scaler = Scaler.fit(X, method)
+    return scaler, train_along(scaler.apply(X), y, replace(settings, trainer="exact"), Cs)
+
+
+def predictions_of(models: Sequence[Model], X: Array) -> Array:
+    """Labels (models, rows) from the models of one `fit_along`, which share the kernel's work."""
+    return models[0].classes[decide(scores_of(models, X))]
+
+
+class FoldScores(NamedTuple):
+    accuracies: Array  # (folds, len(Cs))
+    converged: Array  # (len(Cs),) False where some fold's model was not certified optimal
+
+
+def score_folds(
+    settings: Settings, Cs: Sequence[float], X: Array, y: Array, cuts: Sequence[Fold], scale: str
+) -> FoldScores:
+    method = resolve(scale, X, settings.kernel)
+    accuracies, converged = [], []
+    for kept, held_out in cuts:
+        scaler, models = fit_along(settings, Cs, X[kept], y[kept], method)
+        predicted = predictions_of(models, scaler.apply(X[held_out]))
+        accuracies.append((predicted == y[held_out]).mean(axis=1))
+        converged.append([model.converged for model in models])
+    return FoldScores(np.array(accuracies), np.all(converged, axis=0))
+
+
+def cross_validate(
+    settings: Settings, X: Array, y: Array, cv: Any = 5, scale: str = "none"
+) -> Array:
+    """The accuracy on each fold, with scaling fitted inside it. `cv` is as for `folds`."""
+    return score_folds(settings, [settings.C], X, y, folds(y, cv, X=X), scale).accuracies[:, 0]
+
+
+def checked_data(X: ArrayLike, y: ArrayLike, settings: Settings) -> tuple[Array, Array]:
+    """A caller's rows and labels as arrays, or a ValueError that says what is wrong."""
+    rows, labels = checked_rows(X, settings), np.ravel(y)
+    if len(labels) != len(rows) or not len(rows):
+        raise DataError(f"Every row needs one label: got {len(rows):,} and {len(labels):,}.")
+    if labels.dtype.kind == "f" and not np.array_equal(labels, labels.round()):
+        raise DataError("The labels hold fractions or NaN, so they are not classes.")
+    return rows, labels
+
+
+def checked_held_out(
+    held_out: tuple[ArrayLike, ArrayLike], X: Array, y: Array, settings: Settings
+) -> tuple[Array, Array]:
+    """`checked_data` for rows that will judge a model of (X, y)."""
+    rows, labels = checked_data(*held_out, settings)
+    if rows.shape[1:] != X.shape[1:]:
+        raise DataError(f"The held-out rows have {rows.shape[1]} features, not {X.shape[1]}.")
+    if set(labels.tolist()).isdisjoint(y.tolist()):
+        raise DataError("None of the held-out labels is a class of the training rows.")
+    return rows, labels
