@@ -1,0 +1,63 @@
+"""Numbers and gaps, as people and spreadsheets write them."""
+
+import math
+import re
+import unicodedata
+from collections.abc import Iterable
+
+# "-" and "None" are gaps only among numbers: as labels they are real classes.
+GAPS = frozenset({"", "?", "NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "#N/A", "<NA>"})
+NUMBER_GAPS = {gap.lower() for gap in GAPS} | {"-", "--", "–", "—", ".", "none", "missing", "\\n"}
+SPREADSHEET_ERRORS = {"#div/0!", "#value!", "#num!", "#ref!", "#name?", "#null!"}
+
+_GROUPING = {".": ",", ",": "."}
+_NUMBER = {
+    mark: re.compile(
+        rf"[-+]?(?:(?:[1-9]\d{{0,2}}(?:[{group} '’]\d{{3}})+|\d+)(?:[{mark}]\d*)?|[{mark}]\d+)"
+        r"(?:e[-+]?\d+)?|[-+]?inf(?:inity)?",
+        re.IGNORECASE | re.ASCII,
+    )
+    for mark, group in _GROUPING.items()
+}
+_PLAIN = {mark: str.maketrans(mark, ".", group + " '’") for mark, group in _GROUPING.items()}
+_BOOKKEEPING_MINUS = re.compile(r"\(([\d.,]+)\)|([\d.,]+)-")
+_WITH_UNIT = re.compile(r"([$€£¥₹]?) ?([-+]?\d(?:[\d., ]*\d)?) ?([$€£¥₹%]|°?[^\W\d_]{1,8})?")
+
+
+def is_gap(cell: str) -> bool:
+    lower = cell.lower()
+    return lower in NUMBER_GAPS or lower in SPREADSHEET_ERRORS
+
+
+def to_number(cell: str, mark: str) -> float:
+    """The cell's value when `mark` is the decimal mark, or NaN."""
+    if not cell.isascii():
+        cell = unicodedata.normalize("NFKC", cell).replace("−", "-")
+    if cell.endswith((")", "-")) and (negative := _BOOKKEEPING_MINUS.fullmatch(cell)):
+        cell = "-" + (negative[1] or negative[2])
+    return float(cell.translate(_PLAIN[mark])) if _NUMBER[mark].fullmatch(cell) else math.nan
+
+
+def marks_fitting(cell: str) -> str:
+    """The decimal marks under which the cell is a number."""
+    return "".join(mark for mark in ".," if not math.isnan(to_number(cell, mark)))
+
+
+def decimal_mark(cells: Iterable[str]) -> str | None:
+    """The mark that cells such as 0,5 or 2.75 prove, unless they disagree. 1,234 proves nothing."""
+    proven = {marks_fitting(cell) for cell in set(cells)} & {".", ","}
+    return proven.pop() if len(proven) == 1 else None
+
+
+def without_unit(cells: list[str]) -> list[str]:
+    """The cells without the unit or currency sign that all of them carry, if there is one."""
+    bare, units = [], set()
+    for cell in cells:
+        if is_gap(cell):
+            bare.append(cell)
+        elif parts := _WITH_UNIT.fullmatch(cell.replace("\N{NO-BREAK SPACE}", " ")):
+            bare.append(parts[2])
+            units.add((parts[1], parts[3]))
+        else:
+            return cells
+    return bare if len(units) == 1 else cells

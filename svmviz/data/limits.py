@@ -1,0 +1,35 @@
+"""How much data is accepted."""
+
+from svmviz.data.dataset import DataError
+
+MEGABYTE = 2**20
+MAX_FILE_BYTES = 50 * MEGABYTE
+MAX_UNPACKED_BYTES = 200 * MEGABYTE  # once decompressed, and once held as a dense table
+MAX_ROWS = 100_000
+MAX_FEATURES = 5_000
+MAX_COLUMNS = MAX_FEATURES + 100  # room for the label, ids and notes
+MAX_CLASSES = 20
+
+
+def check_unpacked(size: int) -> None:
+    if size > MAX_UNPACKED_BYTES:
+        raise DataError(
+            f"Unpacked, the data exceeds the limit of {MAX_UNPACKED_BYTES // MEGABYTE} MB. "
+            "Keep fewer rows or columns."
+        )
+
+
+def check_features(count: int) -> None:
+    if count > MAX_FEATURES:
+        raise DataError(
+            f"There are {count:,} features; the limit is {MAX_FEATURES:,}. Keep fewer columns."
+        )
+
+
+def check_shape(rows: int, columns: int) -> None:
+    """Refuse a table by its shape, before it is built."""
+    if rows > MAX_ROWS:
+        raise DataError(f"There are more rows than the limit of {MAX_ROWS:,}. Keep a sample.")
+    if columns > MAX_COLUMNS:
+        check_features(columns - 1)
+    check_unpacked(rows * columns * 8)
