@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from svmviz.analysis.validation import Array, cross_validate
 from svmviz.data.scaling import Scaler, resolve
@@ -60,7 +59,7 @@ def _timed(work: Callable[[], Result]) -> tuple[Result, float]:
     return result, min(times)
 
 
-def margin_of_error(folds_a: ArrayLike, folds_b: ArrayLike, rows: int) -> float:
+def margin_of_error(folds_a: Array, folds_b: Array, rows: int) -> float:
     """How far two mean accuracies on the same folds of `rows` rows may differ by chance.
 
     A paired t-test with the correction of Nadeau and Bengio, "Inference for the Generalization
@@ -77,7 +76,7 @@ def margin_of_error(folds_a: ArrayLike, folds_b: ArrayLike, rows: int) -> float:
     return float(max(by_folds, (FEWEST_DECISIVE_ROWS - 0.5) / rows))
 
 
-def verdict(name_a: str, folds_a: ArrayLike, name_b: str, folds_b: ArrayLike, rows: int) -> str:
+def verdict(name_a: str, folds_a: Array, name_b: str, folds_b: Array, rows: int) -> str:
     """Which model is better, given each one's accuracy on the same folds of `rows` rows."""
     if np.mean(folds_b) > np.mean(folds_a):
         return verdict(name_b, folds_b, name_a, folds_a, rows)

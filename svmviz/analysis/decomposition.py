@@ -4,8 +4,8 @@ After Pedro Domingos, "A Unified Bias-Variance Decomposition" (2000). Many model
 its own sample, vote on every row. Bias is the vote's error; variance is dissent from the vote.
 """
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from numbers import Integral
 from typing import Any
 
@@ -23,14 +23,17 @@ from svmviz.analysis.resampling import (
 )
 from svmviz.analysis.validation import (
     Array,
+    check_shared_classes,
     checked_data,
     checked_held_out,
-    fit_along,
-    predictions_of,
+    warn_not_converged,
 )
 from svmviz.data.dataset import DataError
 from svmviz.data.split import Rows
 from svmviz.model.settings import Settings
+from svmviz.model.train import train
+
+Predictor = Callable[[Rows], Array]  # from training rows to predictions for the test rows
 
 CURVE_CS = (0.01, 0.03, 0.1, 0.3, 1, 3, 10, 30, 100, 300, 1000, 3000, 10_000)
 CURVE_SIGMAS = (0.01, 0.03, 0.05, 0.1, 0.2, 0.3, 0.5, 1, 2, 3, 5, 10, 30)
@@ -116,28 +119,43 @@ def bias_variance(
     Each round trains on a bootstrap sample of (X, y) that keeps every class's count. An `SVM` is
     always trained exactly. The bias includes the noise, and `model` itself is left as it was.
     """
-    from sklearn.base import clone
-
     from svmviz.model.estimator import SVM
 
     if not isinstance(rounds, Integral) or rounds < 1:
         raise ValueError(f"rounds must be a whole number of 1 or more, not {rounds!r}.")
+    y, y_test = np.ravel(y), np.ravel(y_test)
     if isinstance(model, SVM):
-        settings = model.settings()
-        X, y = checked_data(X, y, settings)
-        X_test, y_test = checked_held_out((X_test, y_test), X, y, settings)
-
-        def predict(rows: Rows) -> Array:
-            return predictions_of(fit_along(settings, [settings.C], X[rows], y[rows])[1], X_test)[0]
+        predict = _svm_predictor(model.settings(), X, y, X_test, y_test)
     else:
-        X, y = X if hasattr(X, "take") else np.asarray(X), np.ravel(y)  # a DataFrame stays one
-
-        def predict(rows: Rows) -> Array:
-            return clone(model).fit(X.take(rows, axis=0), y[rows]).predict(X_test)
-
+        predict = _estimator_predictor(model, X, y, X_test, y_test)
     seed = np.random.default_rng().integers(2**32) if random_state is None else random_state
-    samples = Bootstrap(X, y, int(seed))
-    return decompose([predict(samples.rows(number)) for number in range(rounds)], np.ravel(y_test))
+    samples = Bootstrap(X, y, seed)
+    return decompose([predict(samples.rows(number)) for number in range(rounds)], y_test)
+
+
+def _svm_predictor(settings: Settings, X: Any, y: Array, X_test: Any, y_test: Array) -> Predictor:
+    X, y = checked_data(X, y, settings)
+    X_test, _ = checked_held_out((X_test, y_test), X, y, settings)
+
+    def predict(rows: Rows) -> Array:
+        model = train(X[rows], y[rows], replace(settings, trainer="exact"))
+        if not model.converged:
+            warn_not_converged()
+        return model.predict(X_test)
+
+    return predict
+
+
+def _estimator_predictor(model: Any, X: Any, y: Array, X_test: Any, y_test: Array) -> Predictor:
+    from sklearn.base import clone, is_regressor
+    from sklearn.utils import indexable
+
+    if is_regressor(model):
+        raise ValueError(f"model must be a classifier, and {type(model).__name__} is not.")
+    check_shared_classes(y, y_test)
+    X, _ = indexable(X if hasattr(X, "shape") else np.asarray(X), y)
+    by_position = getattr(X, "iloc", X)  # a DataFrame keeps its column names
+    return lambda rows: clone(model).fit(by_position[rows], y[rows]).predict(X_test)
 
 
 @dataclass(frozen=True)
@@ -147,7 +165,7 @@ class Point:
     terms: Decomposition
     train_error: float
     guessing_error: float  # of always naming the commonest class
-    converged: bool  # False if any model ran out of time
+    converged: bool  # False if any model was not certified optimal
 
     @property
     def validation_error(self) -> float:

@@ -24,7 +24,7 @@ class Diagnosis:
     sentence: str
     slider: str | None = None  # "sigma" or "C", if moving one of them helps
     direction: str | None = None  # "up" or "down"
-    value: float | None = None  # where to move it
+    value: float | None = None  # where to move it, or the σ for `kernel`
     kernel: str | None = None  # the kernel to try, if no slider helps
 
 
@@ -45,14 +45,12 @@ def diagnose(
         for value, point in curve.items()
         if not settings.why_unused(slider) and _is_better(point, current)
     ]
+    reached = min([current, *(point for *_, point in moves)], key=lambda p: p.validation_error)
+    rivals = {sigma: p for sigma, p in (gaussian or {}).items() if _is_better(p, reached)}
+    if rivals:
+        return _change_kernel(settings, current, rivals)
     if moves:
         return _move_slider(settings, current, moves)
-    better = [item for item in (gaussian or {}).items() if _is_better(item[1], current)]
-    if better:
-        sigma, point = min(better, key=lambda item: item[1].validation_error)
-        verdict, finding = _fault(current, point)
-        remedy = f"the Gaussian kernel with σ = {sigma:g} {_brings(current, point)}"
-        return Diagnosis(verdict, f"{finding} No slider helps, but {remedy}.", kernel="gaussian")
     return _without_remedy(settings, current, gaussian_was_tried=bool(gaussian))
 
 
@@ -77,22 +75,40 @@ def _move_slider(
     verb, direction = (
         ("Raising", "up") if value > getattr(settings, slider) else ("Lowering", "down")
     )
-    verdict, finding = _fault(current, point)
+    verdict, finding = _fault(settings, current, point)
     remedy = f"{verb} {specs(Settings)[slider].label} to {value:,g} {_brings(current, point)}."
     return Diagnosis(verdict, f"{finding} {remedy}", slider, direction, value)
+
+
+def _change_kernel(settings: Settings, current: Point, rivals: Curve) -> Diagnosis:
+    sigma = min(rivals, key=lambda sigma: rivals[sigma].validation_error)
+    verdict, finding = _fault(settings, current, rivals[sigma])
+    remedy = f"the Gaussian kernel with σ = {sigma:g} {_brings(current, rivals[sigma])}"
+    sentence = f"{finding} No slider cures it, but {remedy}."
+    return Diagnosis(verdict, sentence, value=sigma, kernel="gaussian")
 
 
 def _brings(current: Point, better: Point) -> str:
     return f"takes the error from {current.validation_error:.1%} to {better.validation_error:.1%}"
 
 
-def _fault(current: Point, better: Point) -> tuple[str, str]:
-    """Name the term that the better model sheds more of."""
-    now, then = current.terms, better.terms
-    return _finding(current, now.bias - then.bias > now.net_variance - then.net_variance)
+def _fault(settings: Settings, current: Point, better: Point) -> tuple[str, str]:
+    then = better.terms
+    mostly_bias = _is_mostly_bias(current, then.error, then.bias, better.train_error)
+    return _finding(settings, current, mostly_bias)
 
 
-def _finding(current: Point, mostly_bias: bool) -> tuple[str, str]:
+def _is_mostly_bias(current: Point, error: float, bias: float, train_error: float) -> bool:
+    """Whether bias is over half of what a better model, with the figures given, would shed.
+
+    Failing on the training rows counts too. A line through XOR lands anywhere, which the terms
+    call variance, but its trouble is that no line fits.
+    """
+    shed = max(current.terms.bias - bias, current.train_error - train_error)
+    return shed > (current.validation_error - error) / 2
+
+
+def _finding(settings: Settings, current: Point, mostly_bias: bool) -> tuple[str, str]:
     terms = current.terms
     if not mostly_bias:
         return VARIANCE, (
@@ -101,13 +117,15 @@ def _finding(current: Point, mostly_bias: bool) -> tuple[str, str]:
         )
     # Far from every training row, a narrow kernel always answers with the commonest class.
     # The models then agree, so the terms call it bias, but the cause and cure are overfitting's.
-    if current.train_error < terms.bias / 4:
+    wrong = terms.bias + (terms.noise or 0)
+    memorises = current.train_error < wrong / 4 and wrong > current.guessing_error / 3
+    if memorises and not settings.why_unused("sigma"):
         return VARIANCE, (
             f"Too much variance: the model memorises its training rows ({current.train_error:.1%} "
-            "wrong) and makes the same guess everywhere else, which the terms count as bias."
+            "wrong) and guesses one class everywhere else, which inflates the bias term too."
         )
-    noise = "noise included" if terms.noise is None else f"on top of {terms.noise:.1%} noise"
-    return BIAS, f"Too much bias: even the models' vote is {terms.bias:.1%} wrong, {noise}."
+    floor = "noise included" if terms.noise is None else f"where {terms.noise:.1%} is unavoidable"
+    return BIAS, f"Too much bias: even the models' majority vote gets {wrong:.1%} wrong, {floor}."
 
 
 def _without_remedy(settings: Settings, current: Point, gaussian_was_tried: bool) -> Diagnosis:
@@ -125,7 +143,8 @@ def _without_remedy(settings: Settings, current: Point, gaussian_was_tried: bool
             f"About right: the error is {terms.error:.1%}{floor}, and no move of "
             f"{'σ or C' if has_sigma else 'C'} lowers it by more than {_tolerance(terms):.1%}.",
         )
-    verdict, finding = _finding(current, terms.bias > terms.net_variance)
+    least = terms.noise or 0
+    verdict, finding = _finding(settings, current, _is_mostly_bias(current, least, 0, least))
     kernel = None
     if has_sigma:
         remedy = "No slider helps alone: try the C × σ map, or more rows."

@@ -15,6 +15,7 @@ from svmviz.analysis.validation import (
     checked_held_out,
     folds,
     score_folds,
+    warn_not_converged,
 )
 from svmviz.data.scaling import resolve
 from svmviz.model.settings import Settings
@@ -44,7 +45,7 @@ class Tuning:
     Cs: Array
     sigmas: Array
     fold_scores: Array  # (len(sigmas), folds, len(Cs)), NaN in the rows still to come
-    converged: Array  # (len(sigmas), len(Cs)), False where a fold's model ran out of time
+    converged: Array  # (len(sigmas), len(Cs)), False where some fold's model was not certified
 
     @classmethod
     def from_rows(cls, Cs: ArrayLike, sigmas: ArrayLike, rows: Mapping[float, FoldScores]) -> Self:
@@ -128,6 +129,8 @@ def tune(
         rows[sigma] = tune_row(settings, sigma, Cs, X, y, cuts, method)
         if progress:
             progress(done, len(needed))
+    if not all(row.converged.all() for row in rows.values()):
+        warn_not_converged()
     return Tuning.from_rows(Cs, sigmas, dict.fromkeys(sigmas, rows[sigmas[0]]) | rows)
 
 

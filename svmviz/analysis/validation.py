@@ -1,5 +1,6 @@
 """Accuracy on rows that a model has not seen."""
 
+import warnings
 from collections.abc import Sequence
 from dataclasses import replace
 from numbers import Integral
@@ -46,7 +47,7 @@ def _stratified(y: Array, wanted: Any, seed: int | None) -> list[Fold]:
 
 
 def fit_along(
-    settings: Settings, Cs: Sequence[float], X: Array, y: Array, method: str = "none"
+    settings: Settings, Cs: Sequence[float], X: Array, y: Array, method: str
 ) -> tuple[Scaler, list[Model]]:
     """The exact model at each C, with a resolved scaling `method` fitted to these rows alone."""
     scaler = Scaler.fit(X, method)
@@ -100,6 +101,17 @@ def checked_held_out(
     rows, labels = checked_data(*held_out, settings)
     if rows.shape[1:] != X.shape[1:]:
         raise DataError(f"The held-out rows have {rows.shape[1]} features, not {X.shape[1]}.")
-    if set(labels.tolist()).isdisjoint(y.tolist()):
-        raise DataError("None of the held-out labels is a class of the training rows.")
+    check_shared_classes(y, labels)
     return rows, labels
+
+
+def check_shared_classes(y: Array, y_held_out: Array) -> None:
+    if set(y.tolist()).isdisjoint(y_held_out.tolist()):
+        raise DataError("None of the held-out labels is a class of the training rows.")
+
+
+def warn_not_converged() -> None:
+    from sklearn.exceptions import ConvergenceWarning
+
+    message = "Some models were not certified optimal: scale the features or lower C."
+    warnings.warn(message, ConvergenceWarning, stacklevel=3)
