@@ -6,6 +6,7 @@ MEGABYTE = 2**20
 MAX_FILE_BYTES = 50 * MEGABYTE
 MAX_UNPACKED_BYTES = 200 * MEGABYTE  # once decompressed, and once held as a dense table
 MAX_ROWS = 100_000
+MAX_LINES = 11 * MAX_ROWS  # blank ones included: a spreadsheet may export its million empty rows
 MAX_FEATURES = 5_000
 MAX_COLUMNS = MAX_FEATURES + 100  # room for the label, ids and notes
 MAX_CLASSES = 20

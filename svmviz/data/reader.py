@@ -46,7 +46,7 @@ def read_table(
         if label is None:
             labels.check_guess(sheet, choice.label)
         table = build_table(sheet, choice)
-        labels.check_classes(table.y, table.label_name)
+        labels.check_classes(table.y, sheet.columns[choice.label], table.label_name)
         labels.check_ends(sheet, table.y, header_guessed=header is None)
         return table
 

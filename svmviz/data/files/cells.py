@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from itertools import islice
 from typing import Any
 
@@ -10,7 +11,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from svmviz.data.dataset import DataError
-from svmviz.data.files.numbers import GAPS, is_gap, to_number, without_unit
+from svmviz.data.files.numbers import GAPS, is_gap, looks_numeric, to_number, without_unit
 from svmviz.data.files.sheet import NO_ROWS, Column, quoted
 from svmviz.data.limits import check_shape
 
@@ -56,17 +57,21 @@ def usual_mark(separator: str) -> str:
 
 
 def _from_words(words: list[str], codes: NDArray[Any], mark: str | None, separator: str) -> Column:
-    gaps = np.array([is_gap(word) for word in words])[codes]
-    if {word.lower() for word in words if word not in GAPS} <= BOOLEANS.keys():
+    text = Column(np.array([word in GAPS for word in words])[codes], None, words, codes)
+    if all(word.lower() in BOOLEANS or word in GAPS for word in words):
         truth = np.array([BOOLEANS.get(word.lower(), np.nan) for word in words])
-        return Column(gaps, truth[codes], words, codes, boolean=True)
+        return replace(text, numbers=truth[codes], boolean=True)
+    sample = words[:: 1 + len(words) // 100]
+    if len(sample) < len(words) and not any(map(looks_numeric, sample)):
+        return text
+    gaps = np.array([is_gap(word) for word in words])[codes]
     values, doubt = _values(without_unit(words), mark, separator)
     numbers = values[codes]
     found = np.count_nonzero(~np.isnan(numbers))
     strays = np.count_nonzero(~gaps) - found
     if strays < found and strays <= max(2, STRAY_SHARE * len(codes)):
         return Column(gaps, numbers, words, codes, doubt=doubt)
-    return Column(np.array([word in GAPS for word in words])[codes], None, words, codes)
+    return text
 
 
 def _values(words: list[str], mark: str | None, separator: str) -> tuple[NDArray[Any], str]:

@@ -1,5 +1,7 @@
 """Class labels: one spelling for each class, and checks that they are classes at all."""
 
+import unicodedata
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -14,7 +16,8 @@ _CHOOSE = "Choose another column as the label"
 
 
 def count_classes(column: Column) -> int:
-    if column.numbers is not None:
+    """Exact near the limit on classes; far above it, spellings are not merged."""
+    if column.numbers is not None or len(column.distinct) > 50 * MAX_CLASSES:
         return len(column.distinct)
     return len({folded(column.words[code]) for code in column.distinct})
 
@@ -37,11 +40,12 @@ def read_labels(column: Column, rows: NDArray[Any]) -> NDArray[Any]:
     spellings: dict[str, str] = {}
     words = [""] * len(counts)
     for code in np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]:
-        words[code] = spellings.setdefault(folded(column.words[code]), column.words[code])
+        word = unicodedata.normalize("NFC", column.words[code])
+        words[code] = spellings.setdefault(folded(word), word)
     return text_array(words, codes)
 
 
-def text_array(words: Any, codes: NDArray[Any]) -> NDArray[np.str_]:
+def text_array(words: Sequence[str], codes: NDArray[Any]) -> NDArray[np.str_]:
     check_unpacked(4 * max(map(len, words)) * max(len(codes), len(words)))  # all cells are padded
     return np.array(words, dtype=str)[codes]
 
@@ -59,22 +63,21 @@ def check_guess(sheet: Sheet, place: int) -> None:
         )
 
 
-def check_classes(y: NDArray[Any], name: str) -> None:
-    classes = np.unique(y)
+def check_classes(y: NDArray[Any], column: Column, name: str) -> None:
     label = f"The label {quoted(name)}"
-    if len(classes) == 1:
+    if (y == y[0]).all():
         raise DataError(
-            f"{label} has only one class, {quoted(classes[0])}. {_CHOOSE}, or add another class."
+            f"{label} has only one class, {quoted(y[0])}. {_CHOOSE}, or add another class."
         )
     if y.dtype.kind == "f":
         raise DataError(
-            f"{label} is continuous ({listed(classes, 3)}), but an SVM needs classes. "
+            f"{label} is continuous ({listed(y, 3)}), but an SVM needs classes. "
             f"{_CHOOSE}, or group its values."
         )
-    if len(classes) > MAX_CLASSES:
+    if count_classes(column) > MAX_CLASSES and (count := len(np.unique(y))) > MAX_CLASSES:
         hint = "" if y.dtype.kind == "U" else " (is it continuous?)"
         raise DataError(
-            f"{label} has {len(classes):,} different values{hint}; the limit is "
+            f"{label} has {count:,} different values{hint}; the limit is "
             f"{MAX_CLASSES} classes. {_CHOOSE}, or group its values."
         )
 

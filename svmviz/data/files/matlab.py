@@ -1,33 +1,28 @@
 """MATLAB and Octave .mat files: a matrix of features and a vector of labels."""
 
-import io
 import re
-import struct
-import zlib
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
-from scipy.io import loadmat
 from scipy.sparse import issparse
 
 from svmviz.data.dataset import DataError
 from svmviz.data.files.cells import to_column
+from svmviz.data.files.matlab_loader import load_variables
 from svmviz.data.files.names import label_rank
-from svmviz.data.files.sheet import NO_ROWS, Column, Sheet, listed, quoted, unique_names
-from svmviz.data.limits import MEGABYTE, check_shape, check_unpacked
+from svmviz.data.files.sheet import NO_ROWS, Column, Sheet, listed, unique_names
+from svmviz.data.limits import check_shape
 
-FORMAT = "MATLAB file"
-HEADER_BYTES = 128
-COMPRESSED = 15  # the tag of a variable that is a zlib stream
 _PART = re.compile(r"_?(train(?:ing)?|test(?:ing)?|val(?:id(?:ation)?)?|cv)_?", re.IGNORECASE)
 
 Variables = dict[str, Any]
 
 
 def read_matlab(content: bytes, test: bool) -> Sheet:
+    variables = {name: value for name, value in load_variables(content).items() if _is_data(value)}
     parts: dict[str, Variables] = {}
-    for name, value in _load(content).items():
+    for name, value in variables.items():
         parts.setdefault(_part(name), {})[name] = value
     if not parts:
         raise DataError("The file holds no numeric matrix. Save the variables X and y in it.")
@@ -37,31 +32,15 @@ def read_matlab(content: bytes, test: bool) -> Sheet:
     sets = [_pair(parts[main])]
     if main in ("train", "") and "val" in parts:
         sets.append(_pair(parts["val"]))
-    return _sheet(sets, {name: value for part in parts.values() for name, value in part.items()})
+    return _sheet(sets, variables)
 
 
 def _part(name: str) -> str:
+    """Which rows a variable holds, going by names such as Xval and y_train."""
     found = _PART.search(name)
     if not found or (found.start() and found.end() < len(name)):
         return ""
     return {"tr": "train", "te": "test"}.get(found[1][:2].lower(), "val")
-
-
-def _load(content: bytes) -> Variables:
-    """The file's matrices and vectors, with the fields of a single struct among them."""
-    try:
-        _check_variables(content)
-        loaded = loadmat(io.BytesIO(content), simplify_cells=True)
-        for value in filter(issparse, loaded.values()):
-            value.check_format(full_check=True)
-    except DataError:
-        raise
-    except Exception as error:  # damage surfaces as many kinds of error
-        raise DataError("The .mat file is damaged or cut short. Save it again.") from error
-    for value in list(loaded.values()):
-        if isinstance(value, dict):
-            loaded = value | loaded
-    return {name: value for name, value in loaded.items() if _is_data(value)}
 
 
 def _is_data(value: Any) -> bool:
@@ -70,20 +49,6 @@ def _is_data(value: Any) -> bool:
     if value.dtype.kind in "OU":
         return value.ndim == 1 and all(isinstance(cell, str) for cell in value)
     return value.dtype.kind in "biuf"
-
-
-def _check_variables(content: bytes) -> None:
-    """Measure the variables unpacked, without keeping them."""
-    tag = struct.Struct("<II" if content[126:HEADER_BYTES] == b"IM" else ">II")
-    start, total = HEADER_BYTES, 0
-    while start < len(content):
-        kind, size = tag.unpack_from(content, start)
-        start += tag.size + size
-        if kind == COMPRESSED:
-            stream = zlib.decompressobj()
-            for piece in range(start - size, start, MEGABYTE // 64):
-                total += len(stream.decompress(content[piece : min(start, piece + MEGABYTE // 64)]))
-                check_unpacked(total)
 
 
 def _pair(variables: Variables) -> tuple[str, str | None]:
@@ -97,7 +62,7 @@ def _pair(variables: Variables) -> tuple[str, str | None]:
         (X, y)
         for X in matrices or vectors
         for y in labels
-        if X != y and max(variables[y].shape) in variables[X].shape
+        if y != X and max(variables[y].shape) in variables[X].shape
         if variables[X].dtype.kind not in "OU"
     ]
     pairs = [(X, y) for X, y in pairs if _PART.sub("", X).lower() == "x"] or pairs
@@ -110,7 +75,8 @@ def _pair(variables: Variables) -> tuple[str, str | None]:
 
 
 def _sheet(sets: list[tuple[str, str | None]], variables: Variables) -> Sheet:
-    blocks, labels = [], []
+    blocks: list[Any] = []
+    labels = []
     for X, y in sets:
         matrix = variables[X][:, None] if variables[X].ndim == 1 else variables[X]
         if y and matrix.shape[0] != max(variables[y].shape):
@@ -120,7 +86,7 @@ def _sheet(sets: list[tuple[str, str | None]], variables: Variables) -> Sheet:
         labels += [_dense(variables[y]).ravel()] if y else []
     if len({block.shape[1] for block in blocks}) > 1 or len(labels) not in (0, len(blocks)):
         raise DataError(
-            f"{quoted(sets[1][0])} and {quoted(sets[0][0])} differ in their columns. Save both with the same ones."
+            "The validation set has other columns than the training set. Save both alike."
         )
     values = np.concatenate(blocks).astype(np.float64, order="F", copy=False)
     if not values.size:
@@ -132,7 +98,7 @@ def _sheet(sets: list[tuple[str, str | None]], variables: Variables) -> Sheet:
         columns.append(_label_column(np.concatenate(labels)))
     unused = [name for name in variables if not any(name in pair for pair in sets)]
     return Sheet(
-        format=FORMAT,
+        format="MATLAB file",
         names=unique_names(names),
         columns=columns,
         lines=np.arange(1, len(values) + 1),

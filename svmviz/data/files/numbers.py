@@ -4,6 +4,7 @@ import math
 import re
 import unicodedata
 from collections.abc import Iterable
+from itertools import islice
 
 # "-" and "None" are gaps only among numbers: as labels they are real classes.
 GAPS = frozenset({"", "?", "NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "#N/A", "<NA>"})
@@ -21,7 +22,9 @@ _NUMBER = {
 }
 _PLAIN = {mark: str.maketrans(mark, ".", group + " '’") for mark, group in _GROUPING.items()}
 _BOOKKEEPING_MINUS = re.compile(r"\(([\d.,]+)\)|([\d.,]+)-")
-_WITH_UNIT = re.compile(r"([$€£¥₹]?) ?([-+]?\d(?:[\d., ]*\d)?) ?([$€£¥₹%]|°?[^\W\d_]{1,8})?")
+_WITH_UNIT = re.compile(
+    r"([$€£¥₹]?)\s?([-+]?\d(?:[\d.,\s]{0,30}\d)?)\s?([$€£¥₹%]|°?[^\W\d_]{1,8})?"
+)
 
 
 def is_gap(cell: str) -> bool:
@@ -31,22 +34,33 @@ def is_gap(cell: str) -> bool:
 
 def to_number(cell: str, mark: str) -> float:
     """The cell's value when `mark` is the decimal mark, or NaN."""
-    if not cell.isascii():
-        cell = unicodedata.normalize("NFKC", cell).replace("−", "-")
-    if cell.endswith((")", "-")) and (negative := _BOOKKEEPING_MINUS.fullmatch(cell)):
-        cell = "-" + (negative[1] or negative[2])
+    cell = _plain_signs(cell)
     return float(cell.translate(_PLAIN[mark])) if _NUMBER[mark].fullmatch(cell) else math.nan
 
 
-def marks_fitting(cell: str) -> str:
-    """The decimal marks under which the cell is a number."""
-    return "".join(mark for mark in ".," if not math.isnan(to_number(cell, mark)))
+def is_number(cell: str) -> bool:
+    cell = _plain_signs(cell)
+    return bool(_NUMBER["."].fullmatch(cell) or _NUMBER[","].fullmatch(cell))
+
+
+def looks_numeric(cell: str) -> bool:
+    """A number, perhaps with a unit."""
+    return is_number(cell) or bool(_WITH_UNIT.fullmatch(cell))
 
 
 def decimal_mark(cells: Iterable[str]) -> str | None:
     """The mark that cells such as 0,5 or 2.75 prove, unless they disagree. 1,234 proves nothing."""
-    proven = {marks_fitting(cell) for cell in set(cells)} & {".", ","}
-    return proven.pop() if len(proven) == 1 else None
+    marked = list(islice((cell for cell in cells if "." in cell or "," in cell), 300))
+    point, comma = (set(filter(_NUMBER[mark].fullmatch, marked)) for mark in ".,")
+    return "." if point > comma else "," if comma > point else None
+
+
+def _plain_signs(cell: str) -> str:
+    if not cell.isascii():
+        cell = unicodedata.normalize("NFKC", cell).replace("−", "-")
+    if cell.endswith((")", "-")) and (negative := _BOOKKEEPING_MINUS.fullmatch(cell)):
+        return "-" + (negative[1] or negative[2])
+    return cell
 
 
 def without_unit(cells: list[str]) -> list[str]:
@@ -55,7 +69,7 @@ def without_unit(cells: list[str]) -> list[str]:
     for cell in cells:
         if is_gap(cell):
             bare.append(cell)
-        elif parts := _WITH_UNIT.fullmatch(cell.replace("\N{NO-BREAK SPACE}", " ")):
+        elif parts := _WITH_UNIT.fullmatch(cell):
             bare.append(parts[2])
             units.add((parts[1], parts[3]))
         else:

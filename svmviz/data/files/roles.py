@@ -8,9 +8,10 @@ import numpy as np
 from svmviz.data.dataset import DataError
 from svmviz.data.files.labels import count_classes, looks_like_classes
 from svmviz.data.files.names import SURE_LABELS, folded, label_rank, names_counter, names_id
+from svmviz.data.files.numbers import is_number
 from svmviz.data.files.sheet import Column, Sheet, listed, quoted
 
-SEQUENCE_LENGTH = 8  # shorter texts are categories or names, on average
+SEQUENCE_LETTERS = 6  # on average; texts with fewer are codes or dates
 
 
 @dataclass
@@ -40,17 +41,19 @@ def guess_label(sheet: Sheet, taken: Sequence[int]) -> int:
     """By the format, then by name, then the last column, unless only the first is fit."""
     if sheet.label is not None:
         return sheet.label
-    free = [
-        i for i, column in enumerate(sheet.columns) if i not in taken and not column.missing.all()
-    ]
-    if not free:
-        raise DataError("No column is left for the label. Add one, or choose fewer features.")
+    free = [place for place in range(len(sheet.columns)) if place not in taken]
     named = sorted((rank, i) for i in free if (rank := label_rank(sheet.names[i])) is not None)
+    if "x" in map(folded, sheet.names) and looks_like_classes(sheet.columns[-1]):
+        named = [(rank, i) for rank, i in named if folded(sheet.names[i]) != "y"]
     for _, place in named:
         if looks_like_classes(sheet.columns[place]):
             return place
-    if named and named[0][0] < len(SURE_LABELS):
-        return named[0][1]
+    for rank, place in named:
+        if rank < len(SURE_LABELS) or count_classes(sheet.columns[place]) < 2:
+            return place
+    free = [place for place in free if not sheet.columns[place].missing.all()]
+    if not free:
+        raise DataError("No column is left for the label. Add one, or choose fewer features.")
     last = next((i for i in reversed(free) if not _is_id(sheet, i)), free[-1])
     first = next((i for i in free if not _is_id(sheet, i)), last)
     return first if _label_is_first(sheet, sheet.columns[first], sheet.columns[last]) else last
@@ -62,7 +65,11 @@ def _label_is_first(sheet: Sheet, first: Column, last: Column) -> bool:
     is_text = first.numbers is None
     if not looks_like_classes(last):
         return is_text or not sheet.header
-    return is_text and not sheet.header and last.numbers is not None and count_classes(last) > 2
+    if sheet.header or last.numbers is None or count_classes(last) == 2:
+        return False
+    if not is_text and count_classes(first) < count_classes(last):
+        raise DataError("The first column or the last could be the label. Choose one.")
+    return is_text
 
 
 def choose_features(
@@ -72,7 +79,7 @@ def choose_features(
     reasons = {i: _objection(sheet, i, label) for i in range(len(sheet.names)) if i != label}
     if asked is None:
         asked = tuple(i for i, reason in reasons.items() if not reason)
-        asked = asked or _sequences(sheet, [i for i in reasons if reasons[i] == "text"])
+        asked = asked or _sequences(sheet, [i for i in reasons if reasons[i].endswith("text")])
     elif label in asked:
         raise DataError(
             f"{quoted(sheet.names[label])} is the label, so it cannot be a feature too."
@@ -88,7 +95,7 @@ def _objection(sheet: Sheet, place: int, label: int) -> str:
     if sheet.label is None and _is_id(sheet, place):
         return "id"
     if column.numbers is None:
-        return "text"
+        return "numbers mixed with text" if any(map(is_number, column.words[:20])) else "text"
     if column.missing.mean() > 0.5:
         return "mostly empty"
     if label_rank(sheet.names[place]) is not None and _mirrors(column, sheet.columns[label]):
@@ -108,7 +115,7 @@ def _is_id(sheet: Sheet, place: int) -> bool:
         return len(values) >= 0.9 * rows
     if rows < 20 or len(sheet.columns) < 3 or len(values) < 0.9 * rows:
         return False
-    counts_up = values[0] in (0, 1) and np.array_equal(column.numbers, values[0] + np.arange(rows))
+    counts_up = values[0] in (0, 1) and bool((np.diff(np.asarray(column.numbers)) == 1).all())
     return counts_up or (not sheet.header and bool(np.median(values) >= 500_000))
 
 
@@ -116,19 +123,16 @@ def _mirrors(column: Column, label: Column) -> bool:
     """Whether the column is the label again in other words, as a code beside a name is."""
     if len(column.distinct) != len(label.distinct) or not looks_like_classes(column):
         return False
-    rows = np.flatnonzero(~column.missing & ~label.missing)
+    rows = np.flatnonzero(~column.missing & ~label.missing).tolist()
     return len({(column.cell(row), label.cell(row)) for row in rows}) == len(label.distinct)
 
 
 def _sequences(sheet: Sheet, texts: list[int]) -> tuple[int, ...]:
-    """The longest text column, if it holds sequences and not categories."""
-    lengths = {
-        place: np.mean([len(word) for word in column.words])
+    """The text column with the most letters, if it holds sequences and not categories."""
+    letters = {
+        place: np.mean([sum(map(str.isalpha, word[:200])) for word in column.words[:200]])
         for place in texts
         if not looks_like_classes(column := sheet.columns[place])
-        if not any(
-            word[:1].isdigit() and not any(map(str.isalpha, word)) for word in column.words[:1]
-        )
     }
-    longest = max(lengths, key=lengths.__getitem__, default=None)
-    return (longest,) if longest is not None and lengths[longest] >= SEQUENCE_LENGTH else ()
+    longest = max(letters, key=letters.__getitem__, default=None)
+    return (longest,) if longest is not None and letters[longest] >= SEQUENCE_LETTERS else ()

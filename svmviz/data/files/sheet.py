@@ -37,11 +37,11 @@ class Column:
         """The different numbers, or else the different codes, gaps aside."""
         if self.numbers is not None:
             return np.unique(self.numbers[np.isfinite(self.numbers)])
-        return np.unique(np.asarray(self.codes)[~self.missing])
+        return np.flatnonzero(np.bincount(np.asarray(self.codes)[~self.missing]))
 
     @property
     def whole(self) -> bool:
-        return self.numbers is not None and bool((self.distinct % 1 == 0).all())
+        return self.numbers is not None and not (self.numbers > np.floor(self.numbers)).any()
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -113,9 +113,12 @@ def _check_numbers(sheet: Sheet, place: int, rows: NDArray[Any]) -> None:
         return
     for row in rows[~finite[rows]][:1]:
         fault = "infinite" if np.isinf(column.numbers[row]) else "not a number"
+        hint = (
+            "" if row or sheet.header or fault == "infinite" else " If this is the header, say so."
+        )
         raise DataError(
             f"{sheet.place(row)}: {quoted(column.cell(row))} in column {name} is {fault}. "
-            "Correct it, empty the cell, or leave the column out."
+            f"Correct it, empty the cell, or leave the column out.{hint}"
         )
 
 
@@ -133,8 +136,7 @@ def _features(
         )
     if as_text:
         raise DataError("The test file has numbers where the training file has text. Check it.")
-    X = np.empty((len(rows), len(places)))
-    for start in range(0, len(rows), 4096):  # in blocks that stay in the processor's cache
-        block = rows[start : start + 4096]
-        X[start : start + 4096] = np.array([np.asarray(c.numbers)[block] for c in columns]).T
-    return X
+    by_column = np.array([column.numbers for column in columns])
+    return np.ascontiguousarray(
+        (by_column if len(rows) == by_column.shape[1] else by_column[:, rows]).T
+    )

@@ -11,15 +11,15 @@ import pyarrow as pa
 from svmviz.data.dataset import DataError
 from svmviz.data.files.cells import gather, to_column
 from svmviz.data.files.sheet import Sheet, unique_names
-from svmviz.data.limits import MAX_ROWS, check_shape
+from svmviz.data.limits import MAX_ROWS, MEGABYTE, check_shape
 
-_START = re.compile(rb"(?:\s*+%[^\n]*+)*+\s*+@relation\b", re.IGNORECASE)
+_START = re.compile(rb"^[ \t]*+@(relation|attribute)\s", re.IGNORECASE | re.MULTILINE)
 _ROW = re.compile(rb"^[ \t]*+[^%@\s]", re.MULTILINE)
 _ATTRIBUTE = re.compile(r"""(@attribute\s+(?:'[^']*'|"[^"]*"|[^\s{]+))\s*(.*)""", re.IGNORECASE)
 
 
 def is_arff(text: bytes) -> bool:
-    return bool(_START.match(text))
+    return b"@" in text and bool(_START.search(text, 0, MEGABYTE))
 
 
 def read_arff(text: bytes) -> Sheet:

@@ -25,7 +25,8 @@ def read_workbook(content: bytes, header: bool | None) -> Sheet:
         _check_archive(content)
         with CalamineWorkbook.from_filelike(io.BytesIO(content)) as book:
             shown = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
-            page = max(map(book.get_sheet_by_name, shown), key=lambda s: s.height * s.width)
+            pages = (book.get_sheet_by_name(name, load_merged_cells=False) for name in shown)
+            page = max(pages, key=lambda s: s.height * s.width)
     except DataError:
         raise
     except Exception as error:  # damage surfaces as many kinds of error
