@@ -1,0 +1,62 @@
+"""A model's scores over a window of the plane, in the user's units."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from svmviz.data.scaling import Scaler
+from svmviz.model.fitted import Model
+from svmviz.model.settings import Settings
+
+Array = NDArray[Any]
+Bounds = tuple[float, float, float, float]  # left, right, bottom, top
+
+OVERSHOOT = 0.02  # of the window, so that no edge of the grid is ever in view
+USUAL_NODES, MOST_NODES, FEWEST_NODES = 100, 400, 24
+NODES_PER_SIGMA = 4
+# Roughly 15 ms of work: kernel values where a kernel does not separate by axis, else products.
+MOST_KERNEL_VALUES, MOST_PRODUCTS = 1.5e6, 3e8
+
+
+@dataclass(frozen=True, eq=False)
+class Grid:
+    xs: Array
+    ys: Array
+
+    @property
+    def points(self) -> Array:
+        return np.stack(np.meshgrid(self.xs, self.ys), axis=-1).reshape(-1, 2)
+
+
+def grid_over(bounds: Bounds, nodes: tuple[int, int] = (USUAL_NODES, USUAL_NODES)) -> Grid:
+    def axis(low: float, high: float, count: int) -> Array:
+        spare = OVERSHOOT * (high - low)
+        return np.linspace(low - spare, high + spare, count)
+
+    return Grid(axis(*bounds[:2], nodes[0]), axis(*bounds[2:], nodes[1]))
+
+
+def nodes_for(settings: Settings, scaler: Scaler, bounds: Bounds, centres: int) -> tuple[int, int]:
+    """Enough nodes across and up to catch the islands of a narrow kernel, within a bounded cost."""
+    nodes = np.full(2, float(USUAL_NODES))
+    if settings.why_unused("sigma") is None:
+        spans = np.abs([bounds[1] - bounds[0], bounds[3] - bounds[2]]) / scaler.scale
+        nodes = np.clip(NODES_PER_SIGMA * spans / settings.sigma, USUAL_NODES, MOST_NODES)
+    budget = MOST_KERNEL_VALUES if settings.kernel == "polynomial" else MOST_PRODUCTS
+    nodes *= min(1.0, np.sqrt(budget / (max(centres, 1) * nodes.prod())))
+    across, up = np.maximum(nodes, FEWEST_NODES).astype(int)
+    return int(across), int(up)
+
+
+def grid_for(model: Model, scaler: Scaler, bounds: Bounds) -> Grid:
+    centres = 0 if model.coefficients is None else model.coefficients.size
+    return grid_over(bounds, nodes_for(model.settings, scaler, bounds, centres))
+
+
+def surface(model: Model, scaler: Scaler, grid: Grid) -> Array:
+    """Scores, shaped (k, len(ys), len(xs))."""
+    xs = scaler.apply(np.column_stack([grid.xs, grid.xs]))[:, 0]
+    ys = scaler.apply(np.column_stack([grid.ys, grid.ys]))[:, 1]
+    return model.surface(xs, ys)

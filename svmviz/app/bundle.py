@@ -1,0 +1,67 @@
+"""The bundle of separators: a few models within the frame, and all of them once the hand stops."""
+
+import time
+
+from svmviz.analysis.resampling import Draws, Rounds, fit_rounds
+from svmviz.analysis.surface import Grid, grid_over, nodes_for
+from svmviz.app.live.blocks import Block
+from svmviz.app.stage import picture
+from svmviz.app.training import PREVIEW_ROWS
+from svmviz.app.visit import Visit
+from svmviz.experiment.study import Study
+from svmviz.figures.scene import Layer, Scene
+from svmviz.figures.variance import bayes_layer, bundle_layers, bundle_scene
+from svmviz.figures.window import Window
+from svmviz.model.settings import Settings
+
+QUICK_ROUNDS, QUICK_SECONDS = 11, 0.04
+QUICK_NODES, MOST_NODES = 64, 200
+
+
+def bundle(visit: Visit, study: Study, settings: Settings) -> Block:
+    problem = visit.problem(settings.kernel)
+
+    def draw(window: Window) -> Scene:
+        key = "bundle", problem.key, settings, window.bounds
+        nodes = nodes_for(settings, problem.scaler, window.bounds, study.rows)
+        grid = grid_over(window.bounds, (min(nodes[0], MOST_NODES), min(nodes[1], MOST_NODES)))
+        layers = visit.work.later(key, _every_round, study, settings, grid)
+        title = study.describe(study.rounds, study.rows)
+        if layers is None:
+            coarse = grid_over(window.bounds, (min(nodes[0], QUICK_NODES),) * 2)
+            layers, title = visit.work.now(("quick", key), _first_rounds, study, settings, coarse)
+        if isinstance(study.source, Draws):
+            key = "Bayes", problem.key, window.bounds
+            layers = layers + visit.work.now(key, _bayes, study.source, grid_over(window.bounds))
+        return bundle_scene(problem, window, layers, title)
+
+    return picture(visit, "bundle", "The bundle of separators", problem, None, draw)
+
+
+def _every_round(study: Study, settings: Settings, grid: Grid) -> list[Layer]:
+    numbers = range(study.rounds)
+    fitted = fit_rounds(study.source, settings, numbers, study.scale, grid=(grid.xs, grid.ys))
+    return bundle_layers(grid, fitted.surfaces, study.classes)
+
+
+def _first_rounds(study: Study, settings: Settings, grid: Grid) -> tuple[list[Layer], str]:
+    deadline, size = time.perf_counter() + QUICK_SECONDS, min(study.rows, PREVIEW_ROWS)
+    parts: list[Rounds] = []
+    while not parts or (len(parts) < QUICK_ROUNDS and time.perf_counter() < deadline):
+        parts.append(
+            fit_rounds(
+                study.source,
+                settings,
+                [len(parts)],
+                study.scale,
+                grid=(grid.xs, grid.ys),
+                size=size,
+            )
+        )
+    layers = bundle_layers(grid, Rounds.join(parts).surfaces, study.classes)
+    return layers, f"Provisional: {study.describe(len(parts), size)}"
+
+
+def _bayes(source: Draws, grid: Grid) -> list[Layer]:
+    posterior = source.generator.posterior(grid.points, source.noise)
+    return [] if posterior is None else [bayes_layer(grid, posterior)]

@@ -1,0 +1,167 @@
+// Relays input to Python and applies the frames that come back. It knows nothing of SVMs.
+import { BLOCKS } from "./blocks.js";
+
+const RETRY_MS = 700;
+const NO_REPLY_MS = 15000;
+const ADDRESS_MS = 120; // browsers limit how often the address may change
+const UNKNOWN_VISIT = 4404;
+
+class LiveView {
+  constructor(parent) {
+    this.root = parent.appendChild(document.createElement("div"));
+    this.root.className = "live";
+    this.nodes = new Map();
+    this.pending = [];
+    this.inFlight = null;
+    this.seq = 0;
+    this.keys = (event) => this.pressShortcut(event);
+    document.addEventListener("keydown", this.keys);
+  }
+
+  // Streamlit calls this after each of its own runs, and when the theme changes.
+  update({ data, setTriggerValue }) {
+    const moved = data.token !== this.data?.token;
+    this.data = data;
+    this.rerun = () => setTriggerValue("rerun", Date.now());
+    if (moved) this.connect();
+    this.send("", null);
+  }
+
+  connect() {
+    this.hangUp();
+    const socket = new WebSocket(new URL("socket", import.meta.url).href.replace(/^http/, "ws"));
+    socket.onopen = () => {
+      socket.send(JSON.stringify(this.data));
+      this.send("", null);
+    };
+    socket.onmessage = ({ data }) => this.receive(JSON.parse(data));
+    socket.onclose = ({ code }) => {
+      // A restarted server has forgotten the visit, but the address holds it all.
+      if (code === UNKNOWN_VISIT && this.nodes.size) return location.reload();
+      this.root.dataset.offline = "The server cannot be reached. Trying again…";
+      this.retry = setTimeout(() => this.connect(), RETRY_MS);
+    };
+    this.socket = socket;
+  }
+
+  hangUp() {
+    clearTimeout(this.retry);
+    clearTimeout(this.watchdog);
+    if (this.socket) this.socket.onclose = this.socket.onmessage = null;
+    this.socket?.close();
+    // A value can safely be said twice; an action cannot.
+    this.pending.unshift(...(this.inFlight ?? []).filter((event) => event.replaceable));
+    this.inFlight = null;
+  }
+
+  // A replaceable event gives way to the next from its block, so a drag never builds a queue.
+  send(id, value, replaceable = true) {
+    const last = this.pending.at(-1);
+    if (replaceable && last?.replaceable && last.id === id) this.pending.pop();
+    this.pending.push({ id, value, replaceable });
+    this.flush();
+  }
+
+  flush() {
+    this.root.dataset.state = "waiting";
+    if (this.inFlight || this.socket.readyState !== WebSocket.OPEN) return;
+    this.inFlight = this.pending.splice(0);
+    const events = this.inFlight.map(({ id, value }) => [id, value]);
+    if (events.some(([id]) => !id)) this.dark = this.isDark();
+    this.socket.send(JSON.stringify({ seq: ++this.seq, events, dark: this.dark }));
+    this.watchdog = setTimeout(() => this.connect(), NO_REPLY_MS);
+  }
+
+  isDark() {
+    const [red, green, blue] = getComputedStyle(this.root).color.match(/[\d.]+/g).map(Number);
+    return red + green + blue > 384;
+  }
+
+  awaits(id) {
+    return [...this.pending, ...(this.inFlight ?? [])].some((event) => event.id === id);
+  }
+
+  receive({ seq, changes, gone, address, working, rerun }) {
+    delete this.root.dataset.offline;
+    if (seq === this.seq && this.inFlight) {
+      clearTimeout(this.watchdog);
+      // A control is set back to Python's value even if that did not change: input can be refused.
+      for (const { id } of this.inFlight) if (this.nodes.has(id)) changes[id] ??= {};
+      this.inFlight = null;
+      if (this.pending.length) this.flush(); // before drawing, so that Python works meanwhile
+    }
+    this.apply(changes, gone);
+    if (!this.inFlight) this.root.dataset.state = working ? "working" : "idle";
+    this.address = address;
+    this.addressTimer ??= setTimeout(() => this.showAddress(), ADDRESS_MS * (this.inFlight ? 4 : 1));
+    if (rerun) this.rerun();
+  }
+
+  showAddress() {
+    this.addressTimer = null;
+    if (location.search !== `?${this.address}`) {
+      history.replaceState(history.state, "", `?${this.address}`);
+    }
+  }
+
+  apply(changes, gone) {
+    const changed = Object.entries(changes);
+    for (const id of gone) this.remove(id);
+    for (const [id, props] of changed) {
+      if (!this.nodes.has(id)) this.nodes.set(id, { props: {}, ...BLOCKS[props.kind](this, id, props) });
+      Object.assign(this.nodes.get(id).props, props);
+    }
+    for (const [id, { children }] of changed) if (children) this.arrange(this.nodes.get(id).el, children);
+    if (changes.root) this.arrange(this.root, ["root"]);
+    for (const [id, props] of changed) this.nodes.get(id).update(this.nodes.get(id).props, props);
+  }
+
+  // Elements already in place are left alone, or a slider would lose the hand that holds it.
+  arrange(parent, ids) {
+    const wanted = ids.map((id) => this.nodes.get(id).el);
+    for (const child of [...parent.children]) if (!wanted.includes(child)) child.remove();
+    wanted.forEach((el, index) => {
+      if (parent.children[index] !== el) parent.insertBefore(el, parent.children[index] ?? null);
+    });
+  }
+
+  remove(id) {
+    this.nodes.get(id)?.destroy?.();
+    this.nodes.get(id)?.el.remove();
+    this.nodes.delete(id);
+  }
+
+  pressShortcut(event) {
+    const typing = event.target.matches?.("input:not([type=range]), textarea, select");
+    const sliding = event.target.type === "range" && event.key.startsWith("Arrow");
+    if (typing || sliding || event.altKey || event.target.closest?.("[role=dialog]")) return;
+    const held = (event.ctrlKey || event.metaKey ? "Ctrl+" : "") + (event.shiftKey ? "Shift+" : "");
+    const key = (held + event.key).toLowerCase();
+    for (const { el, props } of this.nodes.values()) {
+      if (props.keys?.some((shortcut) => shortcut.toLowerCase() === key)) {
+        event.preventDefault();
+        return el.click();
+      }
+    }
+  }
+
+  destroy() {
+    this.hangUp();
+    clearTimeout(this.addressTimer);
+    document.removeEventListener("keydown", this.keys);
+    for (const id of [...this.nodes.keys()]) this.remove(id);
+    this.root.remove();
+  }
+}
+
+const views = new WeakMap();
+
+export default function mount(component) {
+  const parent = component.parentElement;
+  if (!views.has(parent)) views.set(parent, new LiveView(parent));
+  views.get(parent).update(component);
+  return () => {
+    views.get(parent)?.destroy();
+    views.delete(parent);
+  };
+}

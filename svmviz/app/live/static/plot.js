@@ -1,0 +1,145 @@
+// Draws Python's figures with Plotly.react, and reports the plot's size, zoom and pointer.
+
+const REST_MS = 90; // hover values and side charts wait for a pause in the frames
+const LONGEST_WAIT_MS = 400;
+const HOME_ICON = { width: 24, height: 24, path: "M12 2 1 12h3v9h6v-6h4v6h6v-9h3z" };
+
+const groups = new Map(); // plots that zoom together
+
+export function plot(view, id) {
+  const el = document.createElement("div");
+  const self = { setZoom };
+  const stale = new Set();
+  let props, zoom, reported, timer, waitingSince, pointerDown, held;
+
+  const goHome = () => shareZoom(null);
+  const config = () => ({
+    displaylogo: false,
+    doubleClick: false,
+    showTips: false,
+    displayModeBar: props.revision && !props.pointer ? "hover" : false,
+    modeBarButtons: [
+      ["zoom2d", "pan2d", "zoomIn2d", "zoomOut2d"],
+      [{ name: "home", title: "Show everything", icon: HOME_ICON, click: goHome }],
+    ],
+  });
+
+  function draw({ withHover }) {
+    if (held || !el.isConnected || !el.clientWidth) return;
+    const first = !el.layout;
+    const whole = first || ["data", "layout", "pointer", "revision"].some((name) => stale.has(name));
+    let { data, layout } = el;
+    if (whole || (withHover && stale.has("hover"))) {
+      data = props.data.map((trace, index) => ({ ...trace, customdata: props.hover[index] }));
+      stale.delete("hover");
+    }
+    if (whole) {
+      const camera = layout?.scene?.camera;
+      layout = structuredClone(props.layout);
+      Object.assign(layout, { width: el.clientWidth, height: el.clientHeight });
+      if (props.pointer || (!props.revision && !layout.scene)) layout.dragmode = false;
+      if (camera && layout.scene) layout.scene.camera = camera;
+      if (zoom) [layout.xaxis.range, layout.yaxis.range] = [zoom.slice(0, 2), zoom.slice(2)];
+    }
+    for (const name of stale) if (name !== "hover") stale.delete(name);
+    waitingSince = null;
+    Plotly.react(el, data, { ...layout, shapes: props.shapes }, config()).then(() => whole && report());
+    if (first) el.on("plotly_relayout", zoomed);
+  }
+
+  function schedule() {
+    clearTimeout(timer);
+    const urgent = [...stale].some((name) => name !== "hover");
+    waitingSince ??= performance.now();
+    const overdue = performance.now() - waitingSince > LONGEST_WAIT_MS;
+    const cheap = !stale.has("data") && !stale.has("layout");
+    if (urgent && (!props.lazy || cheap || overdue)) draw({ withHover: false });
+    if (stale.size) timer = setTimeout(() => draw({ withHover: true }), REST_MS);
+  }
+
+  const area = () => el.querySelector(".nsewdrag")?.getBoundingClientRect();
+  const ranges = () => [...el.layout.xaxis.range, ...el.layout.yaxis.range];
+
+  function report() {
+    const box = props.revision && area();
+    if (!box?.width || !box.height) return;
+    const pixels = [Math.round(box.width), Math.round(box.height)];
+    const seen = { pixels, bounds: zoom ? ranges() : null, revision: props.revision };
+    if (JSON.stringify(seen) !== reported) view.send(`${id}:view`, seen);
+    reported = JSON.stringify(seen);
+  }
+
+  function zoomed(change) {
+    if (Object.keys(change).some((name) => name.includes("axis.range"))) shareZoom(ranges());
+  }
+
+  function shareZoom(bounds) {
+    for (const member of groups.get(props.group) ?? [self]) member.setZoom(bounds);
+  }
+
+  function setZoom(bounds) {
+    zoom = bounds;
+    stale.add("layout");
+    setTimeout(schedule);
+  }
+
+  function relay(event, phase) {
+    const box = area();
+    const [left, right, bottom, top] = ranges();
+    const across = (event.clientX - box.left) / box.width;
+    const up = (box.bottom - event.clientY) / box.height;
+    if (phase === "down" && !(across >= 0 && across <= 1 && up >= 0 && up <= 1)) return false;
+    if (phase === "down" && props.revision) {
+      zoom = ranges(); // the view must not slide away under the hand
+      report();
+    }
+    const [x, y] = [left + across * (right - left), bottom + up * (top - bottom)];
+    view.send(id, { phase, x, y, touch: event.pointerType === "touch" }, phase === "move");
+    return true;
+  }
+
+  el.addEventListener("pointerdown", (event) => {
+    if (!el.layout || event.button || !event.isPrimary) return;
+    held = !props.pointer; // redrawing in the middle of plotly's own drag would break it off
+    pointerDown = props.pointer && relay(event, "down");
+    if (pointerDown) el.setPointerCapture(event.pointerId);
+  });
+  el.addEventListener("pointermove", (event) => pointerDown && event.isPrimary && relay(event, "move"));
+  const release = () => {
+    if (held) setTimeout(schedule);
+    pointerDown = held = false;
+  };
+  for (const name of ["pointerup", "pointercancel"]) window.addEventListener(name, release);
+  el.addEventListener("dblclick", () => props.revision && !props.pointer && goHome());
+
+  const resizes = new ResizeObserver(() => {
+    if (el.layout?.width !== el.clientWidth || el.layout?.height !== el.clientHeight) setZoom(zoom);
+  });
+  resizes.observe(el);
+
+  function update(all, changed) {
+    props = all;
+    if ("revision" in changed) zoom = reported = null;
+    if ("look" in changed) el.dataset.look = props.look;
+    if ("pointer" in changed) el.dataset.pointer = props.pointer;
+    if ("label" in changed) Object.assign(el, { role: "figure", ariaLabel: props.label });
+    if ("group" in changed) {
+      for (const members of groups.values()) members.delete(self);
+      if (props.group) groups.set(props.group, (groups.get(props.group) ?? new Set()).add(self));
+    }
+    for (const name of Object.keys(changed)) stale.add(name);
+    schedule();
+  }
+
+  function destroy() {
+    clearTimeout(timer);
+    resizes.disconnect();
+    groups.get(props.group)?.delete(self);
+    for (const name of ["pointerup", "pointercancel"]) window.removeEventListener(name, release);
+    Plotly.purge(el);
+  }
+
+  el.className = "plot";
+  el.id = `plot-${id}`;
+  return { el, update, destroy };
+}

@@ -1,0 +1,23 @@
+"""The pages, by the last part of their address. The app opens on the first."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from svmviz.app.live.blocks import Block
+from svmviz.app.pages import bias, compare, lab, tune
+from svmviz.app.visit import Visit
+
+
+@dataclass(frozen=True)
+class Page:
+    title: str
+    build: Callable[[Visit], Block]
+    shares_data: bool = True  # it shows the visitor's own experiment, under the toolbar
+
+
+PAGES = {
+    "lab": Page("Lab", lab.page),
+    "compare": Page("Compare", compare.page),
+    "bias-variance": Page("Bias and variance", bias.page),
+    "map": Page("C × σ map", tune.page),
+}

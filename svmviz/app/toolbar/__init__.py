@@ -1,0 +1,1 @@
+"""Streamlit's own widgets above each page: the data, uploads, sharing."""

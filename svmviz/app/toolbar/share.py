@@ -1,0 +1,44 @@
+"""The link, and saving and opening an experiment."""
+
+from functools import partial
+
+import streamlit as st
+
+from svmviz.app.toolbar.widgets import attempt, file_drop
+from svmviz.app.visit import Visit
+from svmviz.data.limits import MEGABYTE
+from svmviz.experiment import saved
+from svmviz.experiment.link import to_query
+
+
+def share_menu(visit: Visit) -> None:
+    experiment = visit.experiment
+    with st.container(width=420):
+        needs_file = experiment.data.source == "file"
+        st.caption(
+            "This link holds the settings but not your file, which its reader will be asked for."
+            if needs_file
+            else "This link, which is also the page's address, opens the same picture."
+        )
+        st.code(f"{st.context.url}?{to_query(experiment)}", language=None)
+        st.download_button(
+            "Save the experiment, data included",
+            partial(saved.save, experiment),
+            "experiment.json",
+            "application/json",
+            on_click="ignore",
+            icon=":material/save:",
+        )
+        file_drop(
+            "Open a saved experiment",
+            saved.MAX_SAVED_BYTES // MEGABYTE,
+            lambda name, content: attempt(visit, _open, visit, content),
+        )
+
+
+def _open(visit: Visit, content: bytes) -> None:
+    try:
+        visit.open_undoably(saved.load(content))
+    except ValueError as error:
+        raise ValueError(f"That experiment cannot be opened. {error}") from None
+    visit.state.pop("refused", None)

@@ -1,0 +1,112 @@
+"""An experiment as the query of an address. Values at their defaults are left out."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from typing import Any
+from urllib.parse import parse_qsl, urlencode
+
+from svmviz.experiment.edits import Edits
+from svmviz.experiment.upload import LINK_DIGEST_LENGTH, Upload
+from svmviz.experiment.value import Experiment
+from svmviz.model.spec import Spec, specs
+
+VERSION = "1"  # a change of any default or name needs a new version, and a migration here
+PREFIXES = {"data": "", "settings": "", "rival": "rival.", "view": ""}
+DEFAULT = Experiment()
+
+
+def to_query(experiment: Experiment) -> str:
+    return urlencode(to_fields(experiment))
+
+
+def from_query(query: str) -> Experiment:
+    return from_fields(dict(parse_qsl(query, keep_blank_values=True)))
+
+
+def to_fields(experiment: Experiment) -> dict[str, str]:
+    fields = {"v": VERSION}
+    for part, prefix in PREFIXES.items():
+        values, defaults = getattr(experiment, part), getattr(DEFAULT, part)
+        for name in specs(type(values)):
+            if getattr(values, name) != getattr(defaults, name):
+                fields[prefix + name] = _text(getattr(values, name))
+    data = experiment.data
+    lists = {"features": data.features, "classes": data.classes, **vars(data.edits)}
+    fields |= {name: _text(items) for name, items in lists.items() if items}
+    if data.source == "file" and data.file:
+        # Columns go by number: even their names are the user's data.
+        fields["file"] = data.file.digest[:LINK_DIGEST_LENGTH]
+        options = {name: getattr(data.file, name) for name in _FILE_OPTIONS}
+        fields |= {name: _text(value) for name, value in options.items() if value is not None}
+        if data.test_file:
+            fields["test_file"] = data.test_file.digest[:LINK_DIGEST_LENGTH]
+    return fields
+
+
+def from_fields(fields: Mapping[str, str]) -> Experiment:
+    """Raises ValueError, naming the field at fault. Unknown fields are other people's tags."""
+    if fields.get("v", VERSION) != VERSION:
+        raise ValueError(f"Its format is {fields['v'][:20]!r}; this svmviz reads format {VERSION}.")
+
+    def read(name: str, parse: Callable[[str], Any], default: Any = None) -> Any:
+        try:
+            return parse(fields[name]) if name in fields else default
+        except ValueError:
+            raise ValueError(f"{name} cannot be read from {fields[name][:40]!r}.") from None
+
+    changes: dict[str, dict[str, Any]] = {part: {} for part in PREFIXES}
+    for part, prefix in PREFIXES.items():
+        for name, spec in specs(type(getattr(DEFAULT, part))).items():
+            if prefix + name in fields:
+                changes[part][name] = parse_setting(prefix + name, spec, fields[prefix + name])
+    changes["data"] |= {name: read(name, _whole_numbers, ()) for name in ("features", "classes")}
+    changes["data"]["edits"] = Edits(
+        added=read("added", _records(float, float, int), ()),
+        moved=read("moved", _records(int, float, float), ()),
+        erased=read("erased", _whole_numbers, ()),
+    )
+    if "file" in fields:
+        options = {name: read(name, parse) for name, parse in _FILE_OPTIONS.items()}
+        changes["data"]["file"] = Upload(fields["file"], **options)
+        changes["data"]["test_file"] = read("test_file", Upload)
+    parts = {part: replace(getattr(DEFAULT, part), **values) for part, values in changes.items()}
+    return Experiment(**parts)
+
+
+def parse_setting(name: str, spec: Spec, text: str) -> Any:
+    """The value that `text` spells, within the range of the setting's slider."""
+    try:
+        value = text if spec.choices else spec.kind(text)
+    except ValueError:
+        value = text[:40]  # `check` words the complaint
+    spec.check(name, value, within_range=True)
+    return value
+
+
+def _text(value: Any) -> str:
+    if isinstance(value, tuple):
+        separator = "~" if value and isinstance(value[0], tuple) else "_"
+        return separator.join(map(_text, value))
+    if isinstance(value, bool):
+        return str(int(value))
+    return str(value).removesuffix(".0")
+
+
+def _whole_numbers(text: str) -> tuple[int, ...]:
+    return tuple(int(number) for number in text.split("_"))
+
+
+def _records(*kinds: type) -> Callable[[str], tuple[tuple[Any, ...], ...]]:
+    def parse(text: str) -> tuple[tuple[Any, ...], ...]:
+        records = (zip(kinds, record.split("_"), strict=True) for record in text.split("~"))
+        return tuple(tuple(kind(value) for kind, value in record) for record in records)
+
+    return parse
+
+
+_FILE_OPTIONS: dict[str, Callable[[str], Any]] = {
+    "label": int,
+    "columns": _whole_numbers,
+    "encoding": str,
+    "header": lambda text: bool(int(text)),
+}

@@ -1,0 +1,132 @@
+"""From a data choice to a problem: split, pick the classes, edit, scale."""
+
+import hashlib
+from dataclasses import replace
+from string import ascii_uppercase
+
+import numpy as np
+
+from svmviz.data.builtin import BUILT_IN
+from svmviz.data.dataset import DataError, Dataset
+from svmviz.data.scaling import Scaler, resolve
+from svmviz.data.split import split
+from svmviz.experiment.edits import Edits
+from svmviz.experiment.problem import Array, Problem
+from svmviz.experiment.source import chosen_rows, whole_dataset
+from svmviz.experiment.value import DataChoice
+
+LEFT_OUT = -1
+
+
+def prepare(choice: DataChoice, kernel: str = "") -> Problem:
+    """`kernel` matters only to the scaling: chi-square needs its features in [0, 1]."""
+    data, test = chosen_rows(choice)
+    own = None
+    if data.X_validation is not None and data.y_validation is not None:
+        own = replace(data, X=data.X_validation, y=data.y_validation, row_numbers=None)
+    held_out = test or own
+    parts = [data, held_out] if held_out else [data]
+    labels = np.unique(np.concatenate([part.y for part in (data, own or data, test or data)]))
+    classes, codes = _pick_classes([str(label) for label in labels], choice.classes)
+
+    def encode(part: Dataset) -> Array:
+        return codes[np.searchsorted(labels, part.y)]
+
+    X = np.concatenate([part.X for part in parts])
+    y = np.concatenate([encode(part) for part in parts])
+    is_train = np.arange(len(y)) < len(data.y)
+    if held_out is None and len(y):
+        always_train = BUILT_IN[choice.source].always_train if choice.source in BUILT_IN else ()
+        is_train[split(data.y, choice.test_size, choice.seed, always_train)[1]] = False
+    numbers = np.concatenate([_row_numbers(part) for part in parts])
+    # Chosen before the edits, so that dragging a point never switches the method.
+    method = resolve(choice.scale, X[is_train & (y != LEFT_OUT)], kernel)
+
+    rows = {"X": X, "y": y, "is_train": is_train, "ids": np.arange(len(y)), "row_numbers": numbers}
+    rows = _edited(rows, choice.edits)
+    if (rows["y"] == LEFT_OUT).any():
+        rows = {name: column[rows["y"] != LEFT_OUT] for name, column in rows.items()}
+    training = rows["X"][rows["is_train"]]
+
+    validation = None
+    if own and test:
+        validation = own.X[encode(own) != LEFT_OUT], encode(own)[encode(own) != LEFT_OUT]
+    elif own:
+        validation = rows["X"][~rows["is_train"]], rows["y"][~rows["is_train"]]
+    return Problem(
+        key=_digest(choice, method),
+        view_key=_digest(replace(choice, edits=Edits(), scale="auto", test_size=0)),
+        classes=class_names(classes, max(2, rows["y"].max(initial=0) + 1)),
+        feature_names=data.feature_names,
+        label_name=data.label_name,
+        source_features=len(whole_dataset(choice).feature_names),
+        shared_unit=data.shared_unit or (method == "none" and _similar_ranges(data)),
+        scaler=Scaler.fit(training if len(training) else X, method if len(training) else "none"),
+        held_out="validation" if own and not test else "test",
+        validation=validation,
+        total_rows=len(rows["y"]),
+        **rows,
+    )
+
+
+def class_names(known: list[str], count: int) -> list[str]:
+    """`known`, with free letters for classes that were only drawn."""
+    letters = [letter for letter in ascii_uppercase if letter not in known]
+    return known + letters[: max(0, count - len(known))]
+
+
+def _pick_classes(names: list[str], chosen: tuple[int, ...]) -> tuple[list[str], Array]:
+    """The classes in play, and the index among them of each of the source's."""
+    if max(chosen, default=-1) >= len(names):
+        raise DataError(f"Class {max(chosen) + 1} is asked for, but the data has {len(names)}.")
+    if not chosen:
+        return names, np.arange(len(names))
+    if len(chosen) == 1:
+        name = names[chosen[0]]
+        return [f"not {name}", name], (np.arange(len(names)) == chosen[0]).astype(int)
+    codes = np.full(len(names), LEFT_OUT)
+    codes[list(chosen)] = 0, 1
+    return [names[index] for index in chosen], codes
+
+
+def _edited(rows: dict[str, Array], edits: Edits) -> dict[str, Array]:
+    """Apply `edits`, in place where possible. Added points always train."""
+    count = len(rows["y"])
+    rows["edited"] = np.zeros(count, dtype=bool)
+    if not edits:
+        return rows
+    if rows["X"].shape[1:] != (2,):
+        raise DataError("Points can be drawn only on a model of two features.")
+    if not all(0 <= row < count for row in (*edits.erased, *(move[0] for move in edits.moved))):
+        raise DataError(f"An edit names a row outside the data's {count}.")
+    for row, x, y in edits.moved:
+        rows["X"][row], rows["edited"][row] = (x, y), True
+    rows["y"][list(edits.erased)] = LEFT_OUT
+    added = np.array(edits.added, dtype=float).reshape(-1, 3)
+    order = np.arange(len(added))
+    everyone = np.ones(len(added), dtype=bool)
+    new = {
+        "X": added[:, :2],
+        "y": added[:, 2].astype(int),
+        "is_train": everyone,
+        "ids": ~order,
+        "row_numbers": rows["row_numbers"].max(initial=0) + 1 + order,
+        "edited": everyone,
+    }
+    return {name: np.concatenate([column, new[name]]) for name, column in rows.items()}
+
+
+def _row_numbers(data: Dataset) -> Array:
+    return np.arange(1, len(data.y) + 1) if data.row_numbers is None else data.row_numbers
+
+
+def _similar_ranges(data: Dataset) -> bool:
+    """Whether two unscaled features can share a scale without squashing one flat."""
+    if data.X.shape[1:] != (2,):
+        return False
+    ranges = np.ptp(data.X, axis=0)
+    return bool(ranges.max() <= 3 * ranges.min())
+
+
+def _digest(*values: object) -> str:
+    return hashlib.sha256(repr(values).encode()).hexdigest()[:32]

@@ -1,0 +1,107 @@
+"""The experiment: everything that decides a picture."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
+
+from svmviz.data.builtin import BUILT_IN
+from svmviz.data.limits import MAX_CLASSES
+from svmviz.data.scaling import SCALINGS
+from svmviz.experiment.edits import Edits
+from svmviz.experiment.upload import Upload
+from svmviz.model.settings import MAX_SEED, Settings
+from svmviz.model.spec import check_all, setting
+
+SOURCES = {name: built_in.title for name, built_in in BUILT_IN.items()} | {
+    "blank": "Blank canvas",
+    "file": "Your file",
+}
+
+
+@dataclass(frozen=True)
+class DataChoice:
+    source: str = setting("moons", "Data", "The rows to learn from.", choices=SOURCES)
+    size: int = setting(300, "Rows", "How many rows are generated.", kind=int, low=10, high=5000)
+    noise: float = setting(0.2, "Noise", "How far the rows scatter.", high=1)
+    test_size: float = setting(0.3, "Test share", "The share of rows held out.", high=0.9)
+    seed: int = setting(0, "Seed", "Seeds the rows and the split.", kind=int, high=MAX_SEED)
+    scale: str = setting(
+        "auto", "Scaling", "Fitted on the training rows; axes keep your units.", choices=SCALINGS
+    )
+    features: tuple[int, ...] = ()  # those modelled; none means all
+    classes: tuple[int, ...] = ()  # none means all; one is set against the rest; two are a pair
+    edits: Edits = field(default_factory=Edits)
+    file: Upload | None = None
+    test_file: Upload | None = None
+
+    def __post_init__(self) -> None:
+        check_all(self, within_range=True)
+        if len(self.classes) > 2:
+            raise ValueError("classes must name one class or a pair.")
+        for name, chosen in (("features", self.features), ("classes", self.classes)):
+            if len(set(chosen)) < len(chosen) or min(chosen, default=0) < 0:
+                raise ValueError(f"{name} must be different numbers from 0 up, not {chosen}.")
+        if self.source == "file" and self.file is None:
+            raise ValueError("The data is a file, but no file is named.")
+
+
+@dataclass(frozen=True)
+class View:
+    shading: str = setting(
+        "score",
+        "Shading",
+        "Contours of the score f, or of probabilities calibrated on held-out folds.",
+        choices={"score": "Score", "probability": "Probability"},
+    )
+    focus: int = setting(
+        0, "Margins of", "The class whose margins are shown.", kind=int, high=MAX_CLASSES - 1
+    )
+    grid: str = setting(
+        "wide",
+        "Grid",
+        "The values of C and σ that the map tries.",
+        choices={"wide": "12 × 12", "ng": "Ng's 0.01, 0.03 … 30"},
+    )
+    idea: str = setting(
+        "cost",
+        "Idea",
+        "The picture on the Ideas page.",
+        choices={
+            "cost": "Hinge and logistic cost",
+            "margin": "Why the margin is large",
+            "lift": "Lifting into 3-D",
+            "bump": "One landmark",
+            "sum": "Bumps add up to f",
+            "sparse": "Fewer landmarks",
+        },
+    )
+
+    def __post_init__(self) -> None:
+        check_all(self, within_range=True)
+
+
+@dataclass(frozen=True)
+class Experiment:
+    data: DataChoice = field(default_factory=DataChoice)
+    settings: Settings = field(default_factory=lambda: Settings(trainer="descent"))
+    rival: Settings = field(default_factory=lambda: Settings(kernel="linear"))  # for Compare
+    view: View = field(default_factory=View)
+
+    def changed(self, part: str, **values: Any) -> Self:
+        """A copy with `values` set in one of the four parts."""
+        return replace(self, **{part: replace(getattr(self, part), **values)})
+
+
+TUTORIAL = Experiment(
+    DataChoice(source="iris", features=(0, 1), classes=(0,), test_size=0.5, scale="none"),
+    Settings(
+        kernel="linear",
+        trainer="descent",
+        reduction="mean",
+        C=0.1,
+        schedule="constant",
+        learning_rate=0.1,
+        batch_size=32,
+        steps=1000,
+        start="normal",
+    ),
+)

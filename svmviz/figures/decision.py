@@ -1,0 +1,155 @@
+"""The main picture: regions, separator, margins and points.
+
+A model of two features is drawn in their plane. Any other is drawn in the score view, with f
+across, where the separator and margins are exact for every kernel.
+"""
+
+import numpy as np
+
+from svmviz.analysis.projection import principal_component
+from svmviz.analysis.surface import Grid, grid_for, grid_over, surface
+from svmviz.experiment.problem import Problem
+from svmviz.experiment.result import Result
+from svmviz.figures.contours import Contours, boundaries, leads
+from svmviz.figures.points import point_layers, sign_layers
+from svmviz.figures.scene import Area, Array, Layer, Line, Scene
+from svmviz.figures.window import USUAL_PIXELS, Window
+from svmviz.model.probability import probabilities
+
+SCORE_LEVELS = (1.0, 1.5, 2.5)  # in units of δ
+PROBABILITY_LEVELS = (0.6, 0.75, 0.9, 0.99)
+REGION_OPACITY, LEVEL_OPACITY = 0.06, 0.05
+FIRST_LEVEL_OPACITY = 0.11  # a clear step at the margins sets off the band between them
+SCALING_NOTES = {
+    "none": "Features not scaled.",
+    "standard": "Features standardised.",
+    "minmax": "Features scaled to [−1, 1].",
+    "unit": "Features scaled to [0, 1].",
+}
+
+
+def places(problem: Problem, result: Result | None) -> Array:
+    """Where the drawn rows stand in the picture."""
+    if problem.is_plane:
+        return problem.X[problem.drawn]
+    assert result
+    thinned = problem.thinned
+    return np.column_stack([result.f[problem.drawn], principal_component(thinned.Z, thinned.key)])
+
+
+def home(
+    problem: Problem, result: Result | None = None, pixels: tuple[float, float] = USUAL_PIXELS
+) -> Window:
+    """The window that shows everything."""
+    xy = places(problem, result)
+    if problem.is_plane:
+        if problem.edited.all():  # a blank canvas keeps its size as points arrive
+            xy = np.vstack([xy, np.array([[-2.0, -2.0], [2.0, 2.0]])])
+        return Window.around(xy, equal=problem.shared_unit, pixels=pixels)
+    assert result
+    reach = 1.2 * (result.settings.delta if result.has_margin else 1)
+    return Window.around(np.vstack([xy, [[-reach, 0], [reach, 0]]]), pixels=pixels)
+
+
+def empty_scene(problem: Problem, window: Window) -> Scene:
+    """The points of a plane with no model yet."""
+    layers = point_layers(problem, places(problem, None))
+    return Scene("", *window.axes(*problem.feature_names), layers, problem.shared_unit)
+
+
+def decision_scene(
+    result: Result, window: Window | None = None, temperature: float | None = None
+) -> Scene:
+    """With a `temperature`, the shading shows probabilities in place of scores."""
+    problem = result.problem
+    window = window or home(problem, result)
+    xy = places(problem, result)
+    if not result.has_margin:
+        temperature = 1.0
+    if problem.is_plane:
+        field, titles = _plane_field(result, window, temperature), problem.feature_names
+    else:
+        field = _score_field(result, window, temperature)
+        name = problem.classes[result.positive]
+        titles = [f"Score f(x), positive for {name}", "First principal component"]
+    layers = [*field, *point_layers(problem, xy, result), *sign_layers(result, xy)]
+    equal = problem.is_plane and problem.shared_unit
+    return Scene(caption(result, temperature), *window.axes(*titles), layers, equal)
+
+
+def caption(result: Result, temperature: float | None = None) -> str:
+    problem = result.problem
+    features = len(problem.feature_names)
+    parts = []
+    if not problem.is_plane:
+        subject = "the strings" if problem.is_text else "the one feature"
+        if features > 1:
+            subject = f"{'all ' * (features == problem.source_features)}{features:,} features"
+        parts.append(f"Score view of a model of {subject}.")
+    elif problem.source_features > 2:
+        parts.append(f"A model of these two features only, out of {problem.source_features}.")
+    parts.append(SCALING_NOTES[problem.scaler.method] if not problem.is_text else "")
+    if not result.is_binary:
+        parts.append(f"f is for {problem.classes[result.positive]} against the rest.")
+    if temperature is not None and (problem.is_plane or result.is_binary):
+        levels = ", ".join(f"{level:.0%}" for level in PROBABILITY_LEVELS)
+        parts.append(f"Shading steps at a probability of {levels}.")
+    if len(problem.drawn) < problem.total_rows:
+        parts.append(f"Drawing {len(problem.drawn):,} of {problem.total_rows:,} rows.")
+    return " ".join(filter(None, [result.provisional, *parts]))
+
+
+def _plane_field(result: Result, window: Window, temperature: float | None) -> list[Layer]:
+    scaler = result.problem.scaler
+    grid = grid_for(result.model, scaler, window.bounds)
+    scores = surface(result.model, scaler, grid)
+    layers = _shading(result, grid, scores, temperature)
+    if result.model is not result.fit.optimum:
+        best = boundaries(grid, surface(result.fit.optimum, scaler, grid))
+        layers.append(Line("Optimum", best, "accent", width=5, opacity=0.3))
+    if not result.is_binary:
+        layers.append(Line("Class boundary", boundaries(grid, scores), width=2.2))
+    return layers + _street(result, Contours(grid, scores[result.column]), result.is_binary)
+
+
+def _score_field(result: Result, window: Window, temperature: float | None) -> list[Layer]:
+    grid = grid_over(window.bounds, (2 if temperature is None else 200, 2))
+    f = np.broadcast_to(grid.xs, (2, len(grid.xs)))
+    # Among more classes one score does not settle the prediction, so there are no regions.
+    shading = _shading(result, grid, f[None], temperature) if result.is_binary else []
+    return shading + _street(result, Contours(grid, f), result.is_binary)
+
+
+def _street(result: Result, f: Contours, decides: bool) -> list[Layer]:
+    """The separator, and the margins with the band between them."""
+    delta = result.settings.delta
+    colour = "ink" if decides else result.positive
+    separator = Line("Separator", f.at(0), colour, width=2.4 if decides else 1.5)
+    if not result.has_margin:
+        return [separator]
+    return [
+        Area("Band", f.between(-delta, delta), "muted", 0.025 if decides else 0.12),
+        Line("Margins", f.at(-delta, delta), colour, width=1.3, dash="dash", opacity=0.8),
+        separator,
+    ]
+
+
+def _shading(result: Result, grid: Grid, scores: Array, temperature: float | None) -> list[Layer]:
+    """Pale layers in each class's colour, which pile up where the model is surer."""
+    lead = leads(scores)
+    if temperature is None:
+        sureness, levels = lead, [result.settings.delta * level for level in SCORE_LEVELS]
+        opacities = [FIRST_LEVEL_OPACITY] + [LEVEL_OPACITY] * (len(levels) - 1)
+    else:
+        sureness = np.moveaxis(probabilities(np.moveaxis(scores, 0, -1), temperature), -1, 0)
+        levels, opacities = list(PROBABILITY_LEVELS), [LEVEL_OPACITY] * len(PROBABILITY_LEVELS)
+    layers: list[Layer] = []
+    for index, group in enumerate(result.model.classes.tolist()):
+        region = Contours(grid, lead[index])
+        layers.append(Area(f"Region {group}", region.between(0), group, REGION_OPACITY))
+        sure = region if temperature is None else Contours(grid, sureness[index])
+        layers += [
+            Area(f"Level {level:g} of {group}", sure.between(level), group, opacity)
+            for level, opacity in zip(levels, opacities, strict=True)
+        ]
+    return layers

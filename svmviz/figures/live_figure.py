@@ -1,0 +1,109 @@
+"""A scene as a plotly figure that is cheap to redraw.
+
+Plotly redraws every trace when one changes, but redraws shapes alone. So whatever moves with a
+slider becomes a shape, the points stay traces, and their hover values travel apart.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+import orjson
+
+from svmviz.figures import scene as layer
+from svmviz.figures.plotly_figure import (
+    Json,
+    Style,
+    hover_data,
+    layout,
+    rule,
+    trace,
+)
+from svmviz.figures.scene import Array, Scene
+from svmviz.figures.window import Window
+
+_K = 0.5523  # Bézier handles of this length make a quarter circle
+# Each sign as SVG commands, and their points on a sign of radius 1.
+_SIGNS = {
+    "ring": (
+        "M%s,%sC%s,%s,%s,%s,%s,%s" + "S%s,%s,%s,%s" * 3,
+        [(1, 0), (1, _K), (_K, 1), (0, 1), (-1, _K), (-1, 0), (-_K, -1), (0, -1), (1, -_K), (1, 0)],
+    ),
+    "cross": ("M%s,%sL%s,%s" * 2, [(-1, -1), (1, 1), (-1, 1), (1, -1)]),
+    "diamond": ("M%s,%s" + "L%s,%s" * 3 + "Z", [(1, 0), (0, 1), (-1, 0), (0, -1)]),
+}
+
+
+def live_figure(scene: Scene, style: Style, window: Window | None = None) -> Json:
+    """`data`, `layout`, `shapes` and `hover`. With no window, only rules become shapes."""
+    data, shapes, hover = [], [], []
+    for item in scene.layers:
+        if isinstance(item, layer.Rule):
+            shapes.append(rule(item, style))
+        elif window and isinstance(item, layer.Area | layer.Line | layer.Marks):
+            shapes.append(_shape(item, style, window))
+            if item.legend:
+                data.append(trace(_emptied(item), style))
+                hover.append(None)
+        elif isinstance(item, layer.Points):
+            data.append(trace(replace(item, details=None), style))
+            hover.append(hover_data(item))
+        else:
+            data.append(trace(item, style))
+            hover.append(None)
+    return {"data": data, "layout": layout(scene, style), "shapes": shapes, "hover": hover}
+
+
+def _emptied(item: layer.Area | layer.Line | layer.Marks) -> layer.Layer:
+    """The layer as a legend entry alone."""
+    if isinstance(item, layer.Marks):
+        return replace(item, xy=np.empty((0, 2)))
+    if isinstance(item, layer.Area):
+        return replace(item, rings=[])
+    return replace(item, paths=[])
+
+
+def _shape(item: layer.Area | layer.Line | layer.Marks, style: Style, window: Window) -> Json:
+    shape: Json = {"type": "path", "name": item.name, "layer": "between"}
+    colour = style.palette[item.colour]
+    decimals = int(np.ceil(-np.log10(window.pixel.min() / 3)))
+    if isinstance(item, layer.Area):
+        path = _path([_without_edge_nodes(ring) for ring in item.rings], decimals)
+        return shape | {
+            "path": path,
+            "fillcolor": colour,
+            "opacity": item.opacity,
+            "line": {"width": 0},
+        }
+    if isinstance(item, layer.Line):
+        path = _path(item.paths, decimals)
+        return shape | {"path": path, "line": style.line(item), "opacity": item.opacity}
+    commands, outline = _SIGNS[item.symbol]
+    radius = item.size * style.scale / 2 * window.pixel
+    points = (item.xy[:, None] + np.array(outline) * radius).round(decimals)
+    return shape | {
+        "layer": "above",
+        "path": commands * len(item.xy) % tuple(_numbers(points.ravel()).split(","))[: points.size],
+        "line": {"color": colour, "width": item.width * style.scale},
+    }
+
+
+def _without_edge_nodes(ring: Array) -> Array:
+    """An outline without the grid nodes that it passes while running straight along an edge."""
+    same = ring[1:] == ring[:-1]
+    straight = same[1:] & same[:-1]
+    keep = np.ones(len(ring), dtype=bool)
+    keep[1:-1] = ~(straight[:, 0] | straight[:, 1])
+    return ring[keep]
+
+
+def _path(paths: Sequence[Array], decimals: int) -> str:
+    if not paths:
+        return ""
+    text = _numbers([np.ascontiguousarray(path.round(decimals)) for path in paths])
+    return "M" + text[2:-2].replace("]],[[", "M").replace("],[", "L")
+
+
+def _numbers(values: object) -> str:
+    """orjson prints floats some twenty times faster than str does."""
+    return orjson.dumps(values, option=orjson.OPT_SERIALIZE_NUMPY).decode()[1:-1]

@@ -1,0 +1,196 @@
+"""A scene as a plotly figure, in plain dictionaries: plotly's validation would cost a frame."""
+
+from dataclasses import dataclass
+from html import escape
+from typing import Any
+
+import numpy as np
+
+from svmviz.figures import scene as layer
+from svmviz.figures.palette import LIGHT, Palette, marker
+from svmviz.figures.scene import Array, Axis, Layer, Scene
+
+Json = dict[str, Any]
+
+FONT = '"Source Sans", "Source Sans Pro", system-ui, sans-serif'
+SYMBOLS = {"ring": "circle-open", "cross": "x-thin-open", "diamond": "diamond-open", "star": "star"}
+DASHES = {"solid": "solid", "dash": "7px,5px", "dot": "2px,3px"}
+LONGEST_NAME = 48
+
+
+@dataclass(frozen=True)
+class Style:
+    palette: Palette = LIGHT
+    scale: float = 1.0  # of type, lines and markers
+    small: bool = False  # a chart beside the main picture
+
+    def line(self, item: layer.Line) -> Json:
+        colour = self.palette[item.colour]
+        return {"color": colour, "width": item.width * self.scale, "dash": DASHES[item.dash]}
+
+
+def plotly_figure(scene: Scene, style: Style = Style()) -> Json:
+    """A figure that stands alone."""
+    shapes = [rule(item, style) for item in scene.layers if isinstance(item, layer.Rule)]
+    data = [trace(item, style) for item in scene.layers if not isinstance(item, layer.Rule)]
+    return {"data": data, "layout": layout(scene, style) | {"shapes": shapes}}
+
+
+def plain(text: str) -> str:
+    """Users' text, which plotly would otherwise read as HTML or as a template."""
+    shown = text if len(text) <= LONGEST_NAME else text[: LONGEST_NAME - 1] + "…"
+    return escape(shown, quote=False).replace("%{", "&#37;{").replace("$", "&#36;")
+
+
+def layout(scene: Scene, style: Style) -> Json:
+    palette, scale = style.palette, style.scale
+    font = {"family": FONT, "size": (12 if style.small else 13) * scale, "color": palette.muted}
+    gridded = style.small or any(isinstance(item, layer.Curve) for item in scene.layers)
+    up = _axis(scene.y, style, gridded) | {"automargin": True}
+    return {
+        "font": font,
+        "paper_bgcolor": palette.paper,
+        "plot_bgcolor": palette.paper,
+        "margin": {"l": 50 * scale, "r": 12, "t": 6, "b": (36 if style.small else 46) * scale},
+        "xaxis": _axis(scene.x, style, gridded),
+        "yaxis": up | {"scaleanchor": "x"} if scene.equal else up,
+        "showlegend": True,
+        "legend": {
+            "orientation": "h",
+            "x": 0,
+            "y": 1,
+            "yanchor": "bottom",
+            "font": {"color": palette.ink},
+            "bgcolor": "rgba(0,0,0,0)",
+            "itemclick": False,
+            "itemdoubleclick": False,
+            "traceorder": "normal",
+        },
+        "hovermode": "closest",
+        "hoverlabel": {"bgcolor": palette.paper, "font": font | {"color": palette.ink}},
+        "modebar": {"bgcolor": palette.paper, "color": palette.muted, "orientation": "v"},
+    }
+
+
+def _axis(axis: Axis, style: Style, gridded: bool) -> Json:
+    built: Json = {
+        "title": {"text": plain(axis.title), "standoff": 4},
+        "type": "log" if axis.log else "linear",
+        "showgrid": gridded,
+        "gridcolor": style.palette.grid,
+        "zeroline": False,
+        "showline": True,
+        "mirror": not gridded,
+        "linecolor": style.palette.grid,
+        "exponentformat": "power",
+    }
+    if axis.range:
+        built["range"] = (np.log10(axis.range) if axis.log else np.array(axis.range)).tolist()
+    if axis.percent:
+        built |= {"tickformat": ".1~%", "hoverformat": ".1%"}
+    else:
+        built["hoverformat"] = ",.5~g"
+    if ticks := axis.labelled_ticks():
+        built["tickvals"], built["ticktext"] = zip(*ticks, strict=True)
+    return built
+
+
+def rule(item: layer.Rule, style: Style) -> Json:
+    line = {"color": style.palette.muted, "width": 1.5 * style.scale}
+    ends = {"x0": float(item.x), "x1": float(item.x), "y0": 0, "y1": 1, "yref": "paper"}
+    return {"type": "line", "name": item.name, "line": line, **ends}
+
+
+def trace(item: Layer, style: Style) -> Json:
+    palette, scale = style.palette, style.scale
+    built: Json = {"name": plain(item.name), "showlegend": item.legend, "hoverinfo": "skip"}
+    match item:
+        case layer.Area():
+            fill = {"fill": "toself", "fillcolor": palette[item.colour], "opacity": item.opacity}
+            return built | _joined(item.rings) | fill | {"mode": "none", "legendrank": 3}
+        case layer.Line():
+            line = {"mode": "lines", "line": style.line(item), "opacity": item.opacity}
+            return built | _joined(item.paths) | line | {"legendrank": 3}
+        case layer.Marks():
+            sign = {
+                "symbol": SYMBOLS[item.symbol],
+                "size": item.size * scale * (1 if item.symbol == "ring" else 0.75),
+                "color": palette[item.colour],
+                "line": {"width": item.width * scale},
+            }
+            return built | _joined([item.xy]) | {"mode": "markers", "marker": sign, "legendrank": 2}
+        case layer.Points():
+            return built | _points(item, style)
+        case layer.Curve():
+            line = {"color": palette[item.colour], "width": 2 * scale, "dash": DASHES[item.dash]}
+            return built | {
+                "x": item.x.tolist(),
+                "y": item.y.tolist(),
+                "mode": "lines+markers" if item.dots else "lines",
+                "line": line,
+                "marker": {"size": 5 * scale},
+                "hoverinfo": "all",
+                "hovertemplate": "%{fullData.name}: %{y} at %{x}<extra></extra>",
+                "legendrank": 1,
+            }
+        case layer.Cells():
+            return built | _cells(item, palette)
+    raise TypeError(f"{type(item).__name__} is not a trace")
+
+
+def _joined(paths: Any) -> Json:
+    """Paths as one trace, with gaps between them. A lone gap still earns a legend entry."""
+    gap = np.full((1, 2), np.nan)
+    xy = np.concatenate([part for path in paths for part in (path, gap)] or [gap])
+    return {"x": xy[:, 0].tolist(), "y": xy[:, 1].tolist()}
+
+
+def _points(item: layer.Points, style: Style) -> Json:
+    colour, paper = style.palette[item.group], style.palette.paper
+    symbol = marker(item.group)
+    lines = [
+        f"{name} %{{customdata[{column}]:{',d' if name == 'row' else '.4~g'}}}"
+        for column, name in enumerate(item.detail_names)
+    ]
+    return {
+        "x": item.xy[:, 0].tolist(),
+        "y": item.xy[:, 1].tolist(),
+        "mode": "markers",
+        "marker": {
+            "symbol": symbol,
+            "size": item.size * style.scale * (0.87 if symbol == "square" else 1),
+            "color": paper if item.hollow else colour,
+            "line": {
+                "color": colour if item.hollow else paper,
+                "width": 1.5 if item.hollow else 0.6,
+            },
+        },
+        "customdata": hover_data(item),
+        "hoverinfo": "all",
+        "hovertemplate": "<br>".join(["<b>%{fullData.name}</b> (%{x}, %{y})", *lines])
+        + "<extra></extra>",
+        "legendrank": 1,
+    }
+
+
+def hover_data(item: layer.Points) -> Any:
+    if item.details is None:
+        return None
+    # Rounding noise would show the slack of a point on its margin as 3e-12.
+    details: Array = np.where(np.abs(item.details) < 1e-9, 0, item.details)
+    return details.tolist()
+
+
+def _cells(item: layer.Cells, palette: Palette) -> Json:
+    steps = len(palette.ramp) - 1
+    return {
+        "type": "heatmap",
+        "z": item.values.tolist(),
+        "text": item.hover,
+        "hoverinfo": "text",
+        "hoverongaps": False,
+        "xgap": 2,
+        "ygap": 2,
+        "colorscale": [[layer.ramp_position(i / steps), c] for i, c in enumerate(palette.ramp)],
+        "colorbar": {"tickformat": ".1~%", "thickness": 12, "outlinewidth": 0},
+    }

@@ -1,0 +1,69 @@
+"""The rows themselves, and the signs that a result puts on them."""
+
+import numpy as np
+
+from svmviz.experiment.problem import Problem
+from svmviz.experiment.result import Result
+from svmviz.figures.scene import Array, Layer, Marks, Points
+
+MANY_CLASSES = 3  # beyond this, the legend names held-out points once, not once a class
+
+
+def point_size(problem: Problem) -> float:
+    return 10.0 if len(problem.drawn) <= 100 else 8.0 if len(problem.drawn) <= 400 else 6.0
+
+
+def point_layers(
+    problem: Problem, xy: Array, result: Result | None = None, *, training_only: bool = False
+) -> list[Layer]:
+    """`xy` places the drawn rows. Training points are filled, held-out ones hollow."""
+    drawn, size = problem.drawn, point_size(problem)
+    details = {"row": problem.row_numbers[drawn]}
+    if result:
+        details["f"] = result.f[drawn]
+    if result and result.has_margin:
+        details["slack"] = np.maximum(0, result.settings.delta - result.margins[drawn])
+        at_optimum = result.model is result.fit.optimum
+        details["α" if at_optimum else "α at the optimum"] = result.alpha[drawn]
+    table, names = np.column_stack(list(details.values())), list(details)
+    y, is_train = problem.y[drawn], problem.is_train[drawn]
+    layers: list[Layer] = []
+    for train in (True,) if training_only else (True, False):
+        for group, name in enumerate(problem.classes):
+            rows = (y == group) & (is_train == train)
+            if rows.any():
+                columns = len(names) if train else min(len(names), 3)  # only training has an α
+                layers.append(
+                    Points(
+                        name if train else f"{name}, {problem.held_out}",
+                        xy[rows],
+                        group,
+                        hollow=not train,
+                        size=size,
+                        details=table[rows, :columns],
+                        detail_names=names[:columns],
+                        legend=train or group == 0 or len(problem.classes) <= MANY_CLASSES,
+                    )
+                )
+    return layers
+
+
+def sign_layers(result: Result, xy: Array) -> list[Layer]:
+    """Rings on support vectors, crosses on mistakes, diamonds on a sparse model's landmarks."""
+    problem = result.problem
+    drawn, size = problem.drawn, point_size(problem)
+    layers: list[Layer] = []
+    if result.has_margin:
+        layers.append(
+            Marks("Support vector", xy[result.alpha[drawn] > 0], "ring", size + 7, width=0.9)
+        )
+    wrong = result.predicted[drawn] != problem.y[drawn]
+    layers.append(Marks("Mistake", xy[wrong], "cross", size + 2))
+    landmarks = result.model.landmarks
+    if landmarks is not None and len(landmarks) < len(result.fit.rows):
+        if problem.is_plane:
+            places = problem.scaler.invert(np.asarray(result.model.centres))
+        else:
+            places = xy[np.isin(drawn, result.fit.rows[landmarks])]
+        layers.append(Marks("Landmark", places, "diamond", size + 14, "accent"))
+    return layers

@@ -1,0 +1,128 @@
+"""A picture as plain layers, which plotly and matplotlib both draw."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from numpy.typing import NDArray
+
+from svmviz.figures.palette import Colour
+
+Array = NDArray[Any]
+Dash = Literal["solid", "dash", "dot"]
+
+
+@dataclass(frozen=True, eq=False)
+class Area:
+    name: str
+    rings: Sequence[Array]  # closed (n, 2) outlines; a hole winds the other way
+    colour: Colour
+    opacity: float
+    legend: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Line:
+    name: str
+    paths: Sequence[Array]  # each (n, 2)
+    colour: Colour = "ink"
+    width: float = 1.5  # pixels
+    dash: Dash = "solid"
+    opacity: float = 1.0
+    legend: bool = True
+
+
+@dataclass(frozen=True, eq=False)
+class Points:
+    name: str
+    xy: Array
+    group: int  # the class, which picks colour and marker
+    hollow: bool = False
+    size: float = 8.0
+    details: Array | None = None  # (n, len(detail_names)), shown on hover
+    detail_names: Sequence[str] = ()
+    legend: bool = True
+
+
+@dataclass(frozen=True, eq=False)
+class Marks:
+    """Signs laid over points."""
+
+    name: str
+    xy: Array
+    symbol: Literal["ring", "cross", "diamond", "star"]
+    size: float
+    colour: Colour = "ink"
+    width: float = 1.8
+    legend: bool = True
+
+
+@dataclass(frozen=True, eq=False)
+class Curve:
+    """Measurements joined by a line; hovering gives their values."""
+
+    name: str
+    x: Array
+    y: Array
+    colour: Colour = "ink"
+    dash: Dash = "solid"
+    dots: bool = False
+    legend: bool = True
+
+
+@dataclass(frozen=True, eq=False)
+class Rule:
+    """A vertical line across the whole plot."""
+
+    name: str
+    x: float
+    legend: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Cells:
+    """A map whose cell (i, j) is centred on x = j, y = i."""
+
+    name: str
+    values: Array  # shares from 0 to 1; NaN is blank
+    hover: Sequence[Sequence[str]]
+    legend: bool = False
+
+
+Layer = Area | Line | Points | Marks | Curve | Rule | Cells
+
+
+@dataclass(frozen=True)
+class Axis:
+    title: str
+    range: tuple[float, float] | None = None  # in data units, on a log axis too
+    log: bool = False
+    percent: bool = False
+    ticks: Sequence[tuple[float, str]] = ()
+
+    def labelled_ticks(self) -> Sequence[tuple[float, str]]:
+        """A log axis gets a few round values, where the libraries would crowd it with labels."""
+        if self.ticks or not (self.log and self.range):
+            return self.ticks
+        low, high = self.range
+        decades = range(math.floor(math.log10(low)), math.ceil(math.log10(high)) + 1)
+        for multiples in ((1,), (1, 3), (1, 2, 5), range(1, 10)):
+            values = [m * 10.0**d for d in decades for m in multiples if low <= m * 10.0**d <= high]
+            if len(values) >= 3:
+                break
+        return [(value, f"{value:,g}") for value in values[:: len(values) // 8 + 1]]
+
+
+@dataclass(frozen=True, eq=False)
+class Scene:
+    title: str  # what the picture shows, in a sentence
+    x: Axis
+    y: Axis
+    layers: Sequence[Layer]  # bottom first
+    equal: bool = False  # a unit is as long across as up
+
+
+def ramp_position(share: float) -> float:
+    """Where on a map's range a share of its colours lies: most go to the best cells."""
+    return share**0.4

@@ -1,0 +1,43 @@
+"""The part of the plane in view."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from svmviz.figures.scene import Array, Axis
+
+PADDING = 0.07  # of the data's range, on each side
+BLANK_HALF_WIDTH = 2.0
+USUAL_PIXELS = (640.0, 480.0)
+
+
+@dataclass(frozen=True)
+class Window:
+    bounds: tuple[float, float, float, float]  # left, right, bottom, top
+    pixels: tuple[float, float] = USUAL_PIXELS
+
+    @classmethod
+    def around(
+        cls, xy: Array, *, equal: bool = False, pixels: tuple[float, float] = USUAL_PIXELS
+    ) -> Self:
+        if len(xy) == 0:
+            xy = np.array([[-1, -1], [1, 1]]) * BLANK_HALF_WIDTH
+        low, high = xy.min(axis=0), xy.max(axis=0)
+        centre, span = (low + high) / 2, (high - low) * (1 + 2 * PADDING)
+        flat = span <= 1e-9 * np.abs(centre)
+        if equal and not flat.all():
+            span = np.max(span / pixels) * np.array(pixels)
+        else:
+            span = np.where(flat, np.maximum(np.abs(centre) / 10, 2), span)
+        (left, bottom), (right, top) = (centre - span / 2).tolist(), (centre + span / 2).tolist()
+        return cls((left, right, bottom, top), pixels)
+
+    @property
+    def pixel(self) -> Array:
+        """The size of a pixel, across and up, in data units."""
+        left, right, bottom, top = self.bounds
+        return np.abs([right - left, top - bottom]) / self.pixels
+
+    def axes(self, across: str, up: str) -> tuple[Axis, Axis]:
+        return Axis(across, self.bounds[:2]), Axis(up, self.bounds[2:])
