@@ -28,8 +28,8 @@ def measure_name(problem: Problem) -> str:
 
 def best_in_words(tuning: Tuning, problem: Problem, settings: Settings) -> str:
     def cell(C: float, sigma: float) -> str:
-        return f"C = {C:,g}" + ("" if settings.why_unused("sigma") else f", σ = {sigma:g}")
+        return f"C = {C:,g}" + ("" if settings.why_unused("sigma") else f" with σ = {sigma:g}")
 
     cells = [cell(*best) for best in tuning.best]
-    where = "at " + "; ".join(cells) if len(cells) <= TIES_NAMED else f"in {len(cells)} tied cells"
+    where = "at " + " and at ".join(cells) if len(cells) <= TIES_NAMED else f"in {len(cells)} tied cells"
     return f"Best {measure_name(problem).lower()}: {tuning.scores.max():.1%}, {where}."

@@ -11,6 +11,7 @@ import numpy as np
 import orjson
 
 from svmviz.figures import scene as layer
+from svmviz.figures.legend import legend
 from svmviz.figures.plotly_figure import (
     Json,
     Style,
@@ -35,32 +36,26 @@ _SIGNS = {
 
 
 def live_figure(scene: Scene, style: Style, window: Window | None = None) -> Json:
-    """`data`, `layout`, `shapes` and `hover`. With no window, only rules become shapes."""
+    """With no window, only rules become shapes."""
     data, shapes, hover = [], [], []
     for item in scene.layers:
         if isinstance(item, layer.Rule):
             shapes.append(rule(item, style))
         elif window and isinstance(item, layer.Area | layer.Line | layer.Marks):
             shapes.append(_shape(item, style, window))
-            if item.legend:
-                data.append(trace(_emptied(item), style))
-                hover.append(None)
         elif isinstance(item, layer.Points):
             data.append(trace(replace(item, details=None), style))
             hover.append(hover_data(item))
         else:
             data.append(trace(item, style))
             hover.append(None)
-    return {"data": data, "layout": layout(scene, style), "shapes": shapes, "hover": hover}
-
-
-def _emptied(item: layer.Area | layer.Line | layer.Marks) -> layer.Layer:
-    """The layer as a legend entry alone."""
-    if isinstance(item, layer.Marks):
-        return replace(item, xy=np.empty((0, 2)))
-    if isinstance(item, layer.Area):
-        return replace(item, rings=[])
-    return replace(item, paths=[])
+    return {
+        "data": data,
+        "layout": layout(scene, style) | {"showlegend": False},
+        "shapes": shapes,
+        "hover": hover,
+        "legend": legend(scene, style.palette),
+    }
 
 
 def _shape(item: layer.Area | layer.Line | layer.Marks, style: Style, window: Window) -> Json:

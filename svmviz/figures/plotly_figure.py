@@ -36,10 +36,13 @@ def plotly_figure(scene: Scene, style: Style = Style()) -> Json:
     return {"data": data, "layout": layout(scene, style) | {"shapes": shapes}}
 
 
+def shortened(text: str) -> str:
+    return text if len(text) <= LONGEST_NAME else text[: LONGEST_NAME - 1] + "…"
+
+
 def plain(text: str) -> str:
     """Users' text, which plotly would otherwise read as HTML or as a template."""
-    shown = text if len(text) <= LONGEST_NAME else text[: LONGEST_NAME - 1] + "…"
-    return escape(shown, quote=False).replace("%{", "&#37;{").replace("$", "&#36;")
+    return escape(shortened(text), quote=False).replace("%{", "&#37;{").replace("$", "&#36;")
 
 
 def layout(scene: Scene, style: Style) -> Json:

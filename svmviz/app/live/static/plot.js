@@ -6,8 +6,22 @@ const HOME_ICON = { width: 24, height: 24, path: "M12 2 1 12h3v9h6v-6h4v6h6v-9h3
 
 const groups = new Map(); // plots that zoom together
 
+function legendEntry({ name, path }) {
+  const svg = (tag, attributes) => {
+    const el = document.createElementNS("http://www.w3.org/2000/svg", tag);
+    for (const entry of Object.entries(attributes)) el.setAttribute(...entry);
+    return el;
+  };
+  const entry = document.createElement("span");
+  entry.append(svg("svg", { viewBox: "-10 -8 20 16", "stroke-width": 1.4 }), name);
+  entry.firstChild.append(svg("path", path));
+  return entry;
+}
+
 export function plot(view, id) {
-  const el = document.createElement("div");
+  const frame = document.createElement("figure");
+  const legend = frame.appendChild(document.createElement("figcaption"));
+  const el = frame.appendChild(document.createElement("div"));
   const self = { setZoom };
   const stale = new Set();
   let props, zoom, reported, timer, waitingSince, pointerDown, held;
@@ -120,9 +134,10 @@ export function plot(view, id) {
   function update(all, changed) {
     props = all;
     if ("revision" in changed) zoom = reported = null;
-    if ("look" in changed) el.dataset.look = props.look;
-    if ("pointer" in changed) el.dataset.pointer = props.pointer;
-    if ("label" in changed) Object.assign(el, { role: "figure", ariaLabel: props.label });
+    if ("look" in changed) frame.dataset.look = props.look;
+    if ("legend" in changed) legend.replaceChildren(...props.legend.map(legendEntry));
+    if ("pointer" in changed) frame.dataset.pointer = props.pointer;
+    if ("label" in changed) frame.ariaLabel = props.label;
     if ("group" in changed) {
       for (const members of groups.values()) members.delete(self);
       if (props.group) groups.set(props.group, (groups.get(props.group) ?? new Set()).add(self));
@@ -139,7 +154,7 @@ export function plot(view, id) {
     Plotly.purge(el);
   }
 
-  el.className = "plot";
+  frame.className = "plot";
   el.id = `plot-${id}`;
-  return { el, update, destroy };
+  return { el: frame, update, destroy };
 }

@@ -1,0 +1,67 @@
+"""A scene's legend as small SVG swatches. Plotly's own takes three times the room."""
+
+import numpy as np
+
+from svmviz.figures import scene as layer
+from svmviz.figures.palette import Palette, marker
+from svmviz.figures.plotly_figure import Json, shortened
+from svmviz.figures.scene import Layer, Scene
+
+
+def _polygon(corners: int, radius: float, turn: float = 0, dent: float = 1) -> str:
+    """With a corner at the top before it is turned. A `dent` pulls in every other corner."""
+    angles = 2 * np.pi * (np.arange(corners) / corners + turn)
+    radii = radius * np.where(np.arange(corners) % 2, dent, 1)
+    points = zip(radii * np.sin(angles), -radii * np.cos(angles), strict=True)
+    return "M" + "L".join(f"{x:.1f},{y:.1f}" for x, y in points) + "Z"
+
+
+OUTLINES = {
+    "circle": _polygon(20, 4.3),
+    "square": _polygon(4, 5.5, 1 / 8),
+    "triangle-up": _polygon(3, 5.7),
+    "triangle-right": _polygon(3, 5.7, 1 / 4),
+    "triangle-down": _polygon(3, 5.7, 1 / 2),
+    "triangle-left": _polygon(3, 5.7, 3 / 4),
+    "diamond": _polygon(4, 5.5),
+    "pentagon": _polygon(5, 5),
+    "hexagon": _polygon(6, 5),
+    "star": _polygon(10, 6.5, dent=0.42),
+    "ring": _polygon(24, 6.3),
+    "cross": "M-4,-4L4,4M-4,4L4,-4",
+}
+STROKE, PATCH = "M-10,0H10", "M-9,-6H9V6H-9Z"
+DASHES = {"solid": "none", "dash": "5 3", "dot": "2 2"}
+ORDER = (layer.Points, layer.Curve, layer.Marks)
+
+
+def legend(scene: Scene, palette: Palette) -> list[Json]:
+    """Each entry's name, and the attributes of a path drawn about the origin."""
+    shown = [item for item in scene.layers if item.legend]
+    first = [item for kind in ORDER for item in shown if isinstance(item, kind)]
+    topmost_first = [item for item in reversed(shown) if not isinstance(item, ORDER)]
+    return [
+        {"name": shortened(item.name), "path": _swatch(item, palette)}
+        for item in first + topmost_first
+    ]
+
+
+def _swatch(item: Layer, palette: Palette) -> Json:
+    match item:
+        case layer.Points():
+            colour = palette[item.group]
+            fill = "none" if item.hollow else colour
+            return {"d": OUTLINES[marker(item.group)], "fill": fill, "stroke": colour}
+        case layer.Marks():
+            colour = palette[item.colour]
+            outline = {"stroke": colour, "stroke-width": min(item.width, 2)}
+            return {"d": OUTLINES[item.symbol], "fill": "none" if item.width else colour, **outline}
+        case layer.Area():
+            return {"d": PATCH, "fill": palette[item.colour], "opacity": item.opacity}
+        case layer.Line() | layer.Curve():
+            line = {"d": STROKE, "stroke": palette[item.colour]}
+            line["stroke-dasharray"] = DASHES[item.dash]
+            if isinstance(item, layer.Curve):
+                return line | {"stroke-width": 2}
+            return line | {"stroke-width": item.width, "opacity": item.opacity}
+    return {"d": "M0,-7V7", "stroke": palette.muted}

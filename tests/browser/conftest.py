@@ -1,0 +1,45 @@
+import os
+
+import pytest
+
+from tests.browser import harness
+from tests.browser.driver import App
+
+
+@pytest.fixture(scope="session")
+def browser():
+    if not harness.find_chromium():
+        stop = pytest.fail if os.environ.get("CI") else pytest.skip
+        stop("No Chromium or Chrome on the PATH; SVMVIZ_CHROMIUM can name one")
+    with harness.chromium() as launched:
+        yield launched
+
+
+@pytest.fixture(scope="session")
+def server(browser, tmp_path_factory):
+    log = tmp_path_factory.mktemp("server") / "errors.log"
+    with log.open("w") as errors, harness.server(stderr=errors) as process:
+        process.log = log
+        yield process
+
+
+@pytest.fixture
+def visitor(browser, server):
+    """Makes visitors. A test fails if one meets a traceback, a console error or another host."""
+    apps, logged = [], len(server.log.read_text())
+
+    def make(url=server.url, **options):
+        context = browser.new_context(**{"viewport": harness.LAPTOP} | options)
+        apps.append(App(context.new_page(), url))
+        return apps[-1]
+
+    yield make
+    for app in apps:
+        app.page.context.close()
+    assert [problem for app in apps for problem in app.problems] == []
+    assert "Traceback" not in server.log.read_text()[logged:]
+
+
+@pytest.fixture
+def app(visitor):
+    return visitor().open()

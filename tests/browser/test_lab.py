@@ -1,0 +1,165 @@
+import re
+
+import numpy as np
+import pytest
+from scipy.spatial.distance import cdist
+from sklearn.svm import SVC
+
+from svmviz import SVM
+from svmviz.experiment.prepare import prepare
+from tests.browser.harness import LAPTOP, PHONE
+
+SLIDERS = {"C": "C", "λ": "lam", "δ": "delta", "Learning rate": "learning_rate", "σ": "sigma"}
+
+
+def trained(app):
+    """The model that the address describes, trained afresh."""
+    experiment = app.experiment
+    return SVM(**vars(experiment.settings)).fit(*prepare(experiment.data).training)
+
+
+def assert_on_level(app, name, f, level):
+    """Each vertex is within a pixel of where |f| equals `level`."""
+    vertices = np.concatenate(app.drawn(name))
+    pixel = np.ptp(app.view()[:2]) / app.area()["width"]
+    around = [f(vertices + pixel * np.array(step)) for step in ((1, 0), (-1, 0), (0, 1), (0, -1))]
+    wanted = np.sign(f(vertices)) * level
+    slack = 0.002 * max(level, 0.1)  # where f is flat, a pixel hardly changes it
+    assert np.all(np.min(around, axis=0) <= wanted + slack)
+    assert np.all(np.max(around, axis=0) >= wanted - slack)
+
+
+def test_every_slider_redraws_the_right_model_while_it_is_held(app):
+    for (label, name), share in zip(SLIDERS.items(), (0.5, 0.5, 0.65, 0.7, 0.55), strict=True):
+        before, value = app.drawn("Separator"), getattr(app.experiment.settings, name)
+        app.mouse.move(*app.along(label, 0.3))
+        app.mouse.down()
+        app.mouse.move(*app.along(label, share), steps=8)
+        app.settle()
+        settings, model = app.experiment.settings, trained(app)
+        assert getattr(settings, name) != value
+        assert float(app.box(label).input_value()) == getattr(settings, name)
+        assert not np.array_equal(np.concatenate(before), np.concatenate(app.drawn("Separator")))
+        assert_on_level(app, "Separator", model.decision_function, 0)
+        assert_on_level(app, "Margins", model.decision_function, settings.delta)
+        app.mouse.up()
+
+
+def test_the_exact_picture_and_readouts_are_scikit_learns(visitor):
+    app = visitor().open("?trainer=exact&C=6&lam=0.5&delta=2&sigma=0.4")
+    problem = prepare(app.experiment.data)
+    X, y = problem.training
+    svc = SVC(C=6, gamma=3.125, tol=1e-9).fit(X, y)
+    assert "SVC(C=6, gamma=3.125)" in app.words
+    assert_on_level(app, "Separator", svc.decision_function, 0)
+    assert_on_level(app, "Margins", svc.decision_function, 1)
+    rings = app.marked("Support vector")
+    assert len(rings) == len(svc.support_) == int(app.stat("Support vectors"))
+    assert cdist(svc.support_vectors_, rings).min(axis=1).max() < 0.01
+    wrong = problem.X[svc.predict(problem.X) != problem.y]
+    assert len(app.marked("Mistake")) == 2 * len(wrong)  # two strokes a cross
+    assert cdist(wrong, app.marked("Mistake")).min(axis=1).max() < 0.01
+    assert app.stat("Train accuracy") == f"{svc.score(X, y):.1%}"
+
+    outermost = svc.support_vectors_[:, 0].argmin()
+    app.mouse.move(*app.on_screen(*svc.support_vectors_[outermost]))
+    hover = app.locator("#plot-lab .hovertext").text_content().replace("−", "-")
+    f, slack, alpha = map(float, re.search(r"f (\S+)slack (\S+)α (\S+)", hover).groups())
+    assert (f, slack) == (-2, 0)
+    assert alpha == pytest.approx(abs(svc.dual_coef_[0, outermost]), rel=1e-3)
+
+
+def test_values_are_typed_stepped_and_refused(app):
+    app.type("C", "0,37")
+    assert app.experiment.settings.C == 0.37
+    app.type("C", "1,000")
+    app.slider("C").press("ArrowRight")
+    assert app.settle().box("C").input_value() == "1,100"
+    app.type("C", "1e9")
+    assert "C must be between 0.01 and 10,000" in app.words
+    assert app.box("C").input_value() == "1,100"
+    app.press("Reset")
+    assert (app.box("C").input_value(), app.experiment.settings.C) == ("1", 1)
+
+
+def test_a_control_without_effect_is_disabled_and_says_why(app):
+    app.press("Exact")
+    app.get_by_label("Kernel").select_option("linear")
+    app.settle()
+    assert app.slider("σ").is_disabled()
+    assert app.slider("Learning rate").is_disabled()
+    assert "The linear kernel has no width." in app.words
+    assert "The exact trainer takes no descent steps." in app.words
+
+
+def test_the_zoom_stays_and_no_frame_is_blank_until_the_data_changes(app):
+    home = app.view()
+    app.drag(app.on_screen(-0.5, 0.8), app.on_screen(1, -0.2))
+    zoomed = app.view()
+    assert np.ptp(zoomed[:2]) < np.ptp(home[:2]) / 2
+    app.evaluate("""() => {
+      window.blank = 0;
+      const look = () => {
+        if (!document.querySelector('#plot-lab .point')) blank++;
+        requestAnimationFrame(look);
+      };
+      look();
+    }""")
+    app.drag(app.along("σ", 0.5), app.along("σ", 0.42)).press("Exact")
+    assert app.view() == pytest.approx(zoomed)
+    assert app.evaluate("blank") == 0
+    assert_on_level(app, "Separator", trained(app).decision_function, 0)
+    app.pick("Data", "Circles")
+    assert np.ptp(app.view()[:2]) > np.ptp(zoomed[:2]) * 1.5
+
+
+def test_the_replay_shows_the_model_of_each_step(app):
+    player = app.get_by_role("group", name="Replay")
+    final, run = app.stat("Margin width"), trained(app).model_
+    app.slider("Training step").fill("3")
+    app.settle().press("Step back")
+    assert f"Step {run.run.steps[2]} of" in player.inner_text()
+    assert_on_level(app, "Separator", lambda X: run.at(2).scores(X)[:, 0], 0)
+    cursor = app.locator("#plot-objective").evaluate("(el) => el.layout.shapes[0].x0")
+    assert cursor == run.run.steps[2]
+    app.get_by_role("button", name="Play", exact=True).click()
+    app.wait_for_function("document.querySelector('.player input').valueAsNumber > 5")
+    app.press("Pause")
+    paused = player.inner_text()
+    assert app.settle().get_by_role("group", name="Replay").inner_text() == paused
+    app.type("C", 2).type("C", 1)
+    assert app.stat("Margin width") == final
+
+
+def test_the_tutorial_underfits_and_its_sliders_can_diverge(app):
+    app.press("Tutorial settings")
+    assert app.stat("Test accuracy") == "66.7%"
+    assert app.get_by_role("combobox", name="Data").input_value() == "Iris"
+    app.type("Learning rate", 10).type("λ", 100)
+    assert "diverged" in app.words
+    assert "Lower the learning rate or λ" in app.words
+    assert not re.search(r"\b(nan|inf)\b", app.words, re.IGNORECASE)
+
+
+def test_the_first_screen_fits_a_laptop_in_both_themes(visitor):
+    backgrounds = set()
+    for scheme in ("light", "dark"):
+        app = visitor(color_scheme=scheme).open()
+        for part in [*map(app.slider, SLIDERS), app.locator("#plot-lab"), app.locator(".player")]:
+            box = part.bounding_box()
+            assert box["y"] + box["height"] <= LAPTOP["height"]
+        assert not re.search(r"Deploy|trace \d", app.locator("body").inner_text())
+        (left, right, bottom, top), area = app.view(), app.area()
+        across, up = (right - left) / area["width"], (top - bottom) / area["height"]
+        assert across == pytest.approx(up, rel=0.01)
+        backgrounds.add(app.locator("#plot-lab").evaluate("(el) => el.layout.paper_bgcolor"))
+    assert len(backgrounds) == 2
+
+
+def test_a_phone_shows_the_plot_and_slides_by_touch(visitor):
+    app = visitor(viewport=PHONE, has_touch=True, is_mobile=True).open()
+    assert app.locator(".live").evaluate("(el) => el.scrollWidth") <= PHONE["width"]
+    app.touch_drag(app.along("C", 1 / 3), app.along("C", 0.7))
+    assert app.experiment.settings.C > 50
+    assert app.area()["y"] > 0
+    assert_on_level(app, "Separator", trained(app).decision_function, 0)
