@@ -65,6 +65,7 @@ CASES = {
     "large file": (lambda: bytes(MAX_FILE_BYTES + 1), "limit of 50 MB"),
     "many rows": (lambda: table(MAX_ROWS + 2, 2), "limit of 100,000"),
     "many blank lines": (lambda: table(400, 2) + b"\n" * 10**7, "limit of 100,000"),
+    "old line ends": (lambda: b"a" + b"\r" * 10**7, "limit of 100,000"),
     "many features": (lambda: table(4, MAX_FEATURES + 1), "limit is 5,000"),
     "far more features": (lambda: table(4, 100_000), "limit is 5,000"),
     "long line": (lambda: b"1," * 10**7, "limit of 1 MB"),

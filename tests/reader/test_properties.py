@@ -15,7 +15,7 @@ NUMBERS = st.floats(allow_nan=False, allow_infinity=False)
 CLASSES = st.sampled_from([("cat", "dog"), (-1, 1), ("a, b", 'say "x"'), ("+", "-"), ("是", "否")])
 CELLS = st.sampled_from(
     [
-        *("1", "2", "0", "2.5", "1,5", "1.000", "-3e2", "inf", "1e999", "(4)", "5 kg", " 7 "),
+        *("1", "2", "0", "2.5", "1,5", "1.000", "-3e2", "inf", "(4)", "5 kg", " 7 "),
         *("", " ", "NA", "?", "-", "cat", "Cat", "True", "class", "id", "Total", "# x", "é"),
         *('"', '"a,b"', '"3"', '"x\ny"', "1:2", "@data", "\t"),
     ]

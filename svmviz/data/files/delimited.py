@@ -16,7 +16,7 @@ from svmviz.data.files.layout import data_rows, find_layout, take_head
 from svmviz.data.files.numbers import decimal_mark, is_number
 from svmviz.data.files.regular import read_regular
 from svmviz.data.files.sheet import Sheet
-from svmviz.data.limits import MAX_LINES, MEGABYTE, check_shape
+from svmviz.data.limits import MEGABYTE
 
 SEPARATORS = {"\t": "tab", ";": "semicolon", ",": "comma", "|": "pipe", " ": "space"}
 _DECLARED = re.compile(rb'"?sep=([\t;,| ])"?[ \t]*(?=[\r\n])')
@@ -58,8 +58,6 @@ def _lines(text: bytes) -> Iterator[str]:
     for number, line in enumerate(iter(partial(stream.readline, MEGABYTE), ""), 1):
         if len(line) == MEGABYTE:
             raise DataError(f"Line {number} is longer than the limit of 1 MB. Keep fewer columns.")
-        if number > MAX_LINES:
-            check_shape(number, 0)
         yield line
 
 

@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 
 import chardet
+import numpy as np
 
 from svmviz.data.dataset import DataError
 from svmviz.data.files.delimited import read_delimited
@@ -11,6 +12,7 @@ from svmviz.data.files.libsvm import is_libsvm, read_libsvm
 from svmviz.data.files.sheet import Sheet, quoted
 from svmviz.data.files.weka import is_arff, read_arff
 from svmviz.data.files.workbook import read_workbook
+from svmviz.data.limits import MAX_LINES, check_shape
 
 _USE = "Use CSV, xlsx, LIBSVM text, .mat or ARFF."
 _SAVE_V7 = "Save it again with save('-v7', 'data.mat', 'X', 'y')."
@@ -58,11 +60,16 @@ def _as_utf8(content: bytes, encoding: str | None) -> bytes:
     if encoding is None:
         raise DataError(f"This is binary data, not a table. {_USE}")
     try:
-        text = content.decode(encoding).removeprefix("\ufeff").encode()
+        decoded = content.decode(encoding)
+        text = content if encoding == "ascii" else decoded.removeprefix("\ufeff").encode()
     except UnicodeError:
         raise DataError(
             f"The text is not valid {encoding}. Choose its encoding, or save it as UTF-8."
         ) from None
     except (LookupError, ValueError):
         raise DataError(f"{quoted(encoding)} is not an encoding. Try utf-8 or cp1252.") from None
-    return re.sub(rb"\r(?!\n)", b"\n", text) if b"\r" in text else text
+    if b"\r" in text and re.search(rb"\r(?!\n)", text):
+        text = text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    if (lines := np.count_nonzero(np.frombuffer(text, np.uint8) == ord("\n"))) > MAX_LINES:
+        check_shape(int(lines), 0)
+    return text

@@ -11,7 +11,7 @@ from svmviz.data.files.cells import usual_mark
 from svmviz.data.files.header import COMMENT_MARKS
 from svmviz.data.files.layout import Layout, is_total
 from svmviz.data.files.numbers import GAPS
-from svmviz.data.limits import MAX_LINES, MAX_ROWS, MAX_UNPACKED_BYTES, check_shape
+from svmviz.data.limits import MAX_ROWS, MAX_UNPACKED_BYTES
 
 
 def read_regular(
@@ -48,8 +48,6 @@ def read_regular(
 def _filled_lines(text: bytes) -> NDArray[Any]:
     """The numbers of the lines that hold more than their line end."""
     breaks = np.frombuffer(text, np.uint8) == ord("\n")
-    if (count := int(np.count_nonzero(breaks))) > MAX_LINES:
-        check_shape(count, 0)
     lengths = np.diff(np.flatnonzero(breaks), prepend=-1, append=len(text)) - 1
     return np.flatnonzero(lengths > 1) + 1
 

@@ -136,7 +136,9 @@ def _features(
         )
     if as_text:
         raise DataError("The test file has numbers where the training file has text. Check it.")
-    by_column = np.array([column.numbers for column in columns])
-    return np.ascontiguousarray(
-        (by_column if len(rows) == by_column.shape[1] else by_column[:, rows]).T
-    )
+    X = np.empty((len(sheet.lines), len(places)))
+    block = max(256, 2**16 // len(places))  # rows that stay in the processor's cache
+    for start in range(0, len(X), block):
+        pieces = [np.asarray(column.numbers)[start : start + block] for column in columns]
+        X[start : start + block] = np.array(pieces).T
+    return X if len(rows) == len(X) else X[rows]
