@@ -40,14 +40,14 @@ def read_labels(column: Column, rows: NDArray[Any]) -> NDArray[Any]:
     spellings: dict[str, str] = {}
     words = [""] * len(counts)
     for code in np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]:
-        word = unicodedata.normalize("NFC", column.words[code])
+        word = column.words[code]
         words[code] = spellings.setdefault(folded(word), word)
     return text_array(words, codes)
 
 
 def text_array(words: Sequence[str], codes: NDArray[Any]) -> NDArray[np.str_]:
     check_unpacked(4 * max(map(len, words)) * max(len(codes), len(words)))  # all cells are padded
-    return np.array(words, dtype=str)[codes]
+    return np.array([unicodedata.normalize("NFC", word) for word in words], dtype=str)[codes]
 
 
 def check_guess(sheet: Sheet, place: int) -> None:

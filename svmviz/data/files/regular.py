@@ -24,6 +24,8 @@ def read_regular(
         return None
     if b'"' in text and f'{separator} "'.encode() in text:  # Arrow would keep these quotes
         return None
+    if separator == " " and b"\t" in text:
+        return None
     types = [pa.float64() if numeric else pa.string() for numeric in layout.numeric]
     try:
         table = csv.read_csv(
