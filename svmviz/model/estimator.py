@@ -16,7 +16,7 @@ from svmviz.model.inputs import checked_rows, is_text
 from svmviz.model.probability import calibrate, probabilities
 from svmviz.model.settings import Settings
 from svmviz.model.spec import specs
-from svmviz.model.train import train
+from svmviz.model.train import remedy, train
 
 
 class SVM(ClassifierMixin, BaseEstimator):
@@ -87,7 +87,7 @@ class SVM(ClassifierMixin, BaseEstimator):
         self.intercept_ = model.intercepts
         self.temperature_ = calibrate(X, y, settings) if self._has_probabilities() else None
         if not model.converged:
-            warnings.warn("Not converged.", ConvergenceWarning, stacklevel=2)
+            warnings.warn(str(remedy(model)), ConvergenceWarning, stacklevel=2)
         return self
 
     @property

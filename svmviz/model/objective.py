@@ -14,20 +14,27 @@ class Loss:
 
     value: Callable[[np.ndarray, float], np.ndarray]
     pull: Callable[[np.ndarray, float], np.ndarray]  # minus the slope, from 0 to 1
+    dual: Callable[[np.ndarray], np.ndarray]  # least loss + pull·margin for a given pull, at δ = 1
 
 
 def sigmoid(z: np.ndarray) -> np.ndarray:
     return 1 / (1 + np.exp(np.minimum(-z, 700)))
 
 
+def entropy(p: np.ndarray) -> np.ndarray:
+    return -p * np.log(np.maximum(p, 1e-300)) - (1 - p) * np.log1p(-np.minimum(p, 1 - 1e-16))
+
+
 LOSSES = {
     "hinge": Loss(
         value=lambda margins, delta: np.maximum(0.0, delta - margins),
         pull=lambda margins, delta: margins < delta,
+        dual=lambda pull: pull,
     ),
     "logistic": Loss(
         value=lambda margins, delta: np.logaddexp(0.0, -margins),
         pull=lambda margins, delta: sigmoid(-margins),
+        dual=entropy,
     ),
 }
 

@@ -56,7 +56,7 @@ class Settings:
         choices={"sum": "Sum", "mean": "Mean"},
     )
     steps: int = setting(
-        500, "Steps", "How many steps descent takes.", kind=int, low=1, high=20_000
+        300, "Steps", "How many steps descent takes.", kind=int, low=1, high=20_000
     )
     batch_size: int = setting(
         64, "Batch size", "Rows that each step looks at.", kind=int, low=1, high=1024

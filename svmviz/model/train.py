@@ -2,19 +2,23 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from time import perf_counter
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from svmviz.model.fitted import Model, Run, scores_of
-from svmviz.model.inputs import check_domain, checked_rows, choose_landmarks, encode
-from svmviz.model.kernels import gram
-from svmviz.model.objective import LOSSES, best_intercept, loss_sum, objective
+from svmviz.model.basis import Basis
+from svmviz.model.certificate import Problem
+from svmviz.model.exact import CERTIFIED, solve
+from svmviz.model.fitted import Model, scores_of
+from svmviz.model.objective import LOSSES, loss_sum, objective
+from svmviz.model.record import train_by_descent
 from svmviz.model.settings import Settings
+from svmviz.model.starts import Start
 
-__all__ = ["scores_of", "train", "train_along"]
+__all__ = ["remedy", "scores_of", "train", "train_along"]
 
-TIME_LIMIT = 60.0
+TIME_LIMIT = 60.0  # seconds
 
 
 def train(
@@ -25,67 +29,113 @@ def train(
     warm: Model | None = None,
     time_limit: float = TIME_LIMIT,
 ) -> Model:
-    X = checked_rows(X, settings)
-    classes, Y = encode(y, len(X))
-    check_domain(X, settings)
-    m, s = len(X), settings
-    rows = (
-        None
-        if s.kernel == "linear"
-        else choose_landmarks(m, s)
-        if s.kernel == "landmarks"
-        else np.arange(m)
-    )
-    centres = None if rows is None else X[rows]
-    P = X if centres is None else gram(X, centres, s)
-    explicit = s.kernel in ("linear", "landmarks")
-    K = P @ P.T if explicit else P
-    exact = s.trainer == "exact"
-    if exact and s.loss == "hinge":
-        from sklearn.svm import SVC
+    """Train on X: floats (rows, features), or one string a row. Bad input raises ValueError.
 
-        A = np.zeros((1, *Y.shape))
-        for a, t in zip(A[0], Y, strict=True):
-            svc = SVC(kernel="precomputed", C=s.equivalent_C(m), max_iter=200_000).fit(K, t)
-            a[svc.support_] = svc.dual_coef_[0] * s.delta
+    `warm` is any earlier model, and can only save time. When `time_limit` seconds run out, the
+    best model so far comes back with `converged` False.
+    """
+    deadline = perf_counter() + time_limit
+    basis = Basis(X, y, settings, time_limit)
+    if settings.trainer == "descent":
+        return train_by_descent(basis, deadline)
+    return _train_exactly(basis, settings, warm, deadline)
+
+
+def train_along(
+    X: ArrayLike,
+    y: ArrayLike,
+    settings: Settings,
+    Cs: Sequence[float],
+    *,
+    time_limit: float = TIME_LIMIT,
+) -> list[Model]:
+    """The exact model at each C, sharing the kernel. `time_limit` is for each model."""
+    settings = replace(settings, trainer="exact")
+    basis = Basis(X, y, settings, time_limit, solves=len(Cs))
+    models: dict[float, Model] = {}
+    last = None
+    for C in sorted(Cs):
+        at_C = replace(settings, C=float(C))
+        unchanged = last and _at_larger_C(last, at_C)
+        last = models[C] = unchanged or _train_exactly(
+            basis, at_C, last, perf_counter() + time_limit
+        )
+    return [models[C] for C in Cs]
+
+
+def remedy(model: Model) -> str | None:
+    """Why a model has not converged and what to change, or None if it has."""
+    if model.converged:
+        return None
+    if model.run is not None and model.run.diverged_at is not None:
+        return (
+            f"Descent diverged at step {model.run.diverged_at:,}: its steps overshoot. "
+            "Lower the learning rate, λ or C, or scale the features."
+        )
+    if model.run is not None:
+        return "Descent ran out of time: take fewer steps, or use a smaller batch or fewer rows."
+    if model.timed_out:
+        return "Not converged in time: lower C, or use fewer rows or the landmarks kernel."
+    return "Not converged, because rounding hides the optimum: scale the features, or lower C."
+
+
+def _train_exactly(basis: Basis, settings: Settings, warm: Model | None, deadline: float) -> Model:
+    """Solve with λ = δ = 1 at the equivalent C, then scale the answer by δ."""
+    c, unit = settings.equivalent_C(basis.rows), _unit(settings)
+    problems = [Problem(basis.space, y, c, settings.loss) for y in basis.Y]
+    solutions, timed_out = solve(problems, _starts(basis, warm, settings), deadline)
+    w = unit * np.array([solution.w for solution in solutions])
+    b = unit * np.array([solution.b for solution in solutions])
+    scores = unit * np.array([solution.scores for solution in solutions]) + b[:, None]
+    norms = unit * np.sqrt([solution.square for solution in solutions])
+    losses = loss_sum(basis.Y * scores, settings)
+    gap = sum(s.gap * s.value for s in solutions) / sum(s.value for s in solutions)
+    shares = np.abs([solution.beta for solution in solutions]) / c
+    parameters, intercepts, centre_rows = basis.export(w, b)
+    return basis.model(
+        settings,
+        centre_rows,
+        parameters=parameters,
+        intercepts=intercepts,
+        norms=norms,
+        train_scores=scores.T,
+        loss_sum=float(losses),
+        objective=float(objective(losses, norms, basis.rows, settings)),
+        alpha=shares * settings.loss_weight(basis.rows) if settings.loss == "hinge" else None,
+        gap=gap,
+        converged=gap <= CERTIFIED and not timed_out,
+        timed_out=timed_out,
+    )
+
+
+def _unit(settings: Settings) -> float:
+    return settings.delta if settings.loss == "hinge" else 1.0
+
+
+def _starts(basis: Basis, warm: Model | None, settings: Settings) -> Sequence[Start | None]:
+    """One for each class, from `warm` if it is an optimum of the same kind of problem."""
+    cold = [None] * len(basis.Y)
+    if warm is None or warm.gap is None or warm.train_scores.shape != basis.Y.T.shape:
+        return cold
+    old = warm.settings
+    if (old.kernel, old.loss) != (settings.kernel, settings.loss):
+        return cold
+    f = warm.train_scores.T / _unit(old)
+    if warm.alpha is None:
+        shares = LOSSES[old.loss].pull(basis.Y * f, 1.0)
     else:
-        a, path, c = np.zeros(Y.shape), [], s.loss_weight(m) / s.lam
-        for step in range(s.steps + 1):
-            if step % 10 == 0 or step == s.steps:
-                path.append(a)
-            rate = min(1, s.learning_rate * (1 - step / s.steps) / (1 + c * K.trace() / 10))
-            a = a + rate * (c * Y * LOSSES[s.loss].pull(Y * (a @ K), s.delta) - a)
-        A = np.array(path)
-    F = A @ K
-    b = np.stack([best_intercept(F[:, j], Y[j], s.delta) for j in range(len(Y))], axis=1)
-    norms = np.sqrt(np.abs((A * F).sum(axis=-1)))
-    F = F + b[..., None]
-    losses = loss_sum(F * Y, s)
-    steps = np.minimum(10 * np.arange(len(A)), s.steps)
-    run = Run(
-        steps,
-        objective(losses, norms, m, s),
-        losses,
-        norms,
-        A @ P if explicit else A,
-        b,
-        F.swapaxes(1, 2),
-        None,
-    )
-    alpha = np.abs(A[0]) * s.lam if exact and s.loss == "hinge" else None
-    return Model(
-        s,
-        classes,
-        centres=centres,
-        centre_rows=rows,
-        converged=True,
-        timed_out=False,
-        alpha=alpha,
-        gap=np.nan if exact else None,
-        run=None if exact else run,
-        **run.state(-1),
-    )
+        shares = warm.alpha / old.loss_weight(basis.rows)
+    old_beta = old.equivalent_C(basis.rows) * shares * basis.Y
+    w = basis.restore(warm, _unit(old) * old_beta)
+    if w is None:
+        return cold
+    c = settings.equivalent_C(basis.rows)
+    beta = np.where(shares >= 1, c * basis.Y, old_beta.clip(-c, c))
+    return [Start(*parts) for parts in zip(w / _unit(old), beta, f, strict=True)]
 
 
-def train_along(X: ArrayLike, y: ArrayLike, settings: Settings, Cs: Sequence[float]) -> list[Model]:
-    return [train(X, y, replace(settings, C=C, trainer="exact")) for C in Cs]
+def _at_larger_C(model: Model, settings: Settings) -> Model | None:
+    """The same model, if it leaves no slack: then a higher price on slack changes nothing."""
+    if model.loss_sum > 0 or not model.converged or model.alpha is None:
+        return None
+    return replace(model, settings=settings)
