@@ -93,7 +93,9 @@ class App:
         screen = self.page.context.new_cdp_session(self.page)
         for place, (x, y) in enumerate(np.linspace(start, end, 8).tolist()):
             kind = "touchMove" if place else "touchStart"
-            screen.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [{"x": x, "y": y}]})
+            screen.send(
+                "Input.dispatchTouchEvent", {"type": kind, "touchPoints": [{"x": x, "y": y}]}
+            )
         screen.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
         return self.settle()
 

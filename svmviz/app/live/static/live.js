@@ -23,6 +23,7 @@ class LiveView {
     const moved = data.token !== this.data?.token;
     this.data = data;
     this.rerun = () => setTriggerValue("rerun", Date.now());
+    this.address = null; // Streamlit may have rewritten it
     if (moved) this.connect();
     this.send("", null);
   }
@@ -86,22 +87,23 @@ class LiveView {
     if (seq === this.seq && this.inFlight) {
       clearTimeout(this.watchdog);
       // A control is set back to Python's value even if that did not change: input can be refused.
-      for (const { id } of this.inFlight) if (this.nodes.has(id)) changes[id] ??= {};
+      for (const { id } of this.inFlight) {
+        if (this.nodes.has(id) && !gone.includes(id)) changes[id] ??= {};
+      }
       this.inFlight = null;
       if (this.pending.length) this.flush(); // before drawing, so that Python works meanwhile
     }
     this.apply(changes, gone);
     if (!this.inFlight) this.root.dataset.state = working ? "working" : "idle";
-    this.address = address;
-    this.addressTimer ??= setTimeout(() => this.showAddress(), ADDRESS_MS * (this.inFlight ? 4 : 1));
+    if (address !== this.address) this.showAddress(address);
     if (rerun) this.rerun();
   }
 
-  showAddress() {
-    this.addressTimer = null;
-    if (location.search !== `?${this.address}`) {
-      history.replaceState(history.state, "", `?${this.address}`);
-    }
+  showAddress(address) {
+    this.address = address;
+    clearTimeout(this.addressTimer);
+    const show = () => history.replaceState(history.state, "", `?${address}`);
+    this.addressTimer = setTimeout(show, ADDRESS_MS);
   }
 
   apply(changes, gone) {

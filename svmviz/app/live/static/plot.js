@@ -104,7 +104,7 @@ export function plot(view, id) {
     const up = (box.bottom - event.clientY) / box.height;
     if (phase === "down" && !(across >= 0 && across <= 1 && up >= 0 && up <= 1)) return false;
     if (phase === "down" && props.revision) {
-      zoom = ranges(); // the view must not slide away under the hand
+      zoom ??= ranges(); // the view must not slide away under the hand
       report();
     }
     const [x, y] = [left + across * (right - left), bottom + up * (top - bottom)];

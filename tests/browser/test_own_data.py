@@ -1,0 +1,86 @@
+import numpy as np
+import pytest
+
+HOSTILE = "<img src=x onerror=alert(1)> **b** %{x} $a$"
+
+
+def table(header="age;salary;bought", labels=("no", "yes")):
+    rng = np.random.default_rng(0)
+    ages, salaries = rng.integers(18, 61, 60), rng.integers(15_000, 150_001, 60)
+    rows = [f"{a};{s};{labels[int(a > 40)]}" for a, s in zip(ages, salaries, strict=True)]
+    return "\n".join([header, *rows]).encode()
+
+
+def close_menu(app):
+    app.keyboard.press("Escape")
+    return app.settle()
+
+
+def test_an_upload_is_drawn_in_its_own_units_and_survives_sliders_and_pages(app):
+    app.menu("Your data").upload("ads.csv", table())
+    assert app.get_by_text("60 rows, 2 features, 2 classes").is_visible()
+    close_menu(app).type("C", 30).go_to("Compare").go_to("Lab")
+    assert app.box("C").input_value() == "30"
+    assert app.view() / [42, 42, 135_000, 135_000] == pytest.approx(
+        [0.36, 1.5, 0.05, 1.18], abs=0.08
+    )
+    assert "Features standardised" in app.words
+    assert app.locator("#plot-lab .point").count() == 60
+
+
+def test_a_link_asks_for_its_file_and_then_shows_the_same_picture(app, visitor):
+    close_menu(app.menu("Your data").upload("ads.csv", table())).type("σ", 1.2)
+    link = app.evaluate("location.search")
+    assert not any(word in link for word in ("salary", "ads", "yes"))
+    other = visitor().open(link)
+    assert "This link needs a file" in other.words
+    assert other.locator(".point").count() == 0
+    close_menu(other.menu("Your data").upload("copy.csv", table()))
+    assert other.stat("Margin width") == app.stat("Margin width")
+
+
+def test_a_bad_file_is_explained_and_the_work_stays(app):
+    app.type("C", 7).menu("Your data").upload("one.csv", table(labels=("same", "same")))
+    assert "one class" in app.locator(".said.warning").inner_text()
+    assert app.upload("empty.csv", b"\n").locator(".said.warning").is_visible()
+    assert (app.experiment.data.source, app.experiment.settings.C) == ("moons", 7)
+    assert app.locator("#plot-lab .point").count() == 300
+
+
+def test_the_label_can_be_changed(app):
+    rows = [f"{n * 0.37:.2f},{n * n % 7},{'ab'[n % 2]},{'xyz'[n % 3]}" for n in range(30)]
+    app.menu("Your data").upload("two.csv", "\n".join(["u,v,kind,class", *rows]).encode())
+    assert app.get_by_text("3 classes").is_visible()
+    assert app.pick("Label", "kind").get_by_text("2 classes").is_visible()
+
+
+def test_names_and_labels_stay_text(app):
+    app.on("dialog", lambda dialog: app.problems.append("A label ran as a script"))
+    app.menu("Your data").upload(f"{HOSTILE}.csv", table(f"{HOSTILE};年龄;y", (HOSTILE, "好")))
+    assert app.locator("#plot-lab .xtitle").text_content() == HOSTILE
+    assert app.locator("#plot-lab .ytitle").text_content() == "年龄"
+    assert HOSTILE in app.locator(".plot figcaption").first.inner_text()
+    assert HOSTILE in app.locator(".confusion").text_content()
+    assert app.locator("img[src=x]").count() == 0
+
+
+def test_a_saved_experiment_opens_with_its_data(app, visitor):
+    close_menu(app.menu("Your data").upload("ads.csv", table())).type("C", 3).menu("Share")
+    with app.expect_download() as download:
+        app.get_by_role("button", name="Save the experiment").click()
+    saved = download.value.path().read_bytes()
+    other = visitor().open().menu("Share").upload("cut.json", saved[:-40])
+    assert "cannot be opened" in other.words
+    assert other.upload("saved.json", saved).stat("Margin width") == app.stat("Margin width")
+
+
+def test_the_course_exercise_gives_the_course_answer(visitor, real_data):
+    app = visitor().open("?kernel=linear&trainer=exact&test_size=0&C=100").menu("Your data")
+    app.upload("ex6data1.mat", (real_data / "ex6data1.mat").read_bytes())
+    assert (app.stat("Train accuracy"), app.stat("Support vectors")) == ("100.0%", "3")
+    assert "w = (4.68" in app.words
+    app.upload("ex6data3.mat", (real_data / "ex6data3.mat").read_bytes())
+    close_menu(app).get_by_label("Kernel").select_option("gaussian")
+    app.settle().go_to("C × σ map").get_by_label("Grid").select_option("ng")
+    best = "96.5%, at C = 1 with σ = 0.1 and at C = 1 with σ = 0.3 and at C = 3 with σ = 0.1"
+    assert f"Best validation accuracy: {best}" in app.settle().words

@@ -1,0 +1,61 @@
+import ast
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[1]
+CORE = {"model", "data", "analysis", "experiment"}
+MAY_IMPORT = {
+    "model": set(),
+    "data": set(),
+    "analysis": {"model", "data"},
+    "experiment": {"model", "data", "analysis"},
+    "lessons": CORE,
+    "figures": CORE,
+    "export": CORE | {"figures"},
+    "app": CORE | {"figures", "export", "lessons"},
+    "cli": CORE | {"figures", "export", "app"},
+}
+
+
+def imports(package):
+    """Each module that the package imports, inside functions too."""
+    for path in (ROOT / "svmviz" / package).rglob("*.py"):
+        for node in ast.walk(ast.parse(path.read_text("utf-8"))):
+            if isinstance(node, ast.Import):
+                yield from (alias.name for alias in node.names)
+            elif isinstance(node, ast.ImportFrom):
+                assert node.level == 0, f"{path} has a relative import"
+                yield from (f"{node.module}.{alias.name}" for alias in node.names)
+
+
+def test_every_package_has_a_place():
+    assert {path.parent.name for path in ROOT.glob("svmviz/*/__init__.py")} == set(MAY_IMPORT)
+
+
+@pytest.mark.parametrize("package", MAY_IMPORT)
+def test_imports_run_one_way(package):
+    names = [name.split(".") for name in imports(package)]
+    assert {name[1] for name in names if name[0] == "svmviz"} <= MAY_IMPORT[package] | {package}
+    assert package == "app" or not any(name[0] == "streamlit" for name in names)
+    assert not any("pyplot" in name for name in names)
+
+
+def test_figures_are_handed_results_and_never_train():
+    trainers = ("svmviz.model.train", "svmviz.model.estimator", "svmviz.experiment.result.fit")
+    assert not [name for name in imports("figures") if name.startswith(trainers)]
+
+
+def test_the_first_frame_needs_none_of_the_slow_imports():
+    code = """if True:
+        import sys, streamlit_app
+        from svmviz.app.live.screen import Screen
+        from svmviz.app.pages.lab import page
+        from svmviz.app.visit import Visit
+        assert "Separator" in Screen(Visit(), page).frame()
+        print({"sklearn", "pandas", "matplotlib"} & set(sys.modules))
+    """
+    output = subprocess.check_output([sys.executable, "-c", code], cwd=ROOT, text=True)
+    assert output.strip() == "set()"
