@@ -12,7 +12,7 @@ import numpy as np
 
 from svmviz.model import starts
 from svmviz.model.certificate import Problem, Solution, balanced, certify, evaluate
-from svmviz.model.newton import MARGIN, Logistic, Newton, box, resolution
+from svmviz.model.newton import MARGIN, Logistic, Newton, box
 from svmviz.model.spaces import SMALL, Coefficients, Features, Stored
 from svmviz.model.starts import Start
 
@@ -154,7 +154,7 @@ def _optimal(problem: Problem, point: Solution) -> bool:
         return False
     # At small c any w has a small gap, so the optimality conditions are checked too.
     rise, fall = _urges(problem, point.beta, point.scores + point.b)
-    return rise.max() + fall.max() <= resolution(point.scores, 1e-4)
+    return rise.max() + fall.max() <= 1e-4 * min(1.0, np.ptp(point.scores)) + 1e-12
 
 
 def _working_set(

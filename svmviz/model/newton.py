@@ -18,6 +18,7 @@ PRECISION = 1e-7
 # Aiming just past the margin keeps rounding from leaving a slack that a large c would magnify.
 MARGIN = 1 + PRECISION
 MAX_STEPS = 400
+CRAWL = 12  # steps at one stiffness, after which the corner is too sharp for so distant a point
 
 
 class Pulls(NamedTuple):
@@ -29,11 +30,6 @@ def box(y: np.ndarray, c: float) -> tuple[np.ndarray, np.ndarray]:
     """The least and greatest β of each row."""
     low = np.minimum(c * y, 0.0)
     return low, low + c
-
-
-def resolution(f: np.ndarray, precision: float) -> float:
-    """How small an error in f must be. At small c, f hardly varies from row to row."""
-    return precision * min(1.0, f.max() - f.min()) + 1e-14
 
 
 class RoundedHinge:
@@ -91,23 +87,27 @@ class Newton:
 
     def minimise(self, loss: str, beta: np.ndarray) -> Pulls:
         """Search until done or out of time. `beta` is a guess at the final pulls."""
-        return self._minimise_hinge(beta) if loss == "hinge" else self._minimise_logistic()
+        # At small c, f hardly varies from row to row, and must be resolved that much more finely.
+        tolerance = self.precision * min(1.0, self.c * self.space.variance) + 1e-14
+        if loss == "hinge":
+            return self._minimise_hinge(beta, tolerance)
+        return self._minimise_logistic(tolerance)
 
-    def _minimise_logistic(self) -> Pulls:
+    def _minimise_logistic(self, tolerance: float) -> Pulls:
         loss = Logistic(self.y, self.c)
         pulls = loss.pulls(self.f)
         for _ in range(MAX_STEPS):
             before = self.f
             pulls, length, _ = self._step(loss, pulls)
-            if np.abs(self.f - before).max() <= length * resolution(self.f, self.precision):
+            if np.abs(self.f - before).max() <= length * tolerance:
                 break
             if perf_counter() > self.deadline:
                 break
         return pulls
 
-    def _minimise_hinge(self, beta: np.ndarray) -> Pulls:
+    def _minimise_hinge(self, beta: np.ndarray, tolerance: float) -> Pulls:
         loss = RoundedHinge(self.y, self.c, beta, self._first_stiffness(beta))
-        stiffest = 1e6 * max(loss.stiffness, self.c)
+        stiffest = max(loss.stiffness, self._greatest_stiffness())
         pulls, steps, leap = loss.pulls(self.f), 0, False
         for _ in range(MAX_STEPS):
             before = pulls
@@ -115,9 +115,7 @@ class Newton:
             steps += 1
             moved = pulls.beta - loss.anchor
             solved = length == 1 and self._same_piece(before, pulls)
-            if solved and np.abs(moved).max() <= loss.stiffness * resolution(
-                self.f, self.precision
-            ):
+            if solved and np.abs(moved).max() <= loss.stiffness * tolerance:
                 return pulls
             if (solved or not leap) and perf_counter() > self.deadline:
                 return pulls
@@ -130,6 +128,9 @@ class Newton:
                 beta = pulls.beta.copy()
                 beta[pulls.bent] = loss.unbounded(self.f)[pulls.bent]
                 pulls, steps = Pulls(beta, pulls.bent), 0
+            elif steps % CRAWL == 0:
+                loss.stiffness /= 30
+                pulls = loss.pulls(self.f)
         return loss.pulls(self.f)
 
     def _step(self, loss: Loss, pulls: Pulls, *, leap: bool = False) -> tuple[Pulls, float, float]:
@@ -182,3 +183,9 @@ class Newton:
         variance = max(self.space.variance, 1e-12)
         stiffness = 3 * np.abs(beta).max() or min(3 * self.c, 30 / variance)
         return max(stiffness, 5 / (len(beta) * variance))
+
+    def _greatest_stiffness(self) -> float:
+        """Beyond this, rounding in f or in K swamps β."""
+        if isinstance(self.space, Features):
+            return 1e7 * self.c
+        return min(1e9 * self.c, max(1e12 / (self.space.K.diagonal().max() or 1), self.c))
