@@ -94,6 +94,8 @@ def caption(result: Result, temperature: float | None = None) -> str:
     if temperature is not None and (problem.is_plane or result.is_binary):
         levels = ", ".join(f"{level:.0%}" for level in PROBABILITY_LEVELS)
         parts.append(f"Shading steps at a probability of {levels}.")
+    if result.record is not None and (run := result.fit.model.run):
+        parts.append(f"Descent at step {run.steps[result.record]:,} of {run.steps[-1]:,}.")
     if len(problem.drawn) < problem.total_rows:
         parts.append(f"Drawing {len(problem.drawn):,} of {problem.total_rows:,} rows.")
     return " ".join(filter(None, [result.provisional, *parts]))

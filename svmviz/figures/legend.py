@@ -37,13 +37,17 @@ ORDER = (layer.Points, layer.Curve, layer.Marks)
 
 def legend(scene: Scene, palette: Palette) -> list[Json]:
     """Each entry's name, and the attributes of a path drawn about the origin."""
+    return [
+        {"name": shortened(item.name), "path": _swatch(item, palette)}
+        for item in in_legend_order(scene)
+    ]
+
+
+def in_legend_order(scene: Scene) -> list[Layer]:
     shown = [item for item in scene.layers if item.legend]
     first = [item for kind in ORDER for item in shown if isinstance(item, kind)]
     topmost_first = [item for item in reversed(shown) if not isinstance(item, ORDER)]
-    return [
-        {"name": shortened(item.name), "path": _swatch(item, palette)}
-        for item in first + topmost_first
-    ]
+    return first + topmost_first
 
 
 def _swatch(item: Layer, palette: Palette) -> Json:

@@ -1,0 +1,1 @@
+"""Results as files: pictures, a replay, predictions and a script."""

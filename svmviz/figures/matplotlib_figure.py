@@ -1,0 +1,191 @@
+"""A scene as a matplotlib figure for print. No pyplot and no rcParams: those are shared state."""
+
+import textwrap
+from typing import Any
+
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.axis import Axis as Scale
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.colors import LinearSegmentedColormap
+from matplotlib.figure import Figure
+from matplotlib.patches import PathPatch
+from matplotlib.path import Path
+from matplotlib.text import Text
+from matplotlib.ticker import FuncFormatter, NullLocator
+
+from svmviz.figures import scene as layer
+from svmviz.figures.fonts import Lettering
+from svmviz.figures.legend import in_legend_order
+from svmviz.figures.palette import LIGHT, marker
+from svmviz.figures.plotly_figure import shortened
+from svmviz.figures.scene import Axis, Layer, Scene
+
+WIDTH = 6.0  # inches, of the plot alone
+SHAPE, CHART_SHAPE = 0.72, 0.55  # height over width
+PIXEL = 0.68  # a screen pixel in points, on a plot of that width
+TYPE_SIZE, SMALL_TYPE_SIZE = 10, 8.5
+CAPTION_LETTERS = 96  # a line
+LEGEND_COLUMNS = 7
+# Each of the screen's symbols, and the factor that gives it the same size here.
+SYMBOLS = {
+    "circle": ("o", 1),
+    "square": ("s", 0.87),
+    "triangle-up": ("^", 1.1),
+    "triangle-down": ("v", 1.1),
+    "triangle-left": ("<", 1.1),
+    "triangle-right": (">", 1.1),
+    "diamond": ("D", 0.85),
+    "pentagon": ("p", 1.1),
+    "hexagon": ("h", 1.1),
+    "star": ("*", 1.4),
+    "ring": ("o", 1),
+    "cross": ("x", 0.9),
+}
+DASHES: dict[str, Any] = {"solid": "solid", "dash": (0, (4.5, 3)), "dot": (0, (1, 1.5))}
+FREE_RANGE = (None, None)
+
+
+def matplotlib_figure(scene: Scene) -> Figure:
+    """The plot fills the figure and its words lie around it: save with `bbox_inches="tight"`."""
+    is_chart = any(isinstance(item, layer.Curve) for item in scene.layers)
+    figure = Figure((WIDTH, WIDTH * _shape(scene, is_chart)), facecolor=LIGHT.paper)
+    FigureCanvasAgg(figure)
+    axes = figure.add_axes((0, 0, 1, 1), facecolor=LIGHT.paper)
+    artists = {item: _draw(axes, item, order) for order, item in enumerate(scene.layers, start=1)}
+    _frame(axes, scene, is_chart)
+    names = {item: shortened(item.name) for item in in_legend_order(scene)}
+    titles = {axes.xaxis.label: scene.x.title, axes.yaxis.label: scene.y.title}
+    lettering = Lettering.of([scene.title, *titles.values(), *names.values()])
+    for label, title in titles.items():
+        _write(label, lettering, shortened(title), TYPE_SIZE)
+    if names:
+        _legend(axes, {artists[item]: name for item, name in names.items()}, lettering)
+    _caption(axes, f"{scene.title} {lettering.note}".strip(), lettering)
+    return figure
+
+
+def _shape(scene: Scene, is_chart: bool) -> float:
+    if scene.equal and scene.x.range and scene.y.range:
+        return float(np.ptp(scene.y.range) / np.ptp(scene.x.range))
+    return CHART_SHAPE if is_chart else SHAPE
+
+
+def _draw(axes: Axes, item: Layer, order: int) -> Artist:
+    match item:
+        case layer.Area():
+            outline = Path.make_compound_path(*(Path(ring, closed=True) for ring in item.rings))
+            patch = PathPatch(outline, fc=LIGHT[item.colour], lw=0, alpha=item.opacity)
+            artist: Artist = axes.add_artist(patch)
+        case layer.Line():
+            gap = np.full((1, 2), np.nan)
+            xy = np.vstack([gap, *(part for path in item.paths for part in (path, gap))])
+            (artist,) = axes.plot(*xy.T, **_stroke(item, item.width), alpha=item.opacity)
+        case layer.Curve():
+            dots: dict[str, Any] = {"marker": "o", "markersize": 5 * PIXEL} if item.dots else {}
+            (artist,) = axes.plot(item.x, item.y, **_stroke(item, 2), **dots)
+        case layer.Points():
+            colour, paper = LIGHT[item.group], LIGHT.paper
+            look = (paper, colour, 1.5) if item.hollow else (colour, paper, 0.6)
+            artist = _signs(axes, item, marker(item.group), *look)
+        case layer.Marks():
+            colour = LIGHT[item.colour]
+            fill = "none" if item.width else colour
+            artist = _signs(axes, item, item.symbol, fill, colour, item.width)
+        case layer.Rule():
+            artist = axes.axvline(item.x, color=LIGHT.muted, linewidth=1.5 * PIXEL)
+        case layer.Cells():
+            artist = _cells(axes, item)
+    artist.set_zorder(order)
+    return artist
+
+
+def _stroke(item: layer.Line | layer.Curve, width: float) -> dict[str, Any]:
+    return {"color": LIGHT[item.colour], "linewidth": width * PIXEL, "linestyle": DASHES[item.dash]}
+
+
+def _signs(
+    axes: Axes, item: layer.Points | layer.Marks, symbol: str, fill: str, edge: str, width: float
+) -> Artist:
+    shape, factor = SYMBOLS[symbol]
+    size = item.size * factor * PIXEL
+    return axes.plot(*item.xy.T, shape, ms=size, mfc=fill, mec=edge, mew=width * PIXEL)[0]
+
+
+def _cells(axes: Axes, item: layer.Cells) -> Artist:
+    places = map(layer.ramp_position, np.linspace(0, 1, len(LIGHT.ramp)))
+    ramp = LinearSegmentedColormap.from_list("ramp", list(zip(places, LIGHT.ramp, strict=True)))
+    up, across = (np.arange(count + 1) - 0.5 for count in item.values.shape)
+    mesh = axes.pcolormesh(across, up, item.values, cmap=ramp, ec=LIGHT.paper, lw=2 * PIXEL)
+    beside = axes.inset_axes((1.02, 0, 0.025, 1))
+    bar = axes.figure.colorbar(mesh, cax=beside, format=FuncFormatter(_percent))
+    bar.set_label(item.name, color=LIGHT.ink, size=TYPE_SIZE)
+    bar.ax.spines[:].set_visible(False)
+    _style_ticks(bar.ax)
+    return mesh
+
+
+def _percent(share: float, place: float) -> str:
+    return f"{round(100 * share, 6) + 0:g}%".replace("-", "−")
+
+
+def _frame(axes: Axes, scene: Scene, gridded: bool) -> None:
+    axes.set(xscale="log" if scene.x.log else "linear", yscale="log" if scene.y.log else "linear")
+    for scale, axis in ((axes.xaxis, scene.x), (axes.yaxis, scene.y)):
+        _ticks(scale, axis)
+    axes.set(xlim=scene.x.range or FREE_RANGE, ylim=scene.y.range or FREE_RANGE)
+    axes.spines[:].set(color=LIGHT.muted, linewidth=0.6, zorder=len(scene.layers) + 1)
+    _style_ticks(axes)
+    if gridded:
+        axes.grid(color=LIGHT.grid, linewidth=0.6)
+        axes.set_axisbelow(True)
+        axes.spines[["top", "right"]].set_visible(False)
+
+
+def _ticks(scale: Scale, axis: Axis) -> None:
+    if ticks := axis.labelled_ticks():
+        scale.set_ticks([at for at, _ in ticks], [name for _, name in ticks], parse_math=False)
+        scale.set_minor_locator(NullLocator())
+    elif axis.percent:
+        scale.set_major_formatter(_percent)
+
+
+def _style_ticks(axes: Axes) -> None:
+    axes.tick_params(color=LIGHT.muted, labelcolor=LIGHT.ink, labelsize=SMALL_TYPE_SIZE, width=0.6)
+
+
+def _write(text: Text, lettering: Lettering, words: str, size: float) -> None:
+    """Users' words as they are: matplotlib would read $…$ as a formula."""
+    text.set(text=lettering.spell(words), fontfamily=lettering.families, fontsize=size)
+    text.set(color=LIGHT.ink, parse_math=False, usetex=False)
+
+
+def _legend(axes: Axes, names: dict[Artist, str], lettering: Lettering) -> None:
+    """Above the plot, in as many columns as fit."""
+    for columns in range(min(len(names), LEGEND_COLUMNS), 0, -1):
+        legend = axes.legend(
+            list(names),
+            [""] * len(names),  # written in afterwards, or a name like "_a" would be left out
+            loc="lower left",
+            bbox_to_anchor=(0, 1.01),
+            ncols=columns,
+            fontsize=SMALL_TYPE_SIZE,
+            frameon=False,
+            borderaxespad=0,
+            columnspacing=1.2,
+            handletextpad=0.5,
+        )
+        for text, name in zip(legend.get_texts(), names.values(), strict=True):
+            _write(text, lettering, name, SMALL_TYPE_SIZE)
+        if legend.get_window_extent().width <= axes.bbox.width:
+            return
+
+
+def _caption(axes: Axes, words: str, lettering: Lettering) -> None:
+    lines = textwrap.wrap(lettering.spell(words), CAPTION_LETTERS)
+    for place, line in enumerate(lines):
+        below = 0, -38 - 1.4 * SMALL_TYPE_SIZE * place
+        text = axes.annotate("", (0, 0), below, "axes fraction", "offset points", va="top")
+        _write(text, lettering, line, SMALL_TYPE_SIZE)
+        text.set_color(LIGHT.muted)
