@@ -73,13 +73,13 @@ def from_fields(fields: Mapping[str, str]) -> Experiment:
     return Experiment(**parts)
 
 
-def parse_setting(name: str, spec: Spec, text: str) -> Any:
-    """The value that `text` spells, within the range of the setting's slider."""
+def parse_setting(name: str, spec: Spec, text: str, *, within_range: bool = True) -> Any:
+    """The value that `text` spells, by default within the range of the setting's slider."""
     try:
         value = text if spec.choices else spec.kind(text)
     except ValueError:
         value = text[:40]  # `check` words the complaint
-    spec.check(name, value, within_range=True)
+    spec.check(name, value, within_range=within_range)
     return value
 
 

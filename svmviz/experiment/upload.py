@@ -21,8 +21,8 @@ class Upload:
     digest: str  # SHA-256 of the content; a link keeps only its start
     name: str = field(default="", repr=False)
     content: bytes | None = field(default=None, repr=False, compare=False)
-    label: int | None = None  # None leaves the choice to the reader
-    columns: tuple[int, ...] | None = None
+    label: int | str | None = None  # None leaves the choice to the reader
+    columns: tuple[int | str, ...] | None = None  # only the command line goes by name
     encoding: str | None = None
     header: bool | None = None
     _tables: dict[object, "Table"] = field(

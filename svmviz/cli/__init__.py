@@ -1,0 +1,1 @@
+"""The `svmviz` command."""
