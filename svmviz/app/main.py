@@ -38,6 +38,7 @@ def _arrive() -> Visit:
 
 def _show(name: str) -> None:
     visit: Visit = st.session_state.visit
+    visit.page = name
     if PAGES[name].shares_data:
         toolbar(visit)
     live_view(visit, name)

@@ -36,6 +36,8 @@ class Visit:
         self.dark = False
         self.presenting = False
         self.runs = 0
+        self.page = ""
+        self.last_frame: tuple[dict[str, Scene], bool] = {}, False  # its scenes; are they final?
         self.state: dict[str, Any] = {}  # what is not worth a link: the tool, the zoom, the replay
         self.undo: deque[DataChoice] = deque(maxlen=UNDO_STEPS)
         self.redo: list[DataChoice] = []

@@ -96,7 +96,7 @@ class Work:
         for key, (future, started) in list(self._running.items()):
             if future.done():
                 del self._running[key]
-                outcome = _outcome(future)
+                outcome = outcome_of(future)
                 self.keep(key, outcome, shared=not isinstance(outcome, Failure))
                 arrived |= self._wanted.pop(key, None) is not None
             elif key not in self._wanted and time.monotonic() - started > WORTH_STOPPING:
@@ -112,7 +112,7 @@ class Work:
         self._wanted, self._running, self._in_use, self._last_frame = {}, {}, {}, {}
 
 
-def _outcome(future: Future[Any]) -> Any:
+def outcome_of(future: Future[Any]) -> Any:
     try:
         return future.result()
     except ValueError as error:

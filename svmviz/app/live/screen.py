@@ -63,6 +63,7 @@ class Screen:
         except Exception:
             log.exception("Could not build the page for %s", visit.address)
             content = message("svmviz could not draw this. Your settings are kept in the address.")
+        visit.last_frame = visit.scenes, not self.work.is_waiting
         return box("page", content, box("notice", message(visit.notice) if visit.notice else None))
 
     def _flatten(self, block: Block, id: str, shown: dict[str, Props]) -> None:

@@ -4,6 +4,7 @@ from functools import partial
 
 import streamlit as st
 
+from svmviz.app.toolbar.export import download, export_menu
 from svmviz.app.toolbar.widgets import attempt, file_drop
 from svmviz.app.visit import Visit
 from svmviz.data.limits import MEGABYTE
@@ -21,12 +22,13 @@ def share_menu(visit: Visit) -> None:
             else "This link, which is also the page's address, opens the same picture."
         )
         st.code(f"{st.context.url}?{to_query(experiment)}", language=None)
-        st.download_button(
+        export_menu(visit)
+        download(
+            visit,
             "Save the experiment, data included",
             partial(saved.save, experiment),
             "experiment.json",
             "application/json",
-            on_click="ignore",
             icon=":material/save:",
         )
         file_drop(
