@@ -10,7 +10,7 @@ from svmviz.analysis.comparison import Measurement, margin_of_error, measure
 from svmviz.analysis.tuning import Tuning, tune_row
 from svmviz.analysis.validation import Array, folds
 from svmviz.data.scaling import Scaler, resolve
-from svmviz.data.split import split
+from svmviz.data.split import Rows, rows_by_class, split
 from svmviz.model.settings import Settings
 from svmviz.model.spec import specs
 
@@ -58,7 +58,7 @@ def candidates(X: Array, scale: str = "none") -> dict[str, Settings]:
     return {
         "Linear SVM": Settings(kernel="linear"),
         "Logistic regression": Settings(kernel="linear", loss="logistic"),
-        "Landmarks, then linear": Settings(
+        "Linear SVM on landmarks": Settings(
             kernel="landmarks", sigma=sigma, n_landmarks=min(LANDMARKS, len(X))
         ),
         "Gaussian SVM": Settings(kernel="gaussian", sigma=sigma),
@@ -83,7 +83,7 @@ def try_candidate(
 ) -> Trial:
     """Search a few C and σ, and measure the best. One seed gives all candidates the same folds."""
     method = resolve(scale, X, settings.kernel)
-    sample, _ = split(y, max(0, 1 - SAMPLE_ROWS / len(y)), seed)
+    sample = _sample(y, seed)
     X, y = X[sample], y[sample]
     cuts = folds(y, seed=seed)
     widths = (1,) if settings.why_unused("sigma") else SEARCHED_WIDTHS
@@ -93,6 +93,13 @@ def try_candidate(
     C, sigma = min(tied, key=lambda cell: (cell[0], -cell[1]))  # the smoothest of the best
     best = replace(settings, C=C, sigma=sigma)
     return Trial(best, measure(best, X, y, cuts, method), len(y))
+
+
+def _sample(y: Array, seed: int) -> Rows:
+    classes = rows_by_class(y)
+    size = SAMPLE_ROWS * min(1, 4 / len(classes))  # each class costs a model of its own
+    one_a_fold = [row for rows in classes for row in rows[:5].tolist()]  # however rare the class
+    return split(y, max(0, 1 - size / len(y)), seed, always_train=one_a_fold)[0]
 
 
 def check_rule(rule: Rule, trials: Mapping[str, Trial]) -> str:
@@ -115,13 +122,11 @@ def check_rule(rule: Rule, trials: Mapping[str, Trial]) -> str:
     advised, leader = best_of(rule.family), best_of(*FAMILIES)
     if beats(leader, advised):
         return f"The measurement disagrees: {scored(leader)} beats {scored(advised)}."
-    if leader == advised:
-        sentence = f"The measurement agrees: nothing scores higher than {scored(advised)}."
-    else:
-        sentence = (
-            f"The measurement agrees: {scored(advised)} is within the noise of the highest "
-            f"score, that of {scored(leader)}."
-        )
     if rule.family in ("gaussian", "landmarks") and not beats(advised, line := best_of("linear")):
-        sentence += f" But {scored(line)} is simpler, and cannot be told apart from it."
-    return sentence
+        return (
+            f"The measurement agrees in part: nothing clearly beats {scored(advised)}, but "
+            f"{scored(line)} is simpler, and within the noise of it."
+        )
+    if np.isclose(accuracy(leader), accuracy(advised)):
+        return f"The measurement agrees: nothing scores higher than {scored(advised)}."
+    return f"The measurement agrees: {scored(advised)} is within the noise of {scored(leader)}."

@@ -1,8 +1,7 @@
 import numpy as np
 import pytest
 
-from svmviz.analysis import advice
-from svmviz.analysis.advice import candidates, check_rule, rule_of_thumb, try_candidate
+from svmviz.analysis.advice import SAMPLE_ROWS, candidates, check_rule, rule_of_thumb, try_candidate
 from svmviz.model.settings import Settings
 
 
@@ -44,6 +43,9 @@ def test_text_is_tried_with_the_string_kernel(load):
     assert "agrees: nothing scores higher" in check_rule(rule_of_thumb(50, 1, text=True), trials)
 
 
-def test_large_data_is_sampled(load, monkeypatch):
-    monkeypatch.setattr(advice, "SAMPLE_ROWS", 80)
-    assert try_candidate(Settings(kernel="linear"), *load("blobs", 5000)).rows == 80
+def test_large_data_is_sampled_without_losing_a_rare_class():
+    y = (np.arange(50_000) % 5000 == 1).astype(int)
+    X = np.random.default_rng(0).normal(size=(len(y), 2)) + 9 * y[:, None]
+    trial = try_candidate(Settings(kernel="linear"), X, y)
+    assert trial.rows == pytest.approx(SAMPLE_ROWS, abs=5)
+    assert trial.measurement.folds.tolist() == [1] * 5
