@@ -29,7 +29,7 @@ class Basis:
         self.rows = len(self.X)
         self.landmarks = None
         if settings.kernel == "landmarks":
-            self.landmarks = choose_landmarks(self.rows, settings)
+            self.landmarks = choose_landmarks(self.X, settings)
         self.explicit = settings.kernel in ("linear", "landmarks")  # a weight for each feature
         self.space = (
             self._feature_space()

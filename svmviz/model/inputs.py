@@ -64,9 +64,24 @@ def encode(labels: ArrayLike, rows: int) -> tuple[np.ndarray, np.ndarray]:
     return classes, np.where(indices == positives[:, None], 1.0, -1.0)
 
 
-def choose_landmarks(rows: int, settings: Settings) -> np.ndarray:
-    """Every row, or a seeded sample. A larger sample contains each smaller one."""
+def choose_landmarks(X: np.ndarray, settings: Settings) -> np.ndarray:
+    """Which training rows X serve as landmarks. A larger choice contains each smaller one."""
     count = settings.n_landmarks or MAX_LANDMARKS
     if count > MAX_LANDMARKS:
         raise ValueError(f"n_landmarks must be at most {MAX_LANDMARKS:,}, not {count:,}.")
-    return np.sort(np.random.default_rng(settings.random_state).permutation(rows)[:count])
+    rng = np.random.default_rng(settings.random_state)
+    pool = rng.permutation(len(X))[:MAX_LANDMARKS]
+    return np.sort(pool if count >= len(pool) else pool[_spread_out(X[pool], count, rng)])
+
+
+def _spread_out(X: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray:
+    """k-means++ seeding: the further a row is from those chosen, the likelier it is next."""
+    X = X - X[0]
+    squares = np.einsum("ij,ij->i", X, X)
+    distances = np.full(len(X), np.inf)
+    chosen, row = np.zeros(len(X), dtype=bool), 0
+    for _ in range(count):
+        chosen[row] = True
+        distances = np.minimum(distances, squares - 2 * (X @ X[row]) + squares[row])
+        row = int(np.where(chosen, -np.inf, distances / rng.exponential(size=len(X))).argmax())
+    return chosen

@@ -18,6 +18,7 @@ PRECISION = 1e-7
 # Aiming just past the margin keeps rounding from leaving a slack that a large c would magnify.
 MARGIN = 1 + PRECISION
 MAX_STEPS = 400
+THIN = 3
 CRAWL = 12  # steps at one stiffness, after which the corner is too sharp for so distant a point
 
 
@@ -108,7 +109,11 @@ class Newton:
     def _minimise_hinge(self, beta: np.ndarray, tolerance: float) -> Pulls:
         loss = RoundedHinge(self.y, self.c, beta, self._first_stiffness(beta))
         stiffest = max(loss.stiffness, self._greatest_stiffness())
-        pulls, steps, leap = loss.pulls(self.f), 0, False
+        pulls, steps = loss.pulls(self.f), 0
+        if leap := bool(len(pulls.bent) == len(beta) > 100 and not beta.any()):
+            # From cold, every row is bent. A step on a sample of them is as good and far cheaper.
+            sample = pulls.bent[::THIN]
+            pulls = Pulls(np.where(pulls.bent % THIN, 0, pulls.beta), sample)
         for _ in range(MAX_STEPS):
             before = pulls
             pulls, length, gain = self._step(loss, before, leap=leap)
@@ -128,7 +133,7 @@ class Newton:
                 beta = pulls.beta.copy()
                 beta[pulls.bent] = loss.unbounded(self.f)[pulls.bent]
                 pulls, steps = Pulls(beta, pulls.bent), 0
-            elif steps % CRAWL == 0:
+            elif steps % CRAWL == 0 or (length < 0.1 and not len(pulls.bent) and steps > 2):
                 loss.stiffness /= 30
                 pulls = loss.pulls(self.f)
         return loss.pulls(self.f)
@@ -181,7 +186,7 @@ class Newton:
     def _first_stiffness(self, beta: np.ndarray) -> float:
         """Soft enough that many rows are bent, yet stiff enough to hold f in place."""
         variance = max(self.space.variance, 1e-12)
-        stiffness = 3 * np.abs(beta).max() or min(3 * self.c, 30 / variance)
+        stiffness = 3 * np.abs(beta).max() or min(6 * self.c, 30 / variance)
         return max(stiffness, 5 / (len(beta) * variance))
 
     def _greatest_stiffness(self) -> float:

@@ -172,12 +172,12 @@ Space = Features | Coefficients
 
 
 def solve_positive(matrix: np.ndarray, ridge: np.ndarray | float, right: np.ndarray) -> np.ndarray:
-    """Solve (matrix + diag(ridge)) x = right, with more ridge if rounding has swallowed it."""
-    diagonal = matrix.ravel()[:: len(matrix) + 1]
-    diagonal += ridge
-    for extra in (1e-15, 1e-14, 1e-13, 1e-11, 1e-8, 1.0):
-        _, solution, failed = dposv(matrix.T, right, lower=True)
+    """Solve (matrix + diag(ridge)) x = right for a symmetric matrix, which is overwritten."""
+    diagonal = matrix.diagonal() + ridge
+    for extra in (0, 1e-15, 1e-14, 1e-13, 1e-11, 1e-8, 1):  # in case rounding swallows the ridge
+        matrix.ravel()[:: len(matrix) + 1] = diagonal * (1 + extra) if extra else diagonal
+        _, solution, failed = dposv(matrix.T, right, lower=True, overwrite_a=True)
         if not failed:
             break
-        diagonal *= 1 + extra
+        matrix = np.tril(matrix) + np.tril(matrix, -1).T  # the half that LAPACK leaves alone
     return solution
