@@ -1,7 +1,7 @@
 """Plot blocks, and what the browser reports of them."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -57,12 +57,14 @@ def zoomable_plot(
     look: str = "main",
     group: str = "",
     on_pointer: Callable[[Pointer], object] | None = None,
+    labels: Sequence[Json] = (),
 ) -> Block:
     """`scene` covers `window`. The zoom lasts until `revision` changes; a `group` shares it."""
     visit.scenes[name] = scene
     # The browser holds the zoom, so the layout keeps naming the home view and need not be resent.
     across, up = home.axes(scene.x.title, scene.y.title)
     figure = live_figure(replace(scene, x=across, y=up), style_of(visit), window)
+    figure["shapes"] += labels
     block = figure_plot(id, f"{name}. {scene.title}", figure, look=look, on_pointer=on_pointer)
     block.props |= {"revision": revision, "group": group}
     block.handlers = {

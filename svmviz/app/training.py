@@ -15,9 +15,11 @@ PREVIEW_ROWS = 300
 SURELY_QUICK = 1000
 
 
-def result_for(visit: Visit, settings: Settings, slot: str = "lab") -> Result:
+def result_for(
+    visit: Visit, settings: Settings, slot: str = "lab", problem: Problem | None = None
+) -> Result:
     """`slot` names the place on the page, whose last model is the warm start."""
-    problem = visit.problem(settings.kernel)
+    problem = problem or visit.problem(settings.kernel)
     if problem.hint:
         raise ValueError(problem.hint)
     focus, key = visit.experiment.view.focus, ("fit", problem.key, settings)

@@ -123,9 +123,17 @@ def slider(
     return Block("slider", props, id=id, handlers={id: handle})
 
 
-def player(id: str, shown: str, stops: int, stop: int, seek: Callable[[int], object]) -> Block:
+def player(
+    id: str,
+    shown: str,
+    stops: int,
+    stop: int,
+    seek: Callable[[int], object],
+    label: str = "Training step",
+) -> Block:
     handlers = {id: lambda value: seek(_clamped(value, stops))} if stops else {}
-    return Block("player", {"text": shown, "stops": stops, "stop": stop}, id=id, handlers=handlers)
+    props = {"label": label, "text": shown, "stops": stops, "stop": stop}
+    return Block("player", props, id=id, handlers=handlers)
 
 
 def _clamped(index: Any, count: int) -> int:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from svmviz.app.live.blocks import Block
-from svmviz.app.pages import bias, compare, lab, tune
+from svmviz.app.pages import advice, bias, compare, ideas, lab, tune
 from svmviz.app.visit import Visit
 
 
@@ -20,4 +20,6 @@ PAGES = {
     "compare": Page("Compare", compare.page),
     "bias-variance": Page("Bias and variance", bias.page),
     "map": Page("C × σ map", tune.page),
+    "which-model": Page("Which model?", advice.page),
+    "ideas": Page("Ideas", ideas.page),
 }

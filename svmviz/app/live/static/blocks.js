@@ -105,14 +105,14 @@ function segments(view, id) {
   return { el, update };
 }
 
-function player(view, id) {
+function player(view, id, { label: name }) {
   const el = make("div", null, { className: "player", role: "group", ariaLabel: "Replay" });
   const control = (className, title, onclick) =>
     make("button", el, { className, title, ariaLabel: title, onclick });
   const back = control("back", "Step back", () => step(-1));
   const play = control("play", "Play", () => (timer ? pause() : start()));
   const forward = control("forward", "Step forward", () => step(1));
-  const range = make("input", el, { type: "range", min: 0, ariaLabel: "Training step" });
+  const range = make("input", el, { type: "range", min: 0, ariaLabel: name });
   const label = make("span", el);
   let timer = null;
   const go = (position) => {

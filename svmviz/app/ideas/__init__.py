@@ -1,0 +1,1 @@
+"""One module an idea. Each makes a panel, with the words that explain it as `below`."""

@@ -1,0 +1,75 @@
+"""What the ideas share: the data that they need, the chosen point and the usual blocks."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from svmviz.app.live.blocks import Block, box, text
+from svmviz.app.plots import Pointer, figure_plot
+from svmviz.app.stage import picture
+from svmviz.app.visit import Visit
+from svmviz.data.scaling import Scaler
+from svmviz.experiment.problem import Array, Problem
+from svmviz.experiment.result import Result
+from svmviz.figures.decision import decision_scene
+from svmviz.figures.plotly_figure import Json
+from svmviz.figures.window import Window
+
+
+def suitable(visit: Visit, *, plane: bool = True, pair: bool = True, text: bool = False) -> Problem:
+    """The visitor's rows, or a ValueError that says what to choose instead."""
+    problem = visit.problem()
+    if problem.hint:
+        raise ValueError("This picture needs points of two classes. Draw some in the Lab.")
+    if problem.is_text and not text:
+        raise ValueError(
+            "This picture needs coordinates, and strings have none. Choose other data."
+        )
+    if plane and not problem.is_plane:
+        remedy = "Choose two under Data options." if problem.source_features > 1 else ""
+        count = len(problem.feature_names)
+        raise ValueError(f"This picture needs two features, and the model has {count:,}. {remedy}")
+    if pair and (count := len(np.unique(problem.y[problem.is_train]))) > 2:
+        raise ValueError(
+            f"This picture needs two classes, and the data has {count}. "
+            "Under Data options, choose a pair, or one class against the rest."
+        )
+    return problem
+
+
+def as_seen(problem: Problem) -> Problem:
+    """The rows in the model's own units, on equal axes."""
+    names = problem.feature_names
+    if problem.scaler.method != "none":
+        names = [f"{name}, scaled" for name in names]
+    unscaled = Scaler.fit(problem.Z, "none")
+    return replace(problem, X=problem.Z, scaler=unscaled, feature_names=names, shared_unit=True)
+
+
+def chosen_row(visit: Visit, problem: Problem, otherwise: Callable[[Array], int]) -> int:
+    """The training row last clicked on in this data set, or else the pick of those drawn."""
+    rows = _drawn_training_rows(problem)
+    view_key, id = visit.state.get("chosen point", ("", 0))
+    found = rows[problem.ids[rows] == id]
+    return int(found[0] if view_key == problem.view_key and len(found) else otherwise(rows))
+
+
+def choose_nearest(visit: Visit, problem: Problem, pointer: Pointer, window: Window) -> None:
+    rows = _drawn_training_rows(problem)
+    distances = np.hypot(*((problem.X[rows] - (pointer.x, pointer.y)) / window.pixel).T)
+    visit.state["chosen point"] = problem.view_key, int(problem.ids[rows[distances.argmin()]])
+
+
+def _drawn_training_rows(problem: Problem) -> Array:
+    return problem.drawn[problem.is_train[problem.drawn]]
+
+
+def model_picture(visit: Visit, result: Result) -> Block:
+    draw = partial(decision_scene, result)
+    return picture(visit, "idea", "The model", result.problem, result, draw)
+
+
+def space_picture(id: str, name: str, figure: Json) -> Block:
+    return box("picture", figure_plot(id, name, figure), text("Drag to turn it.", "caption"))

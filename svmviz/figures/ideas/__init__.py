@@ -1,0 +1,1 @@
+"""The pictures on the Ideas page."""
