@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from svmviz.analysis.comparison import Measurement, margin_of_error, measure
+from svmviz.analysis.comparison import Measurement, is_better, measure
 from svmviz.analysis.tuning import Tuning, tune_row
 from svmviz.analysis.validation import Array, folds
 from svmviz.data.scaling import Scaler, resolve
@@ -109,9 +109,7 @@ def check_rule(rule: Rule, trials: Mapping[str, Trial]) -> str:
         return trials[name].measurement.accuracy
 
     def beats(first: str, second: str) -> bool:
-        a, b = trials[first], trials[second]
-        noise = margin_of_error(a.measurement.folds, b.measurement.folds, a.rows)
-        return accuracy(first) - accuracy(second) > noise
+        return is_better(trials[first].measurement, trials[second].measurement)
 
     def best_of(*kernels: str) -> str:
         return max((n for n in trials if trials[n].settings.kernel in kernels), key=accuracy)

@@ -7,15 +7,13 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from svmviz.analysis.validation import Array, cross_validate
+from svmviz.analysis.validation import Array, folds, score_folds
 from svmviz.data.scaling import Scaler, resolve
 from svmviz.model.settings import Settings
 from svmviz.model.train import train
 
 TIMED_ROWS = 1000
-CONFIDENCE = 0.95
-# Five rows can all fall one way by chance (2 × ½⁵ > 5%), however steady the folds look.
-FEWEST_DECISIVE_ROWS = 6
+SIGNIFICANCE = 0.05
 
 Result = TypeVar("Result")
 
@@ -23,6 +21,8 @@ Result = TypeVar("Result")
 @dataclass(frozen=True, eq=False)
 class Measurement:
     folds: Array  # the accuracy on each
+    hits: Array  # for each held-out row, whether it was got right
+    converged: bool
     support_vectors: int | None  # None under logistic loss, which has none
     training_seconds: float  # from cold, on all the rows
     prediction_seconds: float  # for TIMED_ROWS rows
@@ -40,13 +40,16 @@ def measure(
     settings: Settings, X: Array, y: Array, cv: Any = 5, scale: str = "none"
 ) -> Measurement:
     """One column of the table. Give both models the same `cv`, so that their folds pair up."""
-    accuracies = cross_validate(settings, X, y, cv, scale)
+    scored = score_folds(settings, [settings.C], X, y, folds(y, cv, X=X), scale)
     Z = Scaler.fit(X, resolve(scale, X, settings.kernel)).apply(X)
     model, training = _timed(lambda: train(Z, y, replace(settings, trainer="exact")))
     rows = Z[np.arange(TIMED_ROWS) % len(Z)]
     _, predicting = _timed(lambda: model.predict(rows))
     support_vectors = len(model.support) if settings.loss == "hinge" else None
-    return Measurement(accuracies, support_vectors, training, predicting)
+    hits, converged = np.hstack(scored.hits)[0], bool(scored.converged[0])
+    return Measurement(
+        scored.accuracies[:, 0], hits, converged, support_vectors, training, predicting
+    )
 
 
 def _timed(work: Callable[[], Result]) -> tuple[Result, float]:
@@ -59,34 +62,30 @@ def _timed(work: Callable[[], Result]) -> tuple[Result, float]:
     return result, min(times)
 
 
-def margin_of_error(folds_a: Array, folds_b: Array, rows: int) -> float:
-    """How far two mean accuracies on the same folds of `rows` rows may differ by chance.
-
-    A paired t-test with the correction of Nadeau and Bengio, "Inference for the Generalization
-    Error" (2003): folds share training rows, so they vary less than independent trials would.
+def is_better(one: Measurement, other: Measurement) -> bool:
+    """McNemar's exact test: of the rows that only one model gets right, does `one` get more than
+    a fair coin would? Five folds are too few for a test on their accuracies to see even a gulf.
     """
-    from scipy.special import stdtrit
+    from scipy.special import bdtr
 
-    differences = np.subtract(folds_a, folds_b)
-    count = len(differences)
-    if count < 2:
-        return np.inf
-    variance = differences.var(ddof=1) * (1 / count + 1 / (count - 1))
-    by_folds = stdtrit(count - 1, (1 + CONFIDENCE) / 2) * np.sqrt(variance)
-    return float(max(by_folds, (FEWEST_DECISIVE_ROWS - 0.5) / rows))
+    wins, losses = int((one.hits & ~other.hits).sum()), int((other.hits & ~one.hits).sum())
+    return wins > losses and bool(2 * bdtr(losses, wins + losses, 0.5) < SIGNIFICANCE)
 
 
-def verdict(name_a: str, folds_a: Array, name_b: str, folds_b: Array, rows: int) -> str:
-    """Which model is better, given each one's accuracy on the same folds of `rows` rows."""
-    if np.mean(folds_b) > np.mean(folds_a):
-        return verdict(name_b, folds_b, name_a, folds_a, rows)
-    high, low = float(np.mean(folds_a)), float(np.mean(folds_b))
-    if high - low > margin_of_error(folds_a, folds_b, rows):
-        return (
-            f"{name_a} is better than {name_b}: {high:.1%} against {low:.1%} in cross-validation, "
-            "a gap larger than the noise."
+def verdict(name_a: str, a: Measurement, name_b: str, b: Measurement) -> str:
+    """Which model is better, given their measurements on the same folds."""
+    if b.accuracy > a.accuracy:
+        return verdict(name_b, b, name_a, a)
+    if is_better(a, b):
+        sentence = (
+            f"{name_a} is better than {name_b}: {a.accuracy:.1%} against {b.accuracy:.1%} in "
+            "cross-validation, a gap larger than the noise."
         )
-    return (
-        f"It is too close to call: {name_a} scores {high:.1%} and {name_b} {low:.1%} in "
-        "cross-validation, which is within the noise."
-    )
+    else:
+        sentence = (
+            f"It is too close to call: {name_a} scores {a.accuracy:.1%} and {name_b} "
+            f"{b.accuracy:.1%} in cross-validation, which is within the noise."
+        )
+    if a.converged and b.converged:
+        return sentence
+    return f"{sentence} Some folds did not converge, so lower C before you trust it."

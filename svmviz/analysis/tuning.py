@@ -51,10 +51,13 @@ class Tuning:
     def from_rows(cls, Cs: ArrayLike, sigmas: ArrayLike, rows: Mapping[float, FoldScores]) -> Self:
         """The map from the rows finished so far, by σ."""
         Cs, sigmas = np.asarray(Cs, dtype=float), np.asarray(sigmas, dtype=float)
-        count = max((len(row.accuracies) for row in rows.values()), default=1)
-        pending = FoldScores(np.full((count, len(Cs)), np.nan), np.ones(len(Cs), dtype=bool))
-        accuracies, converged = zip(*(rows.get(sigma, pending) for sigma in sigmas), strict=True)
-        return cls(Cs, sigmas, np.array(accuracies), np.array(converged))
+        count = max((len(row.hits) for row in rows.values()), default=1)
+        accuracies = np.full((len(sigmas), count, len(Cs)), np.nan)
+        converged = np.ones((len(sigmas), len(Cs)), dtype=bool)
+        for place, sigma in enumerate(sigmas):
+            if row := rows.get(sigma):
+                accuracies[place], converged[place] = row.accuracies, row.converged
+        return cls(Cs, sigmas, accuracies, converged)
 
     @property
     def scores(self) -> Array:

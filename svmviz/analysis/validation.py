@@ -60,28 +60,26 @@ def predictions_of(models: Sequence[Model], X: Array) -> Array:
 
 
 class FoldScores(NamedTuple):
-    accuracies: Array  # (folds, len(Cs))
+    hits: list[Array]  # for each fold, (len(Cs), held-out rows): True where the row was got right
     converged: Array  # (len(Cs),) False where some fold's model was not certified optimal
+
+    @property
+    def accuracies(self) -> Array:
+        """Shape (folds, len(Cs))."""
+        return np.array([fold.mean(axis=1) for fold in self.hits])
 
 
 def score_folds(
     settings: Settings, Cs: Sequence[float], X: Array, y: Array, cuts: Sequence[Fold], scale: str
 ) -> FoldScores:
+    """Scaling is fitted inside each fold."""
     method = resolve(scale, X, settings.kernel)
-    accuracies, converged = [], []
+    hits, converged = [], []
     for kept, held_out in cuts:
         scaler, models = fit_along(settings, Cs, X[kept], y[kept], method)
-        predicted = predictions_of(models, scaler.apply(X[held_out]))
-        accuracies.append((predicted == y[held_out]).mean(axis=1))
+        hits.append(predictions_of(models, scaler.apply(X[held_out])) == y[held_out])
         converged.append([model.converged for model in models])
-    return FoldScores(np.array(accuracies), np.all(converged, axis=0))
-
-
-def cross_validate(
-    settings: Settings, X: Array, y: Array, cv: Any = 5, scale: str = "none"
-) -> Array:
-    """The accuracy on each fold, with scaling fitted inside it. `cv` is as for `folds`."""
-    return score_folds(settings, [settings.C], X, y, folds(y, cv, X=X), scale).accuracies[:, 0]
+    return FoldScores(hits, np.all(converged, axis=0))
 
 
 def checked_data(X: ArrayLike, y: ArrayLike, settings: Settings) -> tuple[Array, Array]:

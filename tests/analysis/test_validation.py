@@ -7,9 +7,14 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
 from svmviz import SVM
-from svmviz.analysis.validation import cross_validate, folds
+from svmviz.analysis.comparison import measure
+from svmviz.analysis.validation import folds
 from svmviz.data.dataset import DataError
 from svmviz.model.settings import Settings
+
+
+def cross_validate(*args, **options):
+    return measure(*args, **options).folds
 
 
 def test_scaling_is_fitted_inside_each_fold(load):

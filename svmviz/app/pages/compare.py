@@ -77,7 +77,7 @@ def panel(visit: Visit) -> Panel:
     ]
     try:
         measured = [_measured(visit, settings) for settings in both]
-        sentence = _verdict(names, measured, visit.problem().train_rows)
+        sentence = _verdict(names, measured)
     except ValueError as error:
         measured, sentence = [None, None], str(error)
     findings = box(
@@ -124,11 +124,11 @@ def _measure(problem: Problem, settings: Settings, seed: int) -> Measurement:
     return measure(settings, X, y, folds(y, seed=seed), problem.scaler.method)
 
 
-def _verdict(names: list[str], measured: Sequence[Measurement | None], rows: int) -> str:
+def _verdict(names: list[str], measured: Sequence[Measurement | None]) -> str:
     left, right = measured
     if not (left and right):
         return "Cross-validating both models…"
-    return verdict(names[0], left.folds, names[1], right.folds, rows)
+    return verdict(names[0], left, names[1], right)
 
 
 def _disagreement(left: Result, right: Result) -> str:
