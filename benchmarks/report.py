@@ -4,11 +4,11 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 
-HEADER = "| Task | svmviz | Peer | Its time | Ratio | Target | Note |\n" + "|---" * 7 + "|"
-
 
 @dataclass(frozen=True)
 class Row:
+    COLUMNS = ("Task", "svmviz", "Peer", "Its time", "Ratio", "Target", "Note")
+
     task: str
     peer: str
     ours: float  # seconds
@@ -24,6 +24,21 @@ class Row:
         times = (duration(self.ours), self.peer, duration(self.theirs))
         shown = f"{ratio:,.0f}×" if ratio >= 20 else f"{ratio:.2f}×"
         return f"| {' | '.join((self.task, *times, shown, target, self.note))} |"
+
+
+@dataclass(frozen=True)
+class Reading:
+    """A figure with no peer to hold it against."""
+
+    COLUMNS = ("Measure", "svmviz", "Target")
+
+    task: str
+    value: str
+    target: str = ""
+    met: bool = True
+
+    def __str__(self) -> str:
+        return f"| {self.task} | {self.value} | {self.target}{'' if self.met else ' **missed**'} |"
 
 
 def duration(seconds: float) -> str:

@@ -1,0 +1,52 @@
+"""The slowest frame at the corners of the sliders, on every built-in set."""
+
+import time
+from collections.abc import Iterator
+from itertools import product
+
+from benchmarks.report import Reading, duration
+from svmviz.app.live.screen import Screen
+from svmviz.app.pages.table import PAGES
+from svmviz.app.toolbar.data_options import OPENING_FEATURES
+from svmviz.app.visit import Visit
+from svmviz.data.builtin import BUILT_IN
+from svmviz.experiment.value import DataChoice, Experiment
+from svmviz.model.settings import KERNELS, Settings
+
+LIMIT = 0.25
+SOFTEST, HARDEST = {"C": 0.01, "lam": 100, "delta": 10}, {"C": 10_000, "lam": 0.001, "delta": 0.1}
+CORNERS = [
+    balance | {"sigma": sigma, "learning_rate": rate}
+    for balance, (sigma, rate) in product((SOFTEST, HARDEST), ((0.01, 10), (0.5, 1), (30, 1e-4)))
+]
+
+
+def frames(page: str) -> Iterator[tuple[float, str]]:
+    for (source, built_in), kernel in product(BUILT_IN.items(), KERNELS):
+        if (source == "dna") != (kernel == "string"):
+            continue
+        for size in (
+            (300, 5000) if built_in.generator and source in ("moons", "dna", "wide") else (300,)
+        ):
+            data = DataChoice(source, size, features=OPENING_FEATURES.get(source, ()))
+            visit = Visit(Experiment(data, Settings(kernel, trainer="descent")))
+            visit.open(visit.experiment)
+            screen = Screen(visit, PAGES[page].build)
+            screen.frame()
+            for corner in CORNERS:
+                start = time.perf_counter()
+                visit.set("settings", **corner)
+                screen.frame()
+                where = f"{source}, {size} rows" if size > 300 else source
+                yield (
+                    time.perf_counter() - start,
+                    f"{where}, {kernel}, C = {corner['C']:,g}, σ = {corner['sigma']:g}",
+                )
+
+
+def measure() -> Iterator[Reading]:
+    for page in ("lab", "compare", "bias-variance", "map"):
+        timed = list(frames(page))
+        seconds, where = max(timed)
+        task = f"{PAGES[page].title}: slowest of {len(timed)} frames ({where})"
+        yield Reading(task, duration(seconds), duration(LIMIT), seconds <= LIMIT)
