@@ -45,8 +45,11 @@ def picture(scene: Scene, kind: str) -> bytes:
 def _page(scene: Scene) -> str:
     from plotly.io import to_html
 
+    figure = plotly_figure(scene)
+    for axis in ("xaxis", "yaxis"):  # equal scales must not widen the view beyond the contours
+        figure["layout"][axis]["constrain"] = "domain"
     plot = to_html(
-        plotly_figure(scene),
+        figure,
         config={"displaylogo": False, "showSendToCloud": False, "scrollZoom": True},
         include_plotlyjs=True,
         full_html=False,

@@ -61,9 +61,9 @@ def _message(visit: Visit) -> None:
 def _figure_downloads(visit: Visit, names: list[str]) -> None:
     name = names[0]
     if len(names) > 1:
-        name = st.selectbox("Figure, as it is on the page", names, filter_mode=None)
+        name = st.selectbox("Figure", names, filter_mode=None)
     else:
-        st.caption("The figure, as it is on the page")
+        st.caption("Figure")
     stem = "-".join(re.findall(r"\w+", name.lower()))
     with st.container(horizontal=True, wrap=False, gap="xsmall"):
         for kind, mime in MEDIA_TYPES.items():

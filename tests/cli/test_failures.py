@@ -1,0 +1,124 @@
+import os
+import subprocess
+import sys
+import time
+from importlib.metadata import version
+
+import pytest
+
+from svmviz.cli import console
+
+COMMAND = [sys.executable, "-m", "svmviz"]
+
+
+@pytest.mark.parametrize(
+    ("command", "cause"),
+    [
+        ("train", "DATA"),
+        ("fly", "invalid choice"),
+        ("--port 70000", "65535"),
+        ("train monos", "one of moons"),
+        ("train missing.csv", "Cannot open missing.csv"),
+        ("train .", "Cannot open"),
+        ("train empty.csv", "empty"),
+        ("train cut.json", "not a whole JSON file"),
+        ("train table.csv --label nothing", "no column 'nothing'"),
+        ("train table.csv --encoding nothing", "nothing"),
+        ("train table.csv --test missing.csv", "Cannot open missing.csv"),
+        ("train moons --C 0", "above 0"),
+        ("train moons --C nan", "finite"),
+        ("train moons --steps 1.5", "whole number"),
+        ("train moons --kernel rbf", "gaussian"),
+        ("train moons --test-size 1", "between 0 and 0.9"),
+        ("train moons --label y", "from a file"),
+        ("train moons --features z", "no feature 'z'"),
+        ("train moons --kernel string", "needs one text"),
+        ("train dna --kernel linear", "string kernel"),
+        ("train iris --classes setosa,versicolor,virginica", "one class or a pair"),
+        ("train moons --plot plot.bmp", ".png"),
+        ("train moons --plot plot.gif", "--trainer descent"),
+        ("train ?v=1&C=0", "link cannot be opened"),
+        ("train ?source=file&file=abc", "uploaded file"),
+        ("train ?source=blank", "two classes"),
+        ("train http://127.0.0.1/table.csv", "download it"),
+        ("tune moons --cv 1", "2 or more"),
+        ("tune moons --Cs 1,x", "must be a number"),
+        ("tune moons --C 1", "unrecognized"),
+    ],
+)
+def test_an_error_is_one_line_that_names_its_cause(run, tmp_path, monkeypatch, command, cause):
+    monkeypatch.chdir(tmp_path)
+    files = {"empty.csv": "", "cut.json": '{"format": ', "table.csv": "a,y\n1,p\n2,p\n3,q\n4,q\n"}
+    for name, content in files.items():
+        (tmp_path / name).write_text(content)
+    done = run(command)
+    assert done.code != 0
+    assert (done.out, done.err.count("\n")) == ("", 1)
+    assert cause in done.err
+    assert "Unexpected" not in done.err
+    assert set(os.listdir()) == set(files)
+
+
+def test_an_unwritable_plot_is_refused_before_training(run, tmp_path, monkeypatch):
+    monkeypatch.setattr("svmviz.cli.train.fit", lambda *_: pytest.fail("It trained"))
+    assert "Cannot write" in run("train moons --plot", tmp_path / "nowhere" / "plot.png").err
+
+
+@pytest.mark.parametrize(("error", "code"), [(KeyboardInterrupt, 130), (MemoryError, 1)])
+def test_being_stopped_takes_one_line(run, monkeypatch, error, code):
+    def stop(*_):
+        raise error
+
+    monkeypatch.setattr("svmviz.cli.train.fit", stop)
+    done = run("train moons")
+    assert (done.code, done.out, done.err.count("\n")) == (code, "", 1)
+
+
+def test_a_label_cannot_command_the_terminal(capsys):
+    console.say("\x1b[2J好")
+    assert capsys.readouterr().out == "\\x1b[2J好\n"
+
+
+def test_long_work_reports_progress(capsys, monkeypatch):
+    monkeypatch.setattr(console, "TICK", 0)
+    asked = []
+    with console.progress(lambda: asked.append(True) or "Working"):
+        while not asked:
+            time.sleep(0.001)
+    assert capsys.readouterr().err.startswith("Working, ")
+
+
+@pytest.mark.parametrize("command", ["--help", "train --help", "tune --help", "--version"])
+def test_help_and_version(run, capsys, command):
+    with pytest.raises(SystemExit, match="0"):
+        run(command)
+    expected = version("svmviz") if command == "--version" else "usage: svmviz"
+    assert expected in capsys.readouterr().out
+
+
+def test_a_console_without_greek():
+    environment = os.environ | {"PYTHONIOENCODING": "cp1252"}
+    assert b"sigma = 0.5" in subprocess.check_output([*COMMAND, "train", "moons"], env=environment)
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows reports a closed pipe as another error")
+def test_a_closed_pipe_is_silent():
+    reader, writer = os.pipe()
+    os.close(reader)
+    done = subprocess.run([*COMMAND, "train", "moons"], stdout=writer, stderr=subprocess.PIPE)
+    os.close(writer)
+    assert (done.returncode, done.stderr) == (141, b"")
+
+
+def test_training_needs_none_of_the_slow_imports(tmp_path):
+    (tmp_path / "table.csv").write_text("a,y\n1,p\n2,p\n3,q\n4,q\n")
+    code = """if True:
+        import sys
+        from svmviz.cli.main import main
+        assert main(["train", "moons"]) == 0
+        assert "pandas" not in sys.modules  # pyarrow imports it in reading a text file
+        assert main(["train", sys.argv[1]]) == 0
+        print({"streamlit", "sklearn", "matplotlib"} & set(sys.modules))
+    """
+    output = subprocess.check_output([sys.executable, "-c", code, tmp_path / "table.csv"])
+    assert output.split()[-1] == b"set()"
