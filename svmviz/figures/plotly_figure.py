@@ -54,7 +54,7 @@ def layout(scene: Scene, style: Style) -> Json:
         "font": font,
         "paper_bgcolor": palette.paper,
         "plot_bgcolor": palette.paper,
-        "margin": {"l": 50 * scale, "r": 12, "t": 6, "b": (36 if style.small else 46) * scale},
+        "margin": {"l": 50 * scale, "r": 12, "t": 6, "b": (36 if style.small else 48) * scale},
         "xaxis": _axis(scene.x, style, gridded),
         "yaxis": up | {"scaleanchor": "x"} if scene.equal else up,
         "showlegend": True,
@@ -77,7 +77,7 @@ def layout(scene: Scene, style: Style) -> Json:
 
 def _axis(axis: Axis, style: Style, gridded: bool) -> Json:
     built: Json = {
-        "title": {"text": plain(axis.title), "standoff": 4},
+        "title": {"text": plain(axis.title), "standoff": 2},
         "type": "log" if axis.log else "linear",
         "showgrid": gridded,
         "gridcolor": style.palette.grid,

@@ -55,7 +55,7 @@ def data_options(visit: Visit) -> None:
         return {"min_value": spec.kind(spec.low), "max_value": spec.kind(spec.high)}
 
     built_in = BUILT_IN.get(choice.source)
-    with st.container(width=330):
+    with st.container(width=360):
         if built_in:
             st.caption(built_in.about)
         _feature_pickers(visit, data)
@@ -97,9 +97,10 @@ def _feature_pickers(visit: Visit, data: Dataset) -> None:
         pair[axis] = feature
         _choose(visit, "features", chosen[::-1] if pair[0] == pair[1] else tuple(pair))
 
-    for axis, label in enumerate(("Across", "Up")):
-        options = {"options": range(len(names)), "format_func": names.__getitem__}
-        bound(visit, st.selectbox, label, chosen[axis], partial(pick, axis), **options)
+    options = {"options": range(len(names)), "format_func": names.__getitem__}
+    with st.container(horizontal=True, wrap=False):
+        for axis, label in enumerate(("Across", "Up")):
+            bound(visit, st.selectbox, label, chosen[axis], partial(pick, axis), **options)
 
 
 def _first_pair(data: Dataset) -> tuple[int, ...]:
