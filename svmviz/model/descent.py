@@ -41,7 +41,7 @@ def _rates(
     space: Space, sample: np.ndarray, lam: float, settings: Settings
 ) -> Iterator[tuple[float, float]]:
     """η for w and for b at each step."""
-    rates = np.full(settings.steps, settings.learning_rate)
+    rates = np.full(settings.steps, float(settings.learning_rate))
     if settings.schedule == "constant":
         return zip(rates.tolist(), rates.tolist(), strict=True)
     rates *= np.linspace(1, 0, settings.steps, endpoint=False) ** (2 / 3)

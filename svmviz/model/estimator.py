@@ -7,12 +7,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.utils import Tags
+from sklearn.utils import Tags, assert_all_finite
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
-from svmviz.model.inputs import checked_rows, is_text
+from svmviz.model.inputs import check_signs, checked_rows, is_text
 from svmviz.model.probability import calibrate, probabilities
 from svmviz.model.settings import Settings
 from svmviz.model.spec import specs
@@ -79,6 +79,7 @@ class SVM(ClassifierMixin, BaseEstimator):
         settings = self.settings()
         X = self._validated(X, settings, reset=True)
         y = column_or_1d(y, warn=True)
+        assert_all_finite(y, input_name="y")
         check_classification_targets(y)
         self.model_ = model = train(X, y, settings)
         self.classes_ = model.classes
@@ -126,7 +127,9 @@ class SVM(ClassifierMixin, BaseEstimator):
 
     def _new_rows(self, X: ArrayLike) -> np.ndarray:
         check_is_fitted(self)
-        return self._validated(X, self.model_.settings, reset=False)
+        rows = self._validated(X, self.model_.settings, reset=False)
+        check_signs(rows, self.model_.settings)
+        return rows
 
     def _validated(self, X: Any, settings: Settings, *, reset: bool) -> np.ndarray:
         if settings.kernel == "string" or is_text(np.asarray(X)):

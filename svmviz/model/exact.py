@@ -13,13 +13,14 @@ import numpy as np
 from svmviz.model import starts
 from svmviz.model.certificate import Problem, Solution, balanced, certify, evaluate
 from svmviz.model.newton import MARGIN, Logistic, Newton, box
-from svmviz.model.spaces import SMALL, Coefficients, Features, Stored
+from svmviz.model.spaces import SMALL, Coefficients, Computed, Features, Space, Stored
 from svmviz.model.starts import Start
 
 GOAL = 1e-5  # the relative duality gap at which the search stops
 CERTIFIED = 1e-3  # the gap that still counts, where the goal is too costly or lost in rounding
 MANY_FREE = 350  # support vectors off their bounds
 MAX_WORKING_SET = 2_000
+TRACE = 1e-5
 PATIENCE = 3  # rounds without progress
 
 
@@ -39,6 +40,16 @@ def solve(
             new = _solve(problems[index], Start(old.w, old.beta, old.scores + old.b), deadline)
             solutions[index] = new if new.gap <= GOAL else _better(old, new)
     return solutions, bool(late) and perf_counter() > deadline
+
+
+def multipliers(space: Space, beta: np.ndarray) -> np.ndarray:
+    """α, with 0 for rows that only touch the margin: Newton's method leaves them a trace."""
+    alpha = np.abs(beta)
+    small = np.flatnonzero((alpha > 0) & (alpha < TRACE * alpha.max()))
+    if len(small):
+        effect = alpha[small] * space.block(small[:8], small[:8]).max()  # on the row's own f
+        alpha[small[effect < TRACE]] = 0
+    return alpha
 
 
 def _solve(problem: Problem, start: Start | None, deadline: float) -> Solution:
@@ -85,14 +96,14 @@ def _solve_in_parts(
     beta, f = best.beta, None
     if (sketch := starts.low_rank(problem, space, start, deadline)) is not None:
         best, beta, f = _better(best, sketch), sketch.beta, sketch.scores + sketch.b
-        if perf_counter() > deadline:
-            return best
     elif (found := starts.libsvm(problem, space, deadline)) is not None:
         beta = found
     elif start is not None:
         beta, f = start.beta, start.f
     beta = balanced(beta, problem.c)
-    point = certify(problem, beta, best.b, space.scores(beta), beta)
+    if (scores := _scores_in_time(space, beta, deadline)) is None:
+        return best
+    point = certify(problem, beta, best.b, scores, beta)
     # A round's cost grows with the cube of its size.
     most = int(np.clip(np.cbrt(6e9 * (deadline - perf_counter())), 300, MAX_WORKING_SET))
     rng, idle = np.random.default_rng(0), 0
@@ -106,6 +117,20 @@ def _solve_in_parts(
         rows = _working_set(problem, point.beta, guide, most, rng)
         point, f = _round(problem, space, point, rows, deadline), None
     return point
+
+
+def _scores_in_time(space: Coefficients, beta: np.ndarray, deadline: float) -> np.ndarray | None:
+    """K β, or None if the deadline comes first."""
+    if not isinstance(space, Computed):
+        return space.scores(beta)
+    scores, used = np.zeros(space.size), np.flatnonzero(beta)
+    for rows in np.array_split(used, 1 + len(used) * space.size // 10**7):
+        if perf_counter() > deadline:
+            return None
+        part = np.zeros(space.size)
+        part[rows] = beta[rows]
+        scores += space.scores(part)
+    return scores
 
 
 def _round(
@@ -162,7 +187,7 @@ def _working_set(
 ) -> np.ndarray:
     """The rows off their bounds if they fit, and those most eager to move in either direction."""
     chosen = _free(beta, problem.c)
-    free = np.count_nonzero(chosen)
+    free = int(chosen.sum())
     extra = min(300 + free // 2, most - free)
     if extra < 100:
         chosen[:], extra = False, min(most, 600)

@@ -7,7 +7,6 @@ from svmviz.model.settings import KERNELS, Settings
 
 MAX_KERNEL_ROWS = 20_000
 MAX_LANDMARKS = 1_000
-TOO_LARGE = "The features are so large that the kernel overflows: scale them."
 
 
 def is_text(X: np.ndarray) -> bool:
@@ -27,26 +26,33 @@ def checked_rows(data: ArrayLike, settings: Settings) -> np.ndarray:
     X = X.astype(float, copy=False)
     if X.ndim != 2 or not X.shape[1]:
         raise ValueError(f"X must have the shape (rows, features), not {X.shape}.")
-    if not np.isfinite(X).all():
+    largest = np.maximum(X.max(initial=0), -X.min(initial=0))
+    if not np.isfinite(largest):
         raise ValueError("The features hold NaN or infinite values.")
+    if largest > 1e50 ** (1 / settings.degree if settings.kernel == "polynomial" else 1):
+        raise ValueError(f"Features as large as {largest:.3g} overflow the kernel: scale them.")
     return X
 
 
 def check_domain(X: np.ndarray, settings: Settings) -> None:
-    """Refuse training rows for which the kernel is undefined or out of reach."""
+    """Refuse to train where the kernel is undefined, or out of reach of memory or precision."""
     if settings.kernel not in ("linear", "landmarks") and len(X) > MAX_KERNEL_ROWS:
         instead = "a sample" if settings.kernel == "string" else "the landmarks or linear kernel"
         raise ValueError(
             f"A full kernel takes at most {MAX_KERNEL_ROWS:,} training rows, not {len(X):,}: "
             f"use {instead}."
         )
-    if settings.kernel == "string":
-        return
+    for name in ("C", "lam", "delta", "sigma"):
+        if not 1e-15 <= (value := getattr(settings, name)) <= 1e15:
+            raise ValueError(f"{name} must be between 1e-15 and 1e15, not {value}.")
+    if settings.kernel == "polynomial" and settings.degree * np.log10(X.shape[1] + 1) > 40:
+        raise ValueError(f"Degree {settings.degree} overflows the kernel: lower it.")
+    check_signs(X, settings)
+
+
+def check_signs(X: np.ndarray, settings: Settings) -> None:
     if settings.kernel == "chi2" and X.min() < 0:
         raise ValueError("Negative values in data: scale features to [0, 1] for the chi2 kernel.")
-    power = settings.degree if settings.kernel == "polynomial" else 1
-    if max(X.max(), -X.min()) > 1e50 ** (1 / power):
-        raise ValueError(TOO_LARGE)
 
 
 def encode(labels: ArrayLike, rows: int) -> tuple[np.ndarray, np.ndarray]:

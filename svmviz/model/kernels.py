@@ -5,9 +5,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from svmviz.model.settings import Settings
-from svmviz.model.strings import heaviest_substrings, substring_features
-
-__all__ = ["GRAMS", "blocks", "expand", "gram", "heaviest_substrings", "substring_features"]
+from svmviz.model.strings import shared_features
 
 BLOCK_ENTRIES = 2**16  # small enough to stay in the processor's cache
 LEAST_EXPONENT = -100.0  # smaller values change no sum, and their products underflow slowly
@@ -35,14 +33,16 @@ def gaussian(A: np.ndarray, B: np.ndarray, settings: Settings) -> np.ndarray:
 
 def chi2(A: np.ndarray, B: np.ndarray, settings: Settings) -> np.ndarray:
     distances = np.zeros((len(A), len(B)))
-    for a, b in zip(A.T[:, :, None], B.T, strict=True):
-        distances += (a - b) ** 2 / np.maximum(a + b, 1e-100)
+    columns = np.ascontiguousarray(B.T)
+    for rows in blocks(len(A), len(B)):
+        for a, b in zip(A[rows].T[:, :, None], columns, strict=True):
+            distances[rows] += (a - b) ** 2 / (a + (b + 1e-100))  # 0/0 counts as 0
     return decay(-settings.gamma * distances)
 
 
 def string(A: np.ndarray, B: np.ndarray, settings: Settings) -> np.ndarray:
-    features, _ = substring_features(np.concatenate([A, B]), settings.degree)
-    return (features[: len(A)] @ features[len(A) :].T).toarray()
+    a, b = shared_features(A, B, settings.degree)
+    return (a @ b.T).toarray()
 
 
 GRAMS: dict[str, Callable[[np.ndarray, np.ndarray, Settings], np.ndarray]] = {
@@ -77,6 +77,9 @@ def expand(
     X: np.ndarray, centres: np.ndarray, coefficients: np.ndarray, settings: Settings
 ) -> np.ndarray:
     """Σ coefficient · k(x, centre) for each row x, without holding the whole kernel matrix."""
+    if settings.kernel == "string":
+        x, c = shared_features(X, centres, settings.degree)
+        return x @ (c.T @ coefficients)
     return np.concatenate(
         [gram(X[rows], centres, settings) @ coefficients for rows in blocks(len(X), len(centres))]
     )

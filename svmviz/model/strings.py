@@ -32,6 +32,12 @@ def substring_features(strings: np.ndarray, length: int) -> tuple["csr_array", l
     return counts, list(column_of)
 
 
+def shared_features(A: np.ndarray, B: np.ndarray, length: int) -> tuple["csr_array", "csr_array"]:
+    """The features of two sets of strings, over the same columns."""
+    features, _ = substring_features(np.concatenate([A, B]), length)
+    return features[: len(A)], features[len(A) :]
+
+
 def heaviest_substrings(model: "Model", class_index: int, count: int) -> list[tuple[str, float]]:
     """The largest weights by size in score `class_index`, which is 0 for two classes."""
     if model.settings.kernel != "string" or model.centres is None or model.coefficients is None:

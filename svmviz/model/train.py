@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from svmviz.model.basis import Basis
 from svmviz.model.certificate import Problem
-from svmviz.model.exact import CERTIFIED, solve
+from svmviz.model.exact import CERTIFIED, multipliers, solve
 from svmviz.model.fitted import Model, scores_of
 from svmviz.model.objective import LOSSES, loss_sum, objective
 from svmviz.model.record import train_by_descent
@@ -90,7 +90,7 @@ def _train_exactly(basis: Basis, settings: Settings, warm: Model | None, deadlin
     norms = unit * np.sqrt([solution.square for solution in solutions])
     losses = loss_sum(basis.Y * scores, settings)
     gap = sum(s.gap * s.value for s in solutions) / sum(s.value for s in solutions)
-    shares = np.abs([solution.beta for solution in solutions]) / c
+    shares = np.array([multipliers(basis.space, solution.beta) for solution in solutions]) / c
     parameters, intercepts, centre_rows = basis.export(w, b)
     return basis.model(
         settings,

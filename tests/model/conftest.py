@@ -1,0 +1,22 @@
+import numpy as np
+import pytest
+
+from svmviz.data.builtin import BUILT_IN
+from svmviz.model import starts
+
+
+@pytest.fixture(scope="session")
+def moons():
+    def draw(rows=210, noise=0.25, seed=0):
+        data = BUILT_IN["moons"].load(rows, noise, seed)
+        return data.X, np.where(data.y == "B", 1, -1)
+
+    return draw
+
+
+@pytest.fixture(scope="module")
+def numpy_only():
+    """Keep libsvm out of the trainer, so that scikit-learn is an independent reference."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(starts, "libsvm", lambda *_: None)
+        yield

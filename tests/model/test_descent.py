@@ -1,0 +1,140 @@
+from dataclasses import replace
+from itertools import combinations
+
+import numpy as np
+import pytest
+from sklearn.datasets import load_iris
+from sklearn.model_selection import train_test_split
+
+from svmviz.data.builtin import BUILT_IN
+from svmviz.data.split import split
+from svmviz.model.fitted import decide
+from svmviz.model.settings import KERNELS, Settings
+from svmviz.model.train import remedy, train
+
+DESCENT = Settings(trainer="descent")
+TEXTBOOK = replace(DESCENT, kernel="linear", schedule="constant", reduction="mean")
+PLANES = [
+    *((name, (0, 1)) for name in ("moons", "circles", "blobs", "outlier", "overlap", "xor")),
+    ("spirals", (0, 1)),
+    *(("iris", pair) for pair in combinations(range(4), 2)),
+]
+
+
+def training_rows(name, noise=0.2):
+    data = BUILT_IN[name].load(300, noise, 0)
+    rows, _ = split(data.y, 0.3, 0, BUILT_IN[name].always_train)
+    return data.X[rows], data.y[rows]
+
+
+def excess(X, y, settings):
+    optimum = train(X, y, replace(settings, trainer="exact"))
+    return train(X, y, settings).run.objectives / optimum.objective - 1
+
+
+@pytest.mark.parametrize("noise", [0.2, 0.25])
+def test_the_defaults_end_near_the_optimum(noise):
+    assert 0 <= excess(*training_rows("moons", noise), DESCENT)[-1] < 0.02
+
+
+@pytest.mark.parametrize(("name", "columns"), PLANES)
+@pytest.mark.parametrize("kernel", ["linear", "gaussian"])
+def test_one_learning_rate_serves_every_C(name, columns, kernel):
+    X, y = training_rows(name)
+    for C in (0.01, 0.1, 1, 10, 100):
+        descent, exact = (
+            train(X[:, columns], y, Settings(kernel=kernel, C=C, trainer=trainer))
+            for trainer in ("descent", "exact")
+        )
+        assert np.mean(decide(descent.train_scores) == decide(exact.train_scores)) >= 0.95, C
+
+
+@pytest.mark.parametrize("kernel", KERNELS)
+@pytest.mark.parametrize("loss", ["hinge", "logistic"])
+def test_every_kernel_and_loss_descends(kernel, loss):
+    X, y = training_rows("dna" if kernel == "string" else "moons")
+    if kernel == "chi2":
+        X = (X - X.min(axis=0)) / np.ptp(X, axis=0)
+    settings = replace(DESCENT, kernel=kernel, loss=loss, degree=2, steps=1000)
+    assert 0 <= excess(X, y, settings)[-1] < 0.05
+
+
+def test_a_bad_learning_rate_shows(moons):
+    slow, good, fast = (excess(*moons(), replace(DESCENT, learning_rate=r)) for r in (1e-3, 1, 10))
+    assert slow[-1] > 1
+    assert np.diff(fast[20:]).std() > 5 * np.diff(good[20:]).std()
+
+
+@pytest.mark.parametrize(("reduction", "share"), [("mean", 1), ("sum", 1 / 40)])
+def test_the_constant_schedule_is_the_textbook_step(moons, reduction, share):
+    X, y = moons(40)
+    changes = {"C": 2, "lam": 0.3, "delta": 0.7, "learning_rate": 0.1, "steps": 20}
+    model = train(X, y, replace(TEXTBOOK, reduction=reduction, batch_size=40, **changes))
+    w, b = np.zeros(2), 0.0
+    for _ in range(20):
+        pulls = y * (y * (X @ w + b) < 0.7)
+        w, b = w - 0.1 * (0.3 * share * w - 2 * pulls @ X / 40), b + 0.1 * 2 * pulls.mean()
+    assert model.weights[0] == pytest.approx(w)
+    assert model.intercepts[0] == pytest.approx(b)
+
+
+@pytest.mark.parametrize(("C", "lam", "accuracy"), [(0.1, 1, 0.67), (1, 0.01, 0.99)])
+def test_the_tutorial(C, lam, accuracy):
+    X, species = load_iris(return_X_y=True)
+    X, X_test, y, y_test = train_test_split(
+        X[:, :2], species == 0, test_size=0.5, stratify=species, random_state=0
+    )
+    changes = {"learning_rate": 0.1, "batch_size": 32, "steps": 1000, "start": "normal"}
+    model = train(X, y, replace(TEXTBOOK, C=C, lam=lam, **changes))
+    assert np.mean(model.predict(X_test) == y_test) == pytest.approx(accuracy, abs=0.011)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("kernel", ["linear", "gaussian"])
+@pytest.mark.parametrize("steps", [300, 20_000])
+def test_divergence_is_reported_with_the_run_up_to_it(moons, kernel, steps):
+    X, y = moons()
+    model = train(X, y, replace(TEXTBOOK, kernel=kernel, learning_rate=10, lam=100, steps=steps))
+    assert not model.converged
+    assert model.run.diverged_at == model.run.steps[-1] > 0
+    assert np.isfinite(model.run.objectives).all()
+    assert np.isfinite(model.scores_over_time(X)).all()
+    assert "learning rate" in remedy(model)
+
+
+@pytest.mark.parametrize("steps", [1, 7, 333, 5001])
+def test_the_records(moons, steps):
+    recorded = train(*moons(20), replace(DESCENT, steps=steps)).run.steps.tolist()
+    assert recorded == sorted(set(recorded))
+    assert {*range(0, steps, 100), steps} <= set(recorded)
+    assert len(recorded) <= 110
+
+
+@pytest.mark.parametrize("kernel", ["linear", "gaussian", "landmarks"])
+def test_a_replay_shows_the_models_of_the_run(kernel):
+    X, y = load_iris(return_X_y=True)
+    model = train(X, y, replace(DESCENT, kernel=kernel, start="normal", lam=2))
+    assert np.allclose(model.scores_over_time(X), model.run.train_scores)
+    assert (model.predictions_over_time(X) == decide(model.run.train_scores)).all()
+    early = model.at(3)
+    margins = np.where(y[:, None] == [0, 1, 2], 1, -1) * early.scores(X)
+    assert early.objective == pytest.approx((1 - margins).clip(0).sum() + (early.norms**2).sum())
+
+
+def test_a_kernel_too_large_to_store(moons):
+    X, y = moons(600)
+    model = train(X, y, DESCENT)
+    assert np.allclose(model.scores(X), model.train_scores)
+    assert excess(X, y, DESCENT)[-1] < 0.05
+
+
+def test_the_seed_decides_the_run(moons):
+    first, again, other = (train(*moons(), replace(DESCENT, random_state=s)) for s in (1, 1, 2))
+    assert first.objective == again.objective != other.objective
+
+
+def test_running_out_of_time(moons):
+    model = train(*moons(), DESCENT, time_limit=0)
+    assert model.timed_out
+    assert not model.converged
+    assert model.run.steps[-1] <= 1

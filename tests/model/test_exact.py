@@ -1,0 +1,279 @@
+from dataclasses import replace
+
+import clarabel
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import sparse
+from sklearn.datasets import load_iris, make_classification
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics.pairwise import chi2_kernel, polynomial_kernel, rbf_kernel
+from sklearn.multiclass import OneVsRestClassifier
+from sklearn.svm import SVC
+
+from svmviz.model.settings import Settings
+from svmviz.model.train import remedy, scores_of, train, train_along
+
+pytestmark = pytest.mark.usefixtures("numpy_only")
+
+NUMERIC_KERNELS = ["linear", "gaussian", "polynomial", "chi2", "landmarks"]
+LINEAR = Settings(kernel="linear", C=100)
+
+
+def log_uniform(low, high):
+    return st.floats(np.log(low), np.log(high)).map(lambda x: float(np.exp(x)))
+
+
+def sliders(kernels, **more):
+    return st.builds(
+        Settings,
+        kernel=st.sampled_from(kernels),
+        C=log_uniform(0.01, 10_000),
+        lam=log_uniform(0.001, 100),
+        delta=log_uniform(0.1, 10),
+        sigma=log_uniform(0.01, 30),
+        reduction=st.sampled_from(["sum", "mean"]),
+        **more,
+    )
+
+
+@st.composite
+def awkward_data(draw):
+    rng = np.random.default_rng(draw(st.integers(0, 10**6)))
+    rows = draw(st.sampled_from([2, 3, 12, 60]))
+    y = np.where(np.arange(rows) < max(1, rows // draw(st.sampled_from([2, 15]))), 1, -1)
+    X = rng.random((rows, 2)) + 0.4 * (y[:, None] > 0)
+    if draw(st.booleans()):
+        X[::3] = X[rng.integers(rows, size=len(X[::3]))]  # duplicates, some of the other class
+    if draw(st.booleans()):
+        X[:, 0] = 0.5
+    return X, y
+
+
+def reference_gram(X, settings):
+    if settings.kernel == "polynomial":
+        return polynomial_kernel(X, degree=settings.degree, gamma=1, coef0=1)
+    if settings.kernel == "chi2":
+        return chi2_kernel(X, gamma=settings.gamma)
+    K = X @ X.T if settings.kernel == "linear" else rbf_kernel(X, gamma=settings.gamma)
+    return K @ K if settings.kernel == "landmarks" else K
+
+
+def hinge_objective(scores, y, square, settings):
+    slack = np.maximum(0, settings.delta - y * scores).sum()
+    return settings.loss_weight(len(y)) * slack + settings.lam / 2 * square
+
+
+def clarabel_objective(K, y, settings):
+    """J at Clarabel's solution of the primal programme in (w, b, slack)."""
+    values, vectors = np.linalg.eigh(K)
+    features, m = vectors * np.sqrt(values.clip(0)), len(y)
+    P = sparse.diags([settings.lam] * m + [0] * (m + 1), format="csc")
+    q = np.r_[np.zeros(m + 1), np.full(m, settings.loss_weight(m))]
+    A = -np.block(
+        [[y[:, None] * features, y[:, None], np.eye(m)], [np.zeros((m, m + 1)), np.eye(m)]]
+    )
+    limits = np.r_[np.full(m, -settings.delta), np.zeros(m)]
+    options = clarabel.DefaultSettings()
+    options.verbose = False
+    options.tol_gap_abs = options.tol_feas = 1e-13
+    cones = [clarabel.NonnegativeConeT(2 * m)]
+    x = np.array(
+        clarabel.DefaultSolver(P, q, sparse.csc_matrix(A), limits, cones, options).solve().x
+    )
+    return hinge_objective(features @ x[:m] + x[m], y, x[:m] @ x[:m], settings)
+
+
+def svc_objective(K, y, settings):
+    svc = SVC(kernel="precomputed", C=settings.equivalent_C(len(y)), tol=1e-6).fit(K, y)
+    beta, block = settings.delta * svc.dual_coef_[0], K[np.ix_(svc.support_, svc.support_)]
+    scores = settings.delta * svc.decision_function(K)
+    return hinge_objective(scores, y, beta @ block @ beta, settings), scores
+
+
+@given(awkward_data(), sliders(NUMERIC_KERNELS))
+def test_matches_a_general_qp_solver(data, settings):
+    X, y = data
+    model = train(X, y, settings)
+    assert model.converged
+    theirs = clarabel_objective(reference_gram(X, settings), y, settings)
+    assert model.objective == pytest.approx(theirs, rel=1e-3)
+    assert model.objective * (1 - model.gap) <= theirs * (1 + 1e-6)
+
+
+@given(awkward_data(), sliders(NUMERIC_KERNELS).filter(lambda s: s.equivalent_C(2) < 100))
+def test_matches_scikit_learn(data, settings):
+    X, y = data
+    model = train(X, y, settings)
+    objective, scores = svc_objective(reference_gram(X, settings), y, settings)
+    assert model.objective == pytest.approx(objective, rel=1e-3)
+    assert model.scores(X)[:, 0] == pytest.approx(scores, abs=0.01 * settings.delta)
+
+
+@given(awkward_data(), sliders(["linear", "gaussian"]))
+def test_the_origin_does_not_matter(data, settings):
+    X, y = data
+    far = train(X + 1e6, y, settings)
+    assert far.converged
+    assert far.objective == pytest.approx(train(X, y, settings).objective, rel=1e-4)
+    assert far.scores(X + 1e6) == pytest.approx(far.train_scores, abs=1e-3 * settings.delta)
+
+
+@given(
+    sliders(["linear", "gaussian"], loss=st.sampled_from(["hinge", "logistic"])),
+    log_uniform(0.2, 5),
+)
+def test_a_warm_start_changes_nothing(moons, settings, factor):
+    X, y = moons(60)
+    earlier = train(X, y, replace(settings, C=settings.C * factor, sigma=settings.sigma / factor))
+    cold, warm = train(X, y, settings), train(X, y, settings, warm=earlier)
+    assert cold.converged
+    assert warm.converged
+    assert warm.train_scores == pytest.approx(
+        cold.train_scores, abs=1e-3 * np.ptp(cold.train_scores)
+    )
+
+
+def test_an_unrelated_warm_start_is_harmless(moons):
+    X, y = moons(150)
+    others = [
+        train(*moons(40), LINEAR),
+        train(*load_iris(return_X_y=True), LINEAR),
+        train(np.c_[X, X], y, LINEAR),
+        train(X * 1e-4, -y, LINEAR),
+        train(X, y, replace(LINEAR, trainer="descent")),
+        train(X, y, Settings()),
+    ]
+    for other in others:
+        assert train(X, y, LINEAR, warm=other).weights == pytest.approx(
+            train(X, y, LINEAR).weights, 1e-5
+        )
+
+
+@pytest.mark.parametrize("kernel", ["linear", "gaussian", "chi2", "landmarks"])
+@pytest.mark.parametrize("sigma", [0.01, 0.5, 30])
+@pytest.mark.parametrize("C", [1e-8, 1e8])
+def test_converges_at_the_corners_of_the_sliders(moons, kernel, sigma, C):
+    X, y = moons()
+    assert train(X - X.min(), y, Settings(kernel=kernel, C=C, sigma=sigma)).converged
+
+
+@pytest.mark.parametrize(("sigma", "C"), [(0.05, 1), (0.4, 1), (0.4, 100), (3, 1), (3, 1e-4)])
+def test_working_sets_reach_the_optimum_of_the_true_kernel(moons, sigma, C):
+    X, y = moons(700)
+    settings = Settings(sigma=sigma, C=C)
+    model = train(X, y, settings)
+    objective, scores = svc_objective(reference_gram(X, settings), y, settings)
+    assert model.converged
+    assert model.objective * (1 - model.gap) <= objective * (1 + 1e-9)
+    assert model.objective == pytest.approx(objective, rel=1e-3)
+    assert model.scores(X) == pytest.approx(model.train_scores, abs=1e-8)
+    assert model.train_scores[:, 0] == pytest.approx(scores, abs=0.02)
+
+
+@pytest.mark.parametrize("rows", [100, 600])
+def test_many_features(rows):
+    X, labels = make_classification(rows, 300, random_state=0)
+    model = train(X, labels, Settings(kernel="linear", C=0.01))
+    svc = SVC(kernel="linear", C=0.01, tol=1e-6).fit(X, labels)
+    assert model.weights == pytest.approx(svc.coef_, abs=1e-4)
+    assert model.intercepts == pytest.approx(svc.intercept_, abs=1e-3)
+
+
+def test_unscaled_features():
+    rng = np.random.default_rng(0)
+    X = rng.uniform([18, 15_000], [60, 150_000], (300, 2))
+    y = X @ [0.1, 2e-5] + rng.normal(size=300) > 5.5
+    for C in (1e-4, 1, 1e4):
+        assert train(X, y, replace(LINEAR, C=C)).converged
+
+
+@pytest.mark.parametrize(("other", "w"), [((1, 2), (0.4, 0.8)), ((2, 0), (1, 0))])
+def test_two_points_lie_on_their_margins(other, w):
+    model = train([(0, 0), other], ["a", "b"], LINEAR)
+    assert model.weights[0] == pytest.approx(w, abs=1e-6)
+    assert model.intercepts[0] == pytest.approx(-1)
+    assert model.train_scores[:, 0] == pytest.approx([-1, 1])
+
+
+def test_only_points_that_hold_the_margin_are_support_vectors():
+    assert train([[1], [2], [4], [5]], [0, 0, 1, 1], LINEAR).support.tolist() == [1, 2]
+    # The last point touches the margin without leaning on it.
+    for C in (1, 100, 10_000):
+        model = train([(0, 0), (2, 0), (2, 1)], [0, 1, 1], replace(LINEAR, C=C))
+        assert model.support.tolist() == [0, 1]
+
+
+def test_alpha_rebuilds_w(moons):
+    X, y = moons()
+    settings = Settings(kernel="linear", C=30, lam=0.2, delta=3, reduction="mean")
+    model = train(X, y, settings)
+    assert model.alpha.max() == pytest.approx(30 / len(y))
+    assert (model.alpha * y) @ X / settings.lam == pytest.approx(model.weights)
+
+
+def test_b_is_the_midpoint_of_its_interval():
+    model = train([[0], [1], [3], [8]], [0, 0, 1, 1], replace(LINEAR, C=0.001))
+    assert model.weights[0, 0] == pytest.approx(0.01)
+    assert model.intercepts[0] == pytest.approx(-0.04)
+
+
+@pytest.mark.parametrize("kernel", ["linear", "rbf"])
+def test_one_against_the_rest(kernel):
+    X, y = load_iris(return_X_y=True)
+    model = train(X, y, Settings(kernel="gaussian" if kernel == "rbf" else kernel))
+    peer = OneVsRestClassifier(SVC(kernel=kernel, gamma=2, tol=1e-6)).fit(X, y)
+    assert model.scores(X) == pytest.approx(peer.decision_function(X), abs=1e-3)
+    assert (model.predict(X) == peer.predict(X)).all()
+
+
+@pytest.mark.parametrize(
+    ("kernel", "rows"), [*((k, 80) for k in NUMERIC_KERNELS), ("gaussian", 500)]
+)
+def test_logistic_loss_is_logistic_regression(moons, kernel, rows):
+    X, y = moons(rows)
+    X = X - X.min()
+    settings = Settings(kernel=kernel, loss="logistic", C=6, lam=2, delta=5, degree=2)
+    values, vectors = np.linalg.eigh(reference_gram(X, settings))
+    features = (vectors * np.sqrt(values.clip(0)))[:, values > 1e-9]
+    peer = LogisticRegression(C=3, solver="newton-cholesky", tol=1e-10).fit(features, y)
+    model = train(X, y, settings)
+    assert model.scores(X)[:, 0] == pytest.approx(peer.decision_function(features), abs=0.02)
+    assert model.converged
+    assert model.alpha is None
+    assert not len(model.support)
+
+
+@pytest.mark.parametrize("kernel", ["linear", "gaussian", "landmarks"])
+def test_training_along_C_equals_training_apart(moons, kernel):
+    X, y = moons(80)
+    settings, Cs = Settings(kernel=kernel, sigma=0.2, trainer="descent"), [10, 0.01, 1e4, 1, 1e3]
+    along = train_along(X, y, settings, Cs)
+    apart = [train(X, y, replace(settings, C=C, trainer="exact")) for C in Cs]
+    assert [model.settings for model in along] == [model.settings for model in apart]
+    assert [m.objective for m in along] == pytest.approx([m.objective for m in apart], rel=1e-5)
+    expected = np.array([model.scores(X + 0.1) for model in apart])
+    assert scores_of(along, X + 0.1) == pytest.approx(expected, abs=1e-3)
+
+
+@pytest.mark.parametrize("rows", [150, 900])
+@pytest.mark.parametrize("kernel", ["linear", "gaussian"])
+def test_running_out_of_time_gives_an_honest_model(moons, rows, kernel):
+    X, y = moons(rows)
+    y[::7] = 0
+    settings = Settings(kernel=kernel, C=100)
+    model, best = train(X, y, settings, time_limit=0), train(X, y, settings)
+    assert model.timed_out
+    assert not model.converged
+    assert "time" in remedy(model)
+    assert model.scores(X) == pytest.approx(model.train_scores, abs=1e-6)
+    assert model.objective * (1 - model.gap) <= best.objective <= model.objective
+
+
+def test_a_hopeless_scale_is_right_or_says_so():
+    model = train([[1, 99999], [2, 99999]], [0, 1], Settings(kernel="polynomial", degree=2))
+    if model.converged:
+        assert model.train_scores[:, 0] == pytest.approx([-1, 1], abs=1e-3)
+    else:
+        assert "scale" in remedy(model)
