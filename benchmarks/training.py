@@ -153,7 +153,7 @@ def race(
         results.append((excess > SAME_J, seconds, type(peer).__name__))
         if excess > SAME_J:
             notes.append(f"{type(peer).__name__} ended {excess:.2%} above our J")
-        elif seconds < 1e-9 * len(X) ** 2:  # SVC cannot beat this, and takes long to show it
+        elif seconds < 3e-9 * len(X) ** 2:  # SVC cannot beat this, and takes long to show it
             break
     _, theirs, name = min(results)
     return Row(task, name, ours, theirs, note="; ".join(notes))

@@ -8,6 +8,8 @@ from svmviz.model.objective import LOSSES
 from svmviz.model.settings import Settings
 from svmviz.model.spaces import Space
 
+MOMENTUM = 0.9
+
 
 def descend(
     space: Space, labels: np.ndarray, settings: Settings
@@ -22,7 +24,11 @@ def descend(
     w, b = draw((space.size, *labels.shape[1:])), draw(labels.shape[1:])[()]
     yield w, b
     rates = _rates(space, order[: min(rows, 64)], lam, settings)
+    last_w, last_b = w, b
     for step, (rate, b_rate) in enumerate(rates):
+        if settings.schedule == "decay":  # coast on a little before looking downhill
+            w, last_w = w + MOMENTUM * (w - last_w), w
+            b, last_b = b + MOMENTUM * (b - last_b), b
         first = step * size % rows
         batch = order[first : first + size]
         y = labels[batch]
@@ -44,13 +50,13 @@ def _rates(
     rates = np.full(settings.steps, float(settings.learning_rate))
     if settings.schedule == "constant":
         return zip(rates.tolist(), rates.tolist(), strict=True)
-    rates *= np.linspace(1, 0, settings.steps, endpoint=False) ** (2 / 3)
+    rates *= np.linspace(1, 0, settings.steps, endpoint=False) ** 2
     # The score over which a row's pull fades; the logistic pull has slope 1/4 at most.
     reach = settings.delta if settings.loss == "hinge" else 4.0
     # A step at η = 1 shrinks w by the share `lam`, and moves f by about `push` reaches. The rate
     # must be small against both. The constants were fitted on the built-in sets.
     push = settings.C * np.sqrt(np.mean(space.block(sample, sample) ** 2)) / reach
-    w_rates = rates / (20 * lam + 1.3 * push**0.75 * lam**0.25 + 0.008 * push)
+    w_rates = rates / (2 * lam + 0.3 * push**0.75 * lam**0.25 + 0.0008 * push)
     w_rates /= 1 + w_rates * lam  # so that shrinking never overshoots zero
-    b_rates = 0.7 * rates * reach / settings.C
+    b_rates = 2 * rates * reach / settings.C
     return zip(w_rates.tolist(), b_rates.tolist(), strict=True)

@@ -22,7 +22,7 @@ class Settings:
     lam: float = setting(1.0, "λ", "Price of large weights; smooths f.", low=0.001, high=100)
     delta: float = setting(1.0, "δ", "Score that each point should reach.", low=0.1, high=10)
     learning_rate: float = setting(
-        1.0, "Learning rate", "Size of each descent step.", low=0.0001, high=10
+        0.1, "Learning rate", "Size of each descent step.", low=0.0001, high=10
     )
     sigma: float = setting(0.5, "σ", "How far each point's influence reaches.", low=0.01, high=30)
     degree: int = setting(
@@ -56,7 +56,7 @@ class Settings:
         choices={"sum": "Sum", "mean": "Mean"},
     )
     steps: int = setting(
-        300, "Steps", "How many steps descent takes.", kind=int, low=1, high=20_000
+        250, "Steps", "How many steps descent takes.", kind=int, low=1, high=20_000
     )
     batch_size: int = setting(
         64, "Batch size", "Rows that each step looks at.", kind=int, low=1, high=1024
@@ -64,7 +64,7 @@ class Settings:
     schedule: str = setting(
         "decay",
         "Schedule",
-        "Decay scales the step to the problem and shrinks it; constant is the textbook step.",
+        "Decay fits the step to the problem and adds momentum; constant is the textbook step.",
         choices={"decay": "Decay", "constant": "Constant"},
     )
     start: str = setting(

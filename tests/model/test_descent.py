@@ -46,7 +46,11 @@ def test_one_learning_rate_serves_every_C(name, columns, kernel):
             train(X[:, columns], y, Settings(kernel=kernel, C=C, trainer=trainer))
             for trainer in ("descent", "exact")
         )
-        assert np.mean(decide(descent.train_scores) == decide(exact.train_scores)) >= 0.95, C
+        # Iris's middle class has w = 0, so that rows on another's margin tie at f = −1.
+        top_two = np.sort(exact.train_scores)[:, -2:]
+        tied = np.ptp(top_two, axis=1) < 1e-6 if len(exact.classes) > 2 else False
+        agree = decide(descent.train_scores) == decide(exact.train_scores)
+        assert np.mean(agree | tied) >= 0.95, C
 
 
 @pytest.mark.parametrize("kernel", KERNELS)
@@ -60,8 +64,11 @@ def test_every_kernel_and_loss_descends(kernel, loss):
 
 
 def test_a_bad_learning_rate_shows(moons):
-    slow, good, fast = (excess(*moons(), replace(DESCENT, learning_rate=r)) for r in (1e-3, 1, 10))
+    slow, good, fast = (
+        excess(*moons(), replace(DESCENT, learning_rate=r)) for r in (1e-4, 0.1, 10)
+    )
     assert slow[-1] > 1
+    assert fast[-1] > 10 * good[-1]
     assert np.diff(fast[20:]).std() > 5 * np.diff(good[20:]).std()
 
 
