@@ -33,10 +33,10 @@ def panel(visit: Visit) -> Panel:
             f"{number(paid.sum(), 3)} in all. The logistic curve never quite reaches zero."
         )
     else:
-        paying = len(paid)
+        paying = int((paid > 0).sum())
         words += (
-            f"The logistic cost never quite reaches zero, so all {paying:,} training points pay, "
-            f"{number(paid.sum(), 3)} in all. The hinge lets a point off once it clears the margin."
+            f"The logistic cost never quite reaches zero, so all {len(paid):,} training points "
+            f"pay, {number(paid.sum(), 3)} in all. The hinge would let off those beyond the margin."
         )
     charts = [
         chart(visit, f"cost-{place}", scene.y.title, scene, lazy=False)

@@ -39,14 +39,12 @@ def panel(visit: Visit) -> Panel:
         "and both are possible only if the points lie far from the separator. "
         f"Here the street is 2δ/‖w‖ = {number(result.margin_width, 3)} wide."
     )
-    is_positive = problem.y[row] == result.positive
     main = [
-        _sum(projection, settings.delta, problem.classes[problem.y[row]], is_positive),
+        _sum(projection, settings.delta, problem.y[row] == result.positive),
         _picture(visit, result, projection, caption(trained)),
         warning(result),
     ]
-    facts = {} if result.provisional else lab.facts(result) | {"norm": projection.norm}
-    return Panel(main, below=[text(words)], facts=facts)
+    return Panel(main, below=[text(words)], facts=lab.facts(result))
 
 
 def _clearest(result: Result, rows: Array) -> int:
@@ -56,12 +54,12 @@ def _clearest(result: Result, rows: Array) -> int:
     return rows[np.argmax(is_positive * np.abs((X @ (across, up)) * (X @ (-up, across))))]
 
 
-def _sum(projection: Projection, delta: float, name: str, is_positive: bool) -> Block:
+def _sum(projection: Projection, delta: float, is_positive: bool) -> Block:
     """p × ‖w‖ + b = f, held against the score that the point's class should reach."""
     f = projection.p * projection.norm + projection.b
     goal = delta if is_positive else -delta
     relation = "=" if number(f, 3) == number(goal, 3) else ">" if f > goal else "<"
-    standing = "on its margin" if relation == "=" else "clear" if f / goal > 1 else "falls short"
+    outcome = "met" if relation == "=" or f / goal > 1 else "missed"
     return box(
         "stats sum",
         stat("Projection p", number(projection.p, 3), look="projection"),
@@ -70,9 +68,9 @@ def _sum(projection: Projection, delta: float, name: str, is_positive: bool) -> 
         text("+", "sign"),
         stat("b", number(projection.b, 3)),
         text("=", "sign"),
-        stat(f"Score: {standing}", number(f, 3)),
+        stat("Score f", number(f, 3)),
         text(relation, "sign"),
-        stat(f"{'δ' if is_positive else '−δ'}, the goal for {name}", number(goal, 3)),
+        stat(f"Goal {'δ' if is_positive else '−δ'}: {outcome}", number(goal, 3)),
     )
 
 

@@ -3,7 +3,7 @@
 from functools import partial
 from typing import Any
 
-from svmviz.analysis.decomposition import CURVE_CS, CURVE_SIGMAS, Point, learning_sizes
+from svmviz.analysis.decomposition import CURVE_CS, CURVE_SIGMAS, Point, curve_point, learning_sizes
 from svmviz.analysis.diagnosis import Diagnosis
 from svmviz.app.bundle import bundle
 from svmviz.app.controls import model_controls, settings_in_use
@@ -34,17 +34,32 @@ def page(visit: Visit) -> Block:
     return lay_out(model_controls(visit, settings_in_use(visit)), partial(panel, visit))
 
 
-def panel(visit: Visit) -> Panel:
-    settings = settings_in_use(visit)
+def _study(visit: Visit, settings: Settings) -> tuple[Study, Block]:
+    """How the rows are resampled, and the picture of the models that come of it."""
     problem = visit.problem(settings.kernel)
     if problem.hint:
         raise ValueError(problem.hint)
     study = visit.work.now(("study", problem.key), Study.of, problem, visit.experiment.data)
     if problem.is_plane:
-        main = bundle(visit, study, settings)
-    else:
-        described = study.describe(study.rounds, study.rows)
-        main = message(f"{described} Their separators can be drawn only for two features.", "hint")
+        return study, bundle(visit, study, settings)
+    described = study.describe(study.rounds, study.rows)
+    words = f"{described} Their separators can be drawn only for two features."
+    return study, message(words, "hint")
+
+
+def brief_panel(visit: Visit) -> Panel:
+    """The current setting alone, without the curves, which take far longer to measure."""
+    settings = settings_in_use(visit)
+    study, main = _study(visit, settings)
+    key = "brief point", visit.problem(settings.kernel).key, settings
+    point = visit.work.later(key, curve_point, study.source, settings, study.rounds, study.scale)
+    facts = vars(point.terms) | {"train_error": point.train_error} if point else {}
+    return Panel([_sum(point, noise_is_known=study.knows_noise), main], facts=facts)
+
+
+def panel(visit: Visit) -> Panel:
+    settings = settings_in_use(visit)
+    study, main = _study(visit, settings)
     curves = Curves(visit, study, settings)
     diagnosis = curves.diagnosis()
     terms, errors, learning = _charts(visit, study, settings, curves)

@@ -1,5 +1,6 @@
 """The Lab: five sliders, one model, and everything about it."""
 
+import math
 from functools import partial
 from typing import Any
 
@@ -67,7 +68,15 @@ def panel(visit: Visit, *, tools: bool = True) -> Panel:
 def facts(result: Result) -> dict[str, Any]:
     if result.provisional:
         return {}
-    return {
+    problem, weights = result.problem, result.model.weights
+    norm, line = float(result.model.norms[result.column]), {}
+    if problem.is_plane and weights is not None and norm > 0:
+        across, up = weights[result.column]
+        offset = abs(result.model.intercepts[result.column]) / norm
+        line = {"angle": math.degrees(math.atan2(up, across)), "offset": offset}
+    return line | {
+        "norm": norm,
+        "mistakes": int((result.predicted != problem.y)[problem.is_train].sum()),
         "train_accuracy": result.accuracy(train=True),
         "test_accuracy": result.accuracy(train=False),
         "margin_width": result.margin_width,

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from svmviz.app.live.blocks import Block
-from svmviz.app.pages import advice, bias, compare, ideas, lab, tune
+from svmviz.app.pages import advice, bias, compare, ideas, lab, lessons, tune
 from svmviz.app.visit import Visit
 
 
@@ -22,4 +22,5 @@ PAGES = {
     "map": Page("C × σ map", tune.page),
     "which-model": Page("Which model?", advice.page),
     "ideas": Page("Ideas", ideas.page),
+    "lessons": Page("Lessons", lessons.page, shares_data=False),
 }

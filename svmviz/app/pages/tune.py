@@ -6,6 +6,7 @@ from functools import partial
 from svmviz.analysis.tuning import GRIDS, Tuning
 from svmviz.app.controls import control, model_controls, settings_in_use
 from svmviz.app.live.blocks import Block, box, message, progress, text
+from svmviz.app.pages import lab
 from svmviz.app.plots import Pointer, chart
 from svmviz.app.readouts import headline, warning
 from svmviz.app.stage import Panel, focus_control, lay_out, picture
@@ -56,6 +57,7 @@ def panel(visit: Visit) -> Panel:
     if finished:
         C, sigma = tuning.best[0]
         facts = {"best_accuracy": float(tuning.scores.max()), "best_C": C, "best_sigma": sigma}
+        facts = {} if result.provisional else facts | lab.facts(result)
     sides = box("sides", the_map, box("half", headline(result), model, warning(result)))
     return Panel([sides], facts=facts)
 

@@ -134,7 +134,8 @@ class LiveView {
   }
 
   pressShortcut(event) {
-    const typing = event.target.matches?.("input:not([type=range]), textarea, select");
+    const inField = event.target.matches?.("input:not([type=range]), textarea, select");
+    const typing = inField && !event.key.startsWith("Page"); // a clicker works wherever the focus is
     const sliding = event.target.type === "range" && event.key.startsWith("Arrow");
     if (typing || sliding || event.altKey || event.target.closest?.("[role=dialog]")) return;
     const held = (event.ctrlKey || event.metaKey ? "Ctrl+" : "") + (event.shiftKey ? "Shift+" : "");

@@ -1,0 +1,1 @@
+"""Taking a lesson: where the student is, and what each step shows."""

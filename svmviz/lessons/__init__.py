@@ -1,0 +1,1 @@
+"""Lessons as data: TOML files of short text, experiments and claims."""

@@ -1,0 +1,95 @@
+"""The measured values that a lesson can quote, watch and make claims about."""
+
+import re
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import Any, NamedTuple
+
+from svmviz.experiment.words import duration, number, percent
+
+Runs = Mapping[str, Mapping[str, Any]]  # the facts of the runs "before" and "after"
+
+
+class Fact(NamedTuple):
+    label: str
+    show: Callable[[Any], str] = partial(number, digits=3)
+
+
+def _count(label: str) -> Fact:
+    return Fact(label, "{:,}".format)
+
+
+FACTS = {
+    "train_rows": _count("Training rows"),
+    "features": _count("Features"),
+    # One model
+    "train_accuracy": Fact("Train accuracy", percent),
+    "test_accuracy": Fact("Test accuracy", percent),
+    "mistakes": _count("Training mistakes"),
+    "margin_width": Fact("Street width"),
+    "support_vectors": _count("Support vectors"),
+    "norm": Fact("‖w‖"),
+    "angle": Fact("Direction of w", lambda degrees: f"{number(degrees, 3)}°"),
+    "offset": Fact("Distance from the origin"),
+    "objective": Fact("Objective J"),
+    "excess": Fact(
+        "J above optimum", lambda share: percent(share) if share < 1 else f"{share:,.0%}"
+    ),
+    "equivalent_C": Fact("Equivalent C"),
+    # The ideas
+    "paying": _count("Points that pay"),
+    "flat_accuracy": Fact("Without the lift", percent),
+    "within_sigma": _count("Points within one σ"),
+    "bumps": _count("Landmarks"),
+    "full_bumps": _count("Full SVM's bumps"),
+    "full_accuracy": Fact("Full SVM's accuracy", percent),
+    # Bias and variance
+    "error": Fact("Error on new points", percent),
+    "noise": Fact("Noise", percent),
+    "bias": Fact("Bias", percent),
+    "unbiased_variance": Fact("Unbiased variance", percent),
+    "train_error": Fact("Train error", percent),
+    # The map
+    "best_accuracy": Fact("Best accuracy", percent),
+    "best_C": Fact("Best C"),
+    "best_sigma": Fact("Best σ"),
+    # Which model?
+    "linear_accuracy": Fact("Linear", percent),
+    "gaussian_accuracy": Fact("Gaussian", percent),
+    # Two models
+    **{
+        f"{side}_{name}": Fact(f"{side.capitalize()}: {label}", show)
+        for side in ("left", "right")
+        for name, label, show in (
+            ("test_accuracy", "test accuracy", percent),
+            ("cv_accuracy", "cross-validated", percent),
+            ("support_vectors", "support vectors", "{:,}".format),
+            ("prediction_seconds", "predicting", duration),
+        )
+    },
+}
+PLACEHOLDER = re.compile(r"\{([^{}]*)\}")
+UNKNOWN_YET = "…"
+
+
+def check_reference(reference: str) -> None:
+    run, _, name = reference.partition(".")
+    if run not in ("before", "after") or name not in FACTS:
+        raise ValueError(f"{reference!r} must be before.FACT or after.FACT, with a known fact.")
+
+
+def look_up(reference: str, runs: Runs) -> Any:
+    run, name = reference.split(".")
+    if runs[run].get(name) is None:
+        raise ValueError(f"This step's picture does not measure {name}.")
+    return runs[run][name]
+
+
+def fill(words: str, runs: Runs | None) -> str:
+    """`words` with each {before.fact} and {after.fact} replaced. None means "still running"."""
+
+    def value(match: re.Match[str]) -> str:
+        name = match[1].split(".")[1]
+        return FACTS[name].show(look_up(match[1], runs)) if runs else UNKNOWN_YET
+
+    return PLACEHOLDER.sub(value, words)

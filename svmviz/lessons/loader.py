@@ -1,0 +1,129 @@
+"""Reading lesson files: the built-in course, then a teacher's own."""
+
+import os
+import tomllib
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+from urllib.parse import parse_qsl
+
+from svmviz.experiment.edits import Edits
+from svmviz.experiment.link import DEFAULT, PREFIXES
+from svmviz.experiment.value import Experiment
+from svmviz.lessons.claims import Claim
+from svmviz.lessons.facts import FACTS, PLACEHOLDER, check_reference
+from svmviz.lessons.lesson import CONTROLS, PICTURES, TOOLS, Lesson, Step, with_changes
+
+COURSE = Path(__file__).with_name("course")
+FOLDER_VARIABLE = "SVMVIZ_LESSONS"
+LINK_FIELDS = {"v", *vars(Edits())} | {
+    prefix + name for part, prefix in PREFIXES.items() for name in vars(getattr(DEFAULT, part))
+} - {"edits", "file", "test_file"}
+
+# Each key's type, and its default if it may be left out.
+LESSON_KEYS = {"title": (str, None), "about": (str, ""), "steps": (list, None)}
+STEP_KEYS: dict[str, tuple[type, Any]] = {
+    "title": (str, None),
+    "text": (str, ""),
+    "predict": (str, None),
+    "try": (str, ""),
+    "answer": (str, None),
+    "show": (str, "model"),
+    "before": (str, None),
+    "after": (str, ""),
+    "controls": (list, []),
+    "tool": (str, "explore"),
+    "watch": (list, []),
+    "claims": (list, []),
+}
+
+
+@dataclass
+class Catalogue:
+    lessons: dict[str, Lesson] = field(default_factory=dict)  # by the stem of the file's name
+    faults: list[str] = field(default_factory=list)
+
+
+def catalogue() -> Catalogue:
+    """A teacher's file replaces a built-in one of the same name."""
+    found, folders = Catalogue(), [COURSE]
+    if own := os.environ.get(FOLDER_VARIABLE):
+        folders.append(Path(own))
+        if not os.path.isdir(own):
+            found.faults.append(f"{FOLDER_VARIABLE} does not name a folder.")
+    for path in (path for folder in folders for path in sorted(folder.glob("*.toml"))):
+        try:
+            found.lessons[path.stem] = parse_lesson(path.read_text("utf-8-sig"))
+        except (OSError, ValueError) as error:
+            cause = error.strerror if isinstance(error, OSError) else error
+            found.faults.append(f"The lesson {path.name} cannot be read. {cause}")
+    return found
+
+
+def parse_lesson(source: str) -> Lesson:
+    table = _checked(tomllib.loads(source), LESSON_KEYS)
+    steps = []
+    for number, step in enumerate(table["steps"], 1):
+        try:
+            steps.append(_step(_checked(step, STEP_KEYS)))
+        except ValueError as error:
+            raise ValueError(f"Step {number}: {error}") from None
+    if not steps:
+        raise ValueError("It has no steps.")
+    return Lesson(table["title"], table["about"], tuple(steps))
+
+
+def _checked(table: Any, keys: dict[str, Any]) -> dict[str, Any]:
+    if not isinstance(table, dict):
+        raise ValueError("Each step must stand under its own [[steps]].")
+    _known("key", table, keys)
+    for name, (kind, default) in keys.items():
+        if name not in table and default is None:
+            raise ValueError(f"{name} is missing.")
+        if not isinstance(table.setdefault(name, default), kind):
+            raise ValueError(f"{name} must be {'a list' if kind is list else 'text in quotes'}.")
+    return table
+
+
+def _known(kind: str, names: Collection[Any], known: Collection[str]) -> tuple[str, ...]:
+    for name in names:
+        if str(name) not in known:
+            raise ValueError(
+                f"There is no {kind} {name!r}. Choose from {', '.join(sorted(known))}."
+            )
+    return tuple(names)
+
+
+def _step(table: dict[str, Any]) -> Step:
+    before = _experiment(table["before"], DEFAULT)
+    return Step(
+        title=table["title"],
+        text=_prose(table["text"]),
+        predict=_prose(table["predict"]),
+        task=_prose(table["try"]),
+        answer=_prose(table["answer"]),
+        show=_known("picture", [table["show"]], PICTURES)[0],
+        before=before,
+        after=_experiment(table["after"], before),
+        controls=tuple(dict.fromkeys(_known("control", table["controls"], CONTROLS))),
+        tool=_known("tool", [table["tool"]], TOOLS)[0],
+        watch=_known("fact", table["watch"], FACTS),
+        claims=tuple(Claim.parse(str(claim)) for claim in table["claims"]),
+    )
+
+
+def _prose(words: str) -> str:
+    for reference in PLACEHOLDER.findall(words):
+        check_reference(reference)
+    # No-break spaces keep "C = 1" on one line.
+    return " ".join(words.split()).replace(" = ", "\N{NO-BREAK SPACE}=\N{NO-BREAK SPACE}")
+
+
+def _experiment(link: str, base: Experiment) -> Experiment:
+    """A pasted address, which has a `v`, is a whole experiment. Other fields change `base`."""
+    fields = dict(parse_qsl(link.strip().rpartition("?")[2], keep_blank_values=True))
+    if "file" in fields:
+        raise ValueError("A lesson cannot use an uploaded file, only built-in or drawn data.")
+    _known("link field", fields, LINK_FIELDS)
+    return with_changes(DEFAULT if "v" in fields else base, fields)

@@ -1,0 +1,38 @@
+import pytest
+
+from tests.app.screens import Headless
+
+
+def marked_cases(screen):
+    current = [
+        b for b in screen.blocks.values() if b.get("attributes", {}).get("aria-current") == "true"
+    ]
+    return [screen.blocks[case["children"][0]]["text"] for case in current]
+
+
+@pytest.mark.parametrize(
+    ("data", "cases"),
+    [
+        ("source=circles&size=100", ["n is small, m is moderate"]),
+        ("source=wide&size=60", ["n is large against m"]),
+        ("source=dna&size=60", []),
+    ],
+)
+def test_the_case_is_marked_and_then_measured(data, cases):
+    screen = Headless("which-model", data)
+    assert marked_cases(screen) == cases
+    assert "The measurement " in screen.words
+    assert "…" not in screen.words
+
+
+def test_a_candidate_loads_with_the_settings_shown():
+    screen = Headless("which-model", "source=circles&size=100&kernel=linear&lam=5")
+    settings = screen.send(("use-Gaussian SVM", None)).visit.experiment.settings
+    assert (settings.kernel, settings.lam) == ("gaussian", 1)
+    assert f"C = {settings.C:g}, σ = {settings.sigma:g}" in screen.words
+    assert screen.blocks["use-Gaussian SVM"]["label"] == "In use"
+
+
+def test_too_few_rows_are_explained():
+    assert "Draw points" in Headless("which-model", "source=blank").words
+    assert "at least two rows" in Headless("which-model", "source=blank&added=0_0_0~1_1_1").words

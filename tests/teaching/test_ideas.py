@@ -1,0 +1,174 @@
+"""What each idea draws, against scikit-learn and the formulas written out."""
+
+import numpy as np
+import pytest
+from scipy.spatial import ConvexHull
+from sklearn.metrics.pairwise import rbf_kernel
+from sklearn.svm import SVC
+
+from svmviz.analysis.lifting import plane_in_box
+from svmviz.app.ideas.table import IDEAS
+from svmviz.experiment.value import View
+from svmviz.model.spec import specs
+from tests.app.screens import Headless
+
+PENGUINS = "source=penguins&features=0_3&classes=0_1"  # millimetres against grams, so it is scaled
+
+
+def layers(screen, scene):
+    return {layer.name: layer for layer in screen.visit.scenes[scene].layers}
+
+
+def seen(screen):
+    """The training rows as the model sees them."""
+    problem = screen.visit.problem()
+    return problem.Z[problem.is_train], problem.y[problem.is_train]
+
+
+def xyz(trace):
+    return np.column_stack([np.array(trace[axis], dtype=float) for axis in "xyz"])
+
+
+def surface_nodes(trace):
+    nodes = np.stack(np.meshgrid(trace["x"], trace["y"]), axis=-1).reshape(-1, 2)
+    return nodes, np.ravel(trace["z"])
+
+
+def test_every_idea_of_a_link_has_a_picture():
+    assert list(IDEAS) == list(specs(View)["idea"].choices)
+
+
+def test_points_stand_on_the_cost_curve_of_their_class():
+    screen = Headless("ideas", "idea=cost&delta=2&C=4")
+    X, y = seen(screen)
+    f = 2 * SVC(C=2, gamma=2, tol=1e-8).fit(X, y).decision_function(X)
+    for scene, name, sign in (("cost₁", "B", 1), ("cost₀", "A", -1)):
+        drawn, own = layers(screen, scene), f[y == (sign > 0)]
+        expected = np.column_stack([own, np.maximum(0, 2 - sign * own)])
+        assert drawn[name].xy == pytest.approx(expected, abs=0.01)
+        hinge, logistic = drawn["Hinge"], drawn["Logistic"]
+        assert np.interp(own, hinge.x, hinge.y) == pytest.approx(expected[:, 1])
+        assert logistic.y == pytest.approx(np.log(1 + np.exp(-sign * logistic.x)))
+    assert f"so {((2 * y - 1) * f < 1.996).sum()} of the 210" in screen.words
+
+
+@pytest.mark.parametrize("data", ["source=blobs", PENGUINS, "source=iris&features=0_1&classes=0"])
+def test_w_is_normal_to_the_separator_and_a_click_projects_that_point(data):
+    screen = Headless("ideas", f"idea=margin&{data}")
+    X, y = seen(screen)
+    reference = SVC(kernel="linear", tol=1e-8).fit(X, y)
+    w, x = reference.coef_[0], X[7]
+    screen.send(("margin", {"phase": "down", "x": x[0], "y": x[1], "touch": False}))
+    scene, drawn = screen.visit.scenes["The projection on w"], layers(screen, "The projection on w")
+    tip, (separator,) = drawn["Arrowhead"].rings[0][0], drawn["Separator"].paths
+    assert scene.equal
+    assert tip @ (separator[-1] - separator[0]) == pytest.approx(0, abs=1e-6)
+    assert tip / np.linalg.norm(tip) == pytest.approx(w / np.linalg.norm(w), abs=0.01)
+    assert ("w" in drawn) == np.allclose(tip, w, atol=0.02)
+    point, foot = drawn["Drop"].paths[0]
+    assert point == pytest.approx(x)
+    assert foot == pytest.approx(w * (x @ w) / (w @ w), abs=0.02)
+    shown = [b["text"] for b in screen.blocks.values() if b.get("tag") == "strong"]
+    p, norm, b, f, _ = (float(text.replace("−", "-")) for text in shown)
+    assert p * norm + b == pytest.approx(f, abs=0.05)
+    assert f == pytest.approx(reference.decision_function([x])[0], abs=0.03)
+
+
+@pytest.mark.parametrize("data", ["source=circles", PENGUINS])
+def test_the_plane_and_the_curve_are_those_of_a_linear_svm_on_the_lifted_rows(data):
+    screen = Headless("ideas", f"idea=lift&{data}")
+    X, y = seen(screen)
+
+    def lifted(Z):
+        return np.column_stack([Z, Z[:, 0] ** 2 + Z[:, 1] ** 2])
+
+    f = SVC(kernel="linear", tol=1e-8).fit(lifted(X), y).decision_function
+    _, _, plane, first, _ = screen.blocks["lift"]["data"]
+    assert xyz(first) == pytest.approx(lifted(X[y == 0]))
+    assert f(xyz(plane)) == pytest.approx(0, abs=0.03)
+    separator = np.concatenate(layers(screen, "The model")["Separator"].paths)
+    assert f(lifted(screen.visit.problem().scaler.apply(separator))) == pytest.approx(0, abs=0.03)
+
+
+def test_a_plane_is_clipped_to_its_box_whichever_way_it_faces():
+    box = np.zeros(3), np.ones(3)
+    hexagon = plane_in_box(np.ones(3), -1.5, *box)
+    sides = np.linalg.norm(hexagon - np.roll(hexagon, 1, axis=0), axis=1)
+    assert sides == pytest.approx([np.sqrt(0.5)] * 6)
+    upright = plane_in_box(np.array([1.0, 0, 0]), -0.25, *box)
+    assert upright[:, 0] == pytest.approx([0.25] * 4)
+    assert ConvexHull(upright[:, 1:]).volume == pytest.approx(1)
+    assert len(plane_in_box(np.zeros(3), 1, *box)) == 0
+
+
+@pytest.mark.parametrize(("data", "sigma"), [("", 0.01), ("", 30), (PENGUINS, 0.5)])
+def test_a_bump_is_the_gaussian_kernel_and_keeps_its_peak(data, sigma):
+    screen = Headless("ideas", f"idea=bump&sigma={sigma}&{data}")
+    scaled, drawn = screen.visit.problem().scaler.apply, layers(screen, "The landmark")
+    landmark, gamma = scaled(drawn["Landmark"].xy), 1 / (2 * sigma**2)
+    nodes, heights = surface_nodes(screen.blocks["bump"]["data"][0])
+    assert heights == pytest.approx(rbf_kernel(scaled(nodes), landmark, gamma)[:, 0], abs=1e-4)
+    assert heights.max() == 1
+    ring = scaled(drawn["One σ away"].paths[0])
+    assert np.linalg.norm(ring - landmark, axis=1) == pytest.approx(sigma)
+
+
+def test_the_bumps_add_up_to_f():
+    screen = Headless("ideas", "idea=sum&size=100&C=30")
+    reference = SVC(C=30, gamma=2, tol=1e-8).fit(*seen(screen))
+    nodes, whole = surface_nodes(screen.blocks["sum"]["data"][0])
+    assert whole == pytest.approx(reference.decision_function(nodes), abs=0.02)
+    for count in (0, 1, 4):
+        _, heights = surface_nodes(screen.send(("bumps", count)).blocks["sum"]["data"][0])
+        ringed = layers(screen, "The model")["Support vector"].xy
+        added = (reference.support_vectors_[:, None] == ringed).all(axis=2).any(axis=1)
+        bumps = rbf_kernel(nodes, reference.support_vectors_, 2) * reference.dual_coef_
+        assert added.sum() == count
+        assert heights == pytest.approx(bumps[:, added].sum(1) + reference.intercept_, abs=0.05)
+
+
+def test_the_sparse_chart_is_what_scikit_learn_scores():
+    screen = Headless("ideas", "idea=sparse&n_landmarks=7")
+    problem, (X, y) = screen.visit.problem(), seen(screen)
+    X_test, y_test = problem.Z[~problem.is_train], problem.y[~problem.is_train]
+    landmarks, chart = (
+        layers(screen, "The landmarks")["Landmark"].xy,
+        layers(screen, "Accuracy against cost"),
+    )
+    sparse = SVC(kernel="linear", tol=1e-8).fit(rbf_kernel(X, landmarks, 2), y)
+    full = SVC(gamma=2, tol=1e-8).fit(X, y)
+    curve = dict(zip(chart["Landmarks"].x, chart["Landmarks"].y, strict=True))
+    assert (
+        curve[len(landmarks)] == curve[7] == sparse.score(rbf_kernel(X_test, landmarks, 2), y_test)
+    )
+    assert chart["Full Gaussian SVM"].xy.tolist() == [
+        [len(full.support_), full.score(X_test, y_test)]
+    ]
+
+
+@pytest.mark.parametrize(
+    ("data", "refusing", "advice"),
+    [
+        ("source=blank", "cost margin lift bump sum sparse", "Draw some in the Lab"),
+        ("source=dna&size=40", "margin lift bump sum sparse", "Choose other data"),
+        ("source=wide&size=40", "margin lift bump sum", "Choose two under Data options"),
+        ("source=iris&features=0_1", "cost margin lift sum", "choose a pair"),
+        ("source=blank&added=0_0_0~1_2_2", "sparse", "held-out rows"),
+        ("source=blank&added=1_1_0~1_1_1&test_size=0", "margin sparse", "Choose other|held-out"),
+        ("size=2000&kernel=chi2&loss=logistic&sigma=3", "", ""),
+    ],
+)
+def test_an_idea_is_drawn_or_says_what_to_choose(data, refusing, advice, caplog):
+    for idea in IDEAS:
+        screen = Headless("ideas", f"idea={idea}&{data}")
+        is_drawn = any(block["kind"] == "plot" for block in screen.blocks.values())
+        assert is_drawn == (idea not in refusing.split()), idea
+        assert is_drawn or any(words in screen.words for words in advice.split("|"))
+    assert not caplog.records
+
+
+def test_the_suggested_data_can_be_undone():
+    screen = Headless("ideas", "idea=lift&source=dna").send(("best-data", None))
+    assert screen.visit.experiment.data.source == "circles"
+    assert "lift" in screen.blocks
+    assert screen.visit.undo[-1].source == "dna"
