@@ -20,7 +20,7 @@ GOAL = 1e-5  # the relative duality gap at which the search stops
 CERTIFIED = 1e-3  # the gap that still counts, where the goal is too costly or lost in rounding
 MANY_FREE = 350  # support vectors off their bounds
 MAX_WORKING_SET = 2_000
-TRACE = 1e-5
+TRACE = 1e-5  # of the largest α, and of the margin
 PATIENCE = 3  # rounds without progress
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from svmviz.model.settings import Settings
 from svmviz.model.strings import shared_features
 
-BLOCK_ENTRIES = 2**16  # small enough to stay in the processor's cache
+BLOCK_ENTRIES = 2**18  # small enough to stay in the processor's cache
 LEAST_EXPONENT = -100.0  # smaller values change no sum, and their products underflow slowly
 
 

@@ -18,7 +18,7 @@ PRECISION = 1e-7
 # Aiming just past the margin keeps rounding from leaving a slack that a large c would magnify.
 MARGIN = 1 + PRECISION
 MAX_STEPS = 400
-THIN = 3
+THIN = 3  # the first step from cold looks at one row in this many
 CRAWL = 12  # steps at one stiffness, after which the corner is too sharp for so distant a point
 
 

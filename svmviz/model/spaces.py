@@ -112,6 +112,8 @@ class Stored(Coefficients):
         return float(self.K.trace() / self.size - sample.sum() / sample.size)
 
     def scores(self, w: np.ndarray) -> np.ndarray:
+        if self.size > SMALL and w.ndim == 1 and 4 * len(used := w.nonzero()[0]) < self.size:
+            return w[used] @ self.K.take(used, axis=0)
         return self.K @ w
 
     def scores_at(self, rows: np.ndarray, w: np.ndarray) -> np.ndarray:
