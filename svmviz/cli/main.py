@@ -3,6 +3,7 @@
 import os
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 
 from svmviz.cli.console import UsageError, note, tolerate_any_console
 
@@ -49,7 +50,8 @@ def _run(arguments: Sequence[str] | None) -> None:
     else:
         from svmviz.app.launch import launch
 
-        launch(flags.host, flags.port, flags.base_path, open_browser=not flags.no_browser)
+        with suppress(KeyboardInterrupt):  # the usual way to stop it
+            launch(flags.host, flags.port, flags.base_path, open_browser=not flags.no_browser)
 
 
 def _fail(message: str, code: int = FAILED) -> int:

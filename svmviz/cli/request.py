@@ -56,14 +56,14 @@ def _given(flags: Namespace, names: Iterable[str]) -> dict[str, Any]:
 
 
 def _named(text: str) -> Experiment:
-    if text.startswith(("http://", "https://", "?")):
+    if text.startswith(("http://", "https://", "?")) or "?v=" in text:
         return _linked(text)
     if text in BUILT_IN and not Path(text).is_file():
         return Experiment(DataChoice(source=text), Settings())
     if text.isalpha() and not Path(text).exists():
         raise ValueError(f"{text} is neither a file nor one of {', '.join(BUILT_IN)}.")
     name, content = _read(text)
-    if name.lower().endswith(".json"):
+    if name.lower().endswith(".json") or saved.FORMAT.encode() in content[:40]:
         return saved.load(content)
     return Experiment(DataChoice(source="file", file=Upload.of(name, content)), Settings())
 

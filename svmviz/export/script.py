@@ -125,7 +125,7 @@ def _features(problem: Problem, settings: Settings) -> list[str]:
             "X = TfidfVectorizer(analyzer=list, use_idf=False).fit_transform(substrings)",
         ]
     if settings.kernel == "landmarks":
-        rows = choose_landmarks(problem.train_rows, settings).tolist()
+        rows = choose_landmarks(problem.Z[problem.is_train], settings).tolist()
         chosen = "" if len(rows) == problem.train_rows else f"[{rows}]"
         return [
             *textwrap.wrap(f"landmarks = X[train]{chosen}", 92, subsequent_indent="    "),

@@ -1,5 +1,6 @@
 """A scene as a matplotlib figure for print. No pyplot and no rcParams: those are shared state."""
 
+import math
 import textwrap
 from typing import Any
 
@@ -10,6 +11,7 @@ from matplotlib.axis import Axis as Scale
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 from matplotlib.patches import PathPatch
 from matplotlib.path import Path
 from matplotlib.text import Text
@@ -27,7 +29,7 @@ SHAPE, CHART_SHAPE = 0.72, 0.55  # height over width
 PIXEL = 0.68  # a screen pixel in points, on a plot of that width
 TYPE_SIZE, SMALL_TYPE_SIZE = 10, 8.5
 CAPTION_LETTERS = 96  # a line
-LEGEND_COLUMNS = 7
+LARGEST_SWATCH = 11  # points
 # Each of the screen's symbols, and the factor that gives it the same size here.
 SYMBOLS = {
     "circle": ("o", 1),
@@ -162,8 +164,9 @@ def _write(text: Text, lettering: Lettering, words: str, size: float) -> None:
 
 
 def _legend(axes: Axes, names: dict[Artist, str], lettering: Lettering) -> None:
-    """Above the plot, in as many columns as fit."""
-    for columns in range(min(len(names), LEGEND_COLUMNS), 0, -1):
+    """Above the plot, in as few rows as fit."""
+    counts = {math.ceil(len(names) / rows) for rows in range(1, len(names) + 1)}
+    for columns in sorted(counts, reverse=True):
         legend = axes.legend(
             list(names),
             [""] * len(names),  # written in afterwards, or a name like "_a" would be left out
@@ -179,7 +182,9 @@ def _legend(axes: Axes, names: dict[Artist, str], lettering: Lettering) -> None:
         for text, name in zip(legend.get_texts(), names.values(), strict=True):
             _write(text, lettering, name, SMALL_TYPE_SIZE)
         if legend.get_window_extent().width <= axes.bbox.width:
-            return
+            break
+    for swatch in legend.findobj(Line2D):
+        swatch.set_markersize(min(swatch.get_markersize(), LARGEST_SWATCH))
 
 
 def _caption(axes: Axes, words: str, lettering: Lettering) -> None:

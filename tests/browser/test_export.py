@@ -1,12 +1,15 @@
 import csv
 import json
 import runpy
+import subprocess
+import sys
 
 import pytest
 from PIL import Image
 
 from svmviz.experiment.prepare import prepare
 from svmviz.experiment.result import Result, fit
+from tests.browser import harness
 
 HOSTILE = "</script><script>window.ran=1</script>"
 
@@ -84,6 +87,19 @@ def test_a_diverged_model_is_not_exported_silently(visitor, download):
     app = visitor().open("?schedule=constant&reduction=mean&learning_rate=10&lam=100")
     download(app.menu("Share"), "Predictions CSV")
     assert "diverged" in app.locator(".said.warning").inner_text()
+
+
+def test_a_failed_download_says_why(visitor, download):
+    # On a server of its own, since Streamlit logs the failure with a traceback.
+    port = harness.free_port()
+    command = [sys.executable, "-m", "svmviz", "--no-browser", f"--port={port}", "--base-path=svm"]
+    with harness.server(command, port, "svm/", stderr=subprocess.DEVNULL) as server:
+        app = visitor(server.url).open("compare?size=30").menu("Share")
+        assert download(app, "SVG").name == "linear.svg"
+        app.locator(".live select").first.select_option("polynomial")
+        app.settle().get_by_role("button", name="SVG").click()
+        assert "has left the page" in app.locator(".said.warning").inner_text()
+        app.page.close()
 
 
 def test_a_blank_canvas_has_no_model_to_export(visitor):
