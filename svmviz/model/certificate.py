@@ -31,7 +31,8 @@ class Solution:
 
     @property
     def gap(self) -> float:
-        return max(self.value - self.bound, 0.0) / self.value
+        # A bound above the value is rounding, and is no more to be trusted than one below.
+        return abs(self.value - self.bound) / self.value
 
 
 def evaluate(

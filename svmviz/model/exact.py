@@ -63,7 +63,9 @@ def _solve_whole(
     problem: Problem, space: Features | Stored, start: Start | None, deadline: float
 ) -> Solution:
     best = point = _first_point(problem, start)
-    for _ in range(PATIENCE):
+    for attempt in range(PATIENCE + (start is not None)):
+        if attempt == 1 and start is not None:  # a warm start must not fail where a cold one works
+            point = _first_point(problem, None)
         f = point.scores + point.b
         search = Newton(space, problem.y, problem.c, point.w, point.b, f, 0.0, deadline)
         beta = _minimise(search, problem.loss, point.beta)
