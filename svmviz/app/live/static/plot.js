@@ -24,7 +24,7 @@ export function plot(view, id) {
   const el = frame.appendChild(document.createElement("div"));
   const self = { setZoom };
   const stale = new Set();
-  let props, zoom, reported, timer, waitingSince, pointerDown, held;
+  let props, zoom, camera, reported, timer, waitingSince, pointerDown, held;
 
   const goHome = () => shareZoom(null);
   const config = () => ({
@@ -48,7 +48,6 @@ export function plot(view, id) {
       stale.delete("hover");
     }
     if (whole) {
-      const camera = layout?.scene?.camera;
       layout = structuredClone(props.layout);
       Object.assign(layout, { width: el.clientWidth, height: el.clientHeight });
       if (props.pointer || (!props.revision && !layout.scene)) layout.dragmode = false;
@@ -84,6 +83,7 @@ export function plot(view, id) {
   }
 
   function zoomed(change) {
+    camera = change["scene.camera"] ?? camera;
     if (Object.keys(change).some((name) => name.includes("axis.range"))) shareZoom(ranges());
   }
 
@@ -124,6 +124,10 @@ export function plot(view, id) {
     pointerDown = held = false;
   };
   for (const name of ["pointerup", "pointercancel"]) window.addEventListener(name, release);
+  // Plotly reports a 3-D camera on mouseup, which a finger does not send.
+  el.addEventListener("touchend", ({ target }) => {
+    if (el.layout?.scene) target.dispatchEvent(new MouseEvent("mouseup"));
+  });
   el.addEventListener("dblclick", () => props.revision && !props.pointer && goHome());
 
   const resizes = new ResizeObserver(() => {

@@ -1,0 +1,98 @@
+import numpy as np
+import pytest
+
+from svmviz.experiment.prepare import prepare
+from svmviz.lessons.loader import catalogue
+from tests.browser import harness
+
+CAMERA = "(el) => el._fullLayout.scene._scene.getCamera().eye"  # as drawn, whatever the layout says
+OVERFLOWING = """() => [...document.querySelectorAll(".story, .telling, .stage, .stats, .table")]
+  .filter((el) => el.scrollHeight > el.clientHeight + 2 || el.scrollWidth > el.clientWidth + 2
+    || el.getBoundingClientRect().bottom > innerHeight)
+  .map((el) => el.className)"""
+
+
+def query(app):
+    return app.evaluate("location.search")
+
+
+def key(app, name):
+    app.keyboard.press(name)
+    return app.settle()
+
+
+def test_a_lesson_survives_a_reload_and_leaves_the_lab_alone(app):
+    own = app.type("σ", 2).experiment
+    app.go_to("Lessons").press("C and the outlier").type("C", 100)
+    assert app.stat("Training mistakes") == "0"
+    app.reload()
+    assert app.settle().box("C").input_value() == "100"
+    assert "Follow it" in app.words
+    with app.context.expect_page() as opened:
+        app.get_by_role("link", name="Continue in the Lab").click()
+    harness.settle(opened.value)
+    assert opened.value.get_by_label("C value", exact=True).input_value() == "100"
+    opened.value.close()
+    assert app.go_to("Lab").experiment == own
+
+
+def test_erasing_a_point_without_a_ring_leaves_the_street(visitor):
+    app = visitor().open("lessons?lesson=1-street")
+    before = np.concatenate(app.drawn("Separator"))
+    problem = prepare(catalogue().lessons["1-street"].steps[0].before.data)
+    app.mouse.click(*app.on_screen(*problem.X[0]))
+    assert app.settle().stat("Training rows") == "23"
+    after = np.concatenate(app.drawn("Separator"))
+    assert after[[0, -1]] == pytest.approx(before[[0, -1]], abs=0.03)
+
+
+def test_a_clicker_turns_the_steps_wherever_the_focus_is(visitor):
+    app = visitor().open("lessons?lesson=2-outlier")
+    header = app.get_by_test_id("stHeader")
+    key(app, "p")
+    assert header.is_hidden()
+    app.box("C").focus()
+    assert key(app, "PageDown").box("C").input_value() == "100"
+    app.slider("C").focus()
+    assert key(app, "PageUp").box("C").input_value() == "1"
+    assert query(key(app, "ArrowRight")) == "?lesson=2-outlier&step=1&try.C=1.1&present=1"
+    key(app, "Escape")
+    assert header.is_visible()
+
+
+@pytest.mark.parametrize("place", ["3-one-knob&step=3", "5-hinge&step=3", "8-choosing&step=5"])
+def test_the_fullest_steps_fit_a_small_projector(visitor, place):
+    app = visitor().open(f"lessons?lesson={place}&present=1")
+    assert app.evaluate(OVERFLOWING) == []
+    assert key(app, "PageDown").evaluate(OVERFLOWING) == []
+
+
+@pytest.mark.parametrize("touch", [False, True])
+def test_a_turned_surface_stays_turned_while_a_slider_moves(visitor, touch):
+    app = visitor(has_touch=touch).open("ideas?idea=bump&size=50")
+    plot, heights = app.locator("#plot-bump"), "(el) => el.data[0].z"
+    start, box, before = plot.evaluate(CAMERA), plot.bounding_box(), plot.evaluate(heights)
+    x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+    (app.touch_drag if touch else app.drag)((x, y), (x + 90, y + 20))
+    turned = plot.evaluate(CAMERA)
+    app.drag(app.along("σ", 0.5), app.along("σ", 0.7))
+    assert plot.evaluate(heights) != before
+    assert plot.evaluate(CAMERA) == pytest.approx(turned, abs=0.05)
+    assert turned != pytest.approx(start, abs=0.2)
+
+
+def test_the_right_angle_is_true_on_screen(visitor):
+    app = visitor().open("ideas?idea=margin&source=penguins&features=0_3&classes=0_1")
+
+    def direction(name):
+        ends = np.array([app.on_screen(*xy, "margin") for xy in app.drawn(name, "margin")[0]])
+        return (ends[-1] - ends[0]) / np.linalg.norm(ends[-1] - ends[0])
+
+    assert direction("Separator") @ direction("Direction of w") == pytest.approx(0, abs=0.01)
+
+
+def test_a_candidate_reaches_the_lab(visitor):
+    app = visitor().open("which-model?source=circles&size=100&kernel=polynomial")
+    assert "The measurement agrees" in app.words
+    app.press("Use this model").go_to("Lab")
+    assert app.experiment.settings.kernel == "linear"
