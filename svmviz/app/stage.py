@@ -11,6 +11,7 @@ from svmviz.app.plots import Pointer, window_of, zoomable_plot
 from svmviz.app.visit import Visit
 from svmviz.experiment.problem import Problem
 from svmviz.experiment.result import Result
+from svmviz.figures.clutter import without
 from svmviz.figures.decision import home
 from svmviz.figures.scene import Scene
 from svmviz.figures.window import Window
@@ -57,9 +58,12 @@ def picture(
 ) -> Block:
     """A zoomable plot of the data's plane or of the score view, with its caption."""
     revision = problem.view_key
-    whole = partial(home, result.problem if result else problem, result)
+    framed = visit.state.get("framed")  # a lesson may hold the view on the rows that it began with
+    if not (framed and framed.is_plane and framed.view_key == revision):
+        framed = result.problem if result else problem
+    whole = partial(home, framed, result)
     window = window_of(visit, id, revision, whole)
-    scene = draw(window)
+    scene = without(draw(window), visit.state.get("hidden", ()))
     plot = zoomable_plot(
         visit,
         id,

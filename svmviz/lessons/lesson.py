@@ -12,6 +12,7 @@ from svmviz.model.spec import specs
 PICTURES = ("model", "descent", "compare", "bias", "map", "advice", *specs(View)["idea"].choices)
 CONTROLS = (*specs(Settings), "source", "size", "noise", "seed")
 TOOLS = ("explore", "add", "move", "erase")
+SIGNS = ("rings", "crosses", "test points")
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,7 @@ class Step:
     after: Experiment  # what its answer is about
     controls: tuple[str, ...]
     tool: str
+    hide: tuple[str, ...]  # some of SIGNS
     watch: tuple[str, ...]  # facts shown live
     claims: tuple[Claim, ...]
 

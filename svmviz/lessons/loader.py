@@ -13,7 +13,7 @@ from svmviz.experiment.link import DEFAULT, PREFIXES
 from svmviz.experiment.value import Experiment
 from svmviz.lessons.claims import Claim
 from svmviz.lessons.facts import FACTS, PLACEHOLDER, check_reference
-from svmviz.lessons.lesson import CONTROLS, PICTURES, TOOLS, Lesson, Step, with_changes
+from svmviz.lessons.lesson import CONTROLS, PICTURES, SIGNS, TOOLS, Lesson, Step, with_changes
 
 COURSE = Path(__file__).with_name("course")
 FOLDER_VARIABLE = "SVMVIZ_LESSONS"
@@ -34,6 +34,7 @@ STEP_KEYS: dict[str, tuple[type, Any]] = {
     "after": (str, ""),
     "controls": (list, []),
     "tool": (str, "explore"),
+    "hide": (list, []),
     "watch": (list, []),
     "claims": (list, []),
 }
@@ -108,6 +109,7 @@ def _step(table: dict[str, Any]) -> Step:
         after=_experiment(table["after"], before),
         controls=tuple(dict.fromkeys(_known("control", table["controls"], CONTROLS))),
         tool=_known("tool", [table["tool"]], TOOLS)[0],
+        hide=_known("sign", table["hide"], SIGNS),
         watch=_known("fact", table["watch"], FACTS),
         claims=tuple(Claim.parse(str(claim)) for claim in table["claims"]),
     )

@@ -68,6 +68,18 @@ def test_bad_addresses_and_input_are_explained():
     assert "C must be a number" in screen.send(("settings-C", "lots")).words
 
 
+def test_the_view_stays_when_the_answer_erases_points():
+    screen = arriving("lesson=1-street")
+    before = screen.blocks["lab"]["layout"]
+    assert screen.send(("forward", None)).blocks["lab"]["layout"] == before
+
+
+def test_a_step_hides_only_the_signs_that_it_names():
+    legend = [entry["name"] for entry in arriving("lesson=3-one-knob").blocks["lab"]["legend"]]
+    assert "Support vector" in legend
+    assert "Mistake" not in legend
+
+
 def test_erasing_a_whole_class_leaves_the_step_usable():
     screen = arriving("lesson=1-street&try.erased=" + "_".join(map(str, range(12))))
     assert "Every training point is B" in screen.words

@@ -72,4 +72,4 @@ def model_picture(visit: Visit, result: Result) -> Block:
 
 
 def space_picture(id: str, name: str, figure: Json) -> Block:
-    return box("picture", figure_plot(id, name, figure), text("Drag to turn it.", "caption"))
+    return box("picture space", figure_plot(id, name, figure), text("Drag to turn it.", "caption"))

@@ -11,7 +11,9 @@ from svmviz.app.stage import Panel
 from svmviz.app.teaching.pictures import PANELS, runs_of
 from svmviz.app.teaching.student import Student
 from svmviz.app.visit import Visit
+from svmviz.experiment.prepare import prepare
 from svmviz.lessons.facts import FACTS, Runs, fill
+from svmviz.lessons.lesson import Step
 from svmviz.model.settings import Settings
 from svmviz.model.spec import specs
 
@@ -21,6 +23,7 @@ MOVED_ON = "You have changed things since. Reset shows what the answer describes
 def step_view(student: Student) -> Block:
     step, bench = student.step, student.bench
     try:
+        _hold_the_view(bench, step)
         panel = PANELS[step.show](bench)
     except ValueError as error:
         panel = Panel([message(str(error))])
@@ -37,6 +40,12 @@ def step_view(student: Student) -> Block:
         # With an id of its own, one kind of picture's plots are not reused for the next kind's.
         replace(box("board", stage, box("side", *panel.side)), id=f"board-{step.show}"),
     )
+
+
+def _hold_the_view(bench: Visit, step: Step) -> None:
+    """If the view closed in as points were erased, a street that stays put would seem to move."""
+    if step.tool != "explore" and "framed" not in bench.state:
+        bench.state["framed"] = prepare(step.before.data)
 
 
 def _story(student: Student, runs: Runs | None) -> list[Block | None]:

@@ -47,7 +47,7 @@ class Student:
         bench = self.bench
         # The plots' sizes and zooms stay: the browser reports only their changes.
         views = {key: value for key, value in bench.state.items() if key.endswith(" view")}
-        bench.state = views | {"tool": self.step.tool}
+        bench.state = views | {"tool": self.step.tool, "hidden": self.step.hide}
         bench.undo.clear()
         bench.redo.clear()
         bench.experiment = self.stated

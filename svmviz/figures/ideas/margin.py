@@ -5,9 +5,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from svmviz.experiment.result import Result
+from svmviz.figures.clutter import without
 from svmviz.figures.decision import decision_scene
 from svmviz.figures.plotly_figure import Json, Style
-from svmviz.figures.scene import Area, Array, Layer, Line, Marks, Points, Scene
+from svmviz.figures.scene import Area, Array, Layer, Line, Marks, Scene
 from svmviz.figures.window import Window
 
 ORIGIN = np.zeros(2)
@@ -73,11 +74,7 @@ def margin_scene(result: Result, projection: Projection, window: Window) -> Scen
         Marks("Origin", ORIGIN[None], "ring", 4, width=4, legend=False),
         Marks("Chosen point", projection.x[None], "ring", 24, "variance", 3, legend=False),
     ]
-    calm = [
-        layer
-        for layer in scene.layers
-        if not (isinstance(layer, Marks) or (isinstance(layer, Points) and layer.hollow))
-    ]
+    calm = without(scene, ("rings", "crosses", "test points")).layers
     return replace(scene, layers=[*calm, *drawing])
 
 

@@ -11,7 +11,7 @@ from svmviz.figures.plotly_figure import FONT, Json, Style, plain
 from svmviz.figures.points import point_size
 from svmviz.figures.scene import Array, Axis, Layer, Points, Scene
 
-CAMERA = {"eye": {"x": 0.45, "y": -1.8, "z": 0.95}, "center": {"x": -0.05, "y": 0, "z": -0.12}}
+CAMERA = {"eye": {"x": 0.45, "y": -2.0, "z": 0.85}, "center": {"x": 0, "y": 0, "z": -0.12}}
 MATT = {"ambient": 0.78, "diffuse": 0.35, "specular": 0.03}
 
 

@@ -1,12 +1,12 @@
 """A model's landmarks, and accuracy against the cost of a prediction."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
 from svmviz.analysis.sparsity import Trade
 from svmviz.experiment.result import Result
+from svmviz.figures.clutter import without
 from svmviz.figures.decision import decision_scene
 from svmviz.figures.scene import Axis, Curve, Layer, Marks, Rule, Scene
 from svmviz.figures.window import Window
@@ -14,11 +14,7 @@ from svmviz.figures.window import Window
 
 def landmarks_scene(result: Result, window: Window) -> Scene:
     """The model without rings: its support vectors carry no bumps, and would hide those that do."""
-    scene = decision_scene(result, window)
-    kept = [
-        item for item in scene.layers if not (isinstance(item, Marks) and item.symbol == "ring")
-    ]
-    return replace(scene, layers=kept)
+    return without(decision_scene(result, window), ["rings"])
 
 
 def trade_scene(
