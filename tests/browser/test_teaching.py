@@ -68,15 +68,15 @@ def test_the_fullest_steps_fit_a_small_projector(visitor, place):
 
 
 @pytest.mark.parametrize("touch", [False, True])
-def test_a_turned_surface_stays_turned_while_a_slider_moves(visitor, touch):
-    app = visitor(has_touch=touch).open("ideas?idea=bump&size=50")
-    plot, heights = app.locator("#plot-bump"), "(el) => el.data[0].z"
-    start, box, before = plot.evaluate(CAMERA), plot.bounding_box(), plot.evaluate(heights)
+def test_a_turned_surface_stays_turned_when_the_model_changes(visitor, touch):
+    app = visitor(has_touch=touch).open("ideas?idea=lift&size=20")
+    plot, plane = app.locator("#plot-lift"), "(el) => el.data[2].y"
+    start, box, before = plot.evaluate(CAMERA), plot.bounding_box(), plot.evaluate(plane)
     x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
     (app.touch_drag if touch else app.drag)((x, y), (x + 90, y + 20))
     turned = plot.evaluate(CAMERA)
-    app.drag(app.along("σ", 0.5), app.along("σ", 0.7))
-    assert plot.evaluate(heights) != before
+    app.type("C", 50)
+    assert plot.evaluate(plane) != before
     assert plot.evaluate(CAMERA) == pytest.approx(turned, abs=0.05)
     assert turned != pytest.approx(start, abs=0.2)
 
@@ -89,6 +89,14 @@ def test_the_right_angle_is_true_on_screen(visitor):
         return (ends[-1] - ends[0]) / np.linalg.norm(ends[-1] - ends[0])
 
     assert direction("Separator") @ direction("Direction of w") == pytest.approx(0, abs=0.01)
+
+
+def test_pictures_have_room_on_a_phone(visitor):
+    app = visitor(viewport=harness.PHONE)
+    for path in ("lessons?lesson=5-hinge", "ideas?idea=margin"):
+        boxes = [plot.bounding_box() for plot in app.open(path).locator(".plot").all()]
+        assert min(box["height"] for box in boxes) > 150
+        assert max(box["x"] + box["width"] for box in boxes) <= harness.PHONE["width"]
 
 
 def test_a_candidate_reaches_the_lab(visitor):

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 
@@ -13,8 +12,10 @@ from svmviz.app.visit import Visit
 from svmviz.data.scaling import Scaler
 from svmviz.experiment.problem import Array, Problem
 from svmviz.experiment.result import Result
+from svmviz.figures.clutter import without
 from svmviz.figures.decision import decision_scene
 from svmviz.figures.plotly_figure import Json
+from svmviz.figures.scene import Scene
 from svmviz.figures.window import Window
 
 
@@ -67,7 +68,9 @@ def _drawn_training_rows(problem: Problem) -> Array:
 
 
 def model_picture(visit: Visit, result: Result) -> Block:
-    draw = partial(decision_scene, result)
+    def draw(window: Window) -> Scene:
+        return without(decision_scene(result, window), ["test points"])
+
     return picture(visit, "idea", "The model", result.problem, result, draw)
 
 

@@ -1,6 +1,7 @@
 """What a step can show: the pages' panels, without what would distract from the lesson."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -24,6 +25,14 @@ def _lab(visit: Visit, *, descent: bool) -> Panel:
     return Panel([*main, *_having([*notes, *panel.side], "message")], side, facts=panel.facts)
 
 
+def _idea(name: str, visit: Visit) -> Panel:
+    """A 3-D picture gets the whole width, in place of sharing it with the flat one."""
+    panel = IDEAS[name].panel(visit)
+    pair, *rest = panel.main
+    in_space = _having(pair.children, "space") if pair else []
+    return replace(panel, main=[*in_space, *rest]) if in_space else panel
+
+
 def _having(blocks: Blocks, *names: str) -> list[Block]:
     """The blocks whose kind, or one of whose classes, is named."""
 
@@ -40,7 +49,7 @@ PANELS: dict[str, Callable[[Visit], Panel]] = {
     "bias": bias.brief_panel,
     "map": tune.panel,
     "advice": partial(advice.panel, can_load=False),
-    **{name: idea.panel for name, idea in IDEAS.items()},
+    **{name: partial(_idea, name) for name in IDEAS},
 }
 
 

@@ -35,7 +35,7 @@ def step_view(student: Student) -> Block:
     watched = [_watched(name, panel.facts, runs) for name in step.watch]
     stage = box("stage", box("stats watched", *watched) if watched else None, *panel.main)
     return box(
-        f"desk showing-{step.show}",
+        "desk",
         box("story", text(step.title, "title", "h2"), box("telling", *story), _buttons(student)),
         # With an id of its own, one kind of picture's plots are not reused for the next kind's.
         replace(box("board", stage, box("side", *panel.side)), id=f"board-{step.show}"),

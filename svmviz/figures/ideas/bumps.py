@@ -46,14 +46,14 @@ def bump_scene(problem: Problem, landmark: Array, sigma: float, window: Window) 
 def bump_figure(problem: Problem, landmark: Array, sigma: float, style: Style) -> Json:
     rows = problem.drawn[problem.is_train[problem.drawn]]
     xy = problem.X[rows]
-    floor = Window.around(xy).axes(*problem.feature_names)
+    floor = Window.around(xy, equal=problem.shared_unit, pixels=(1, 1)).axes(*problem.feature_names)
     grid = Grid(*map(_nodes_near, floor, landmark, sigma * problem.scaler.scale))
     heights = similarity(problem, grid.points, landmark, sigma).reshape(len(grid.ys), -1)
     xyz = np.column_stack([xy, similarity(problem, xy, landmark, sigma) + HOVER])
     points, explained = space.dots(problem, rows, xyz, style)
     bump = space.relief(grid.xs, grid.ys, heights, {0: "grid", 1: "accent"}, style)
     axes = [*floor, Axis("Similarity", (-0.03, 1.05))]
-    return space.figure([bump | {"opacity": 0.8}, *points], axes, explained, style)
+    return space.figure([bump, *points], axes, explained, style, equal=True)
 
 
 def _nodes_near(axis: Axis, centre: float, sigma: float) -> Array:
@@ -78,15 +78,18 @@ def sum_figure(result: Result, style: Style) -> Json:
     xyz = np.column_stack([problem.X[rows], result.f[rows] + 2 * reach * HOVER])
     points, explained = space.dots(problem, rows, xyz, style)
     negative, positive = result.model.classes.tolist()
-    colours = {-2 * delta: negative, 0: "grid", 2 * delta: positive}
+    colours = {-1.3 * delta: negative, 0: "grid", 1.3 * delta: positive}
     shore = [
         np.column_stack([path, np.full(len(path), reach * HOVER)])
         for path in Contours(grid, f).at(0)
     ]
     traces = [
-        space.relief(grid.xs, grid.ys, f, colours, style) | {"opacity": 0.9},
+        space.relief(grid.xs, grid.ys, f, colours, style),
         space.wires(shore, "ink", 7, style),
         *points,
     ]
     axes = [*window.axes(*problem.feature_names), Axis("f(x)", (-reach, reach))]
-    return space.figure(traces, axes, [*explained, Line("f = 0", [], width=2.4)], style)
+    explained.append(Line("Separator, f = 0", [], width=2.4))
+    return space.figure(
+        traces, axes, explained, style, equal=problem.shared_unit, viewpoint=space.FROM_ABOVE
+    )

@@ -20,13 +20,14 @@ def lift_figure(result: Result, style: Style) -> Json:
     rows = problem.drawn[problem.is_train[problem.drawn]]
     xyz = problem.X[rows]
     left, right, bottom, top = Window.around(xyz[:, :2]).bounds
-    low, high = np.array([left, bottom, 0]), np.array([right, top, 1.05 * xyz[:, 2].max() or 1])
+    height = 1.05 * xyz[:, 2].max() or 1
+    low, high = np.array([left, bottom, -0.07 * height]), np.array([right, top, height])
     grid = Grid(np.linspace(left, right, NODES), np.linspace(bottom, top, NODES))
     separator = Contours(grid, SeenFromAbove(**vars(model)).surface(grid.xs, grid.ys)[0]).at(0)
     plane = plane_in_box(model.parameters[0], model.intercepts[0], low, high)
     points, explained = space.dots(problem, rows, xyz, style)
     traces = [
-        space.wires(_bowl(high[2]), "muted", 1, style) | {"opacity": 0.4},
+        space.wires(_bowl(height), "muted", 1, style) | {"opacity": 0.4},
         space.wires([lift(path) for path in separator], "ink", 6, style),
         space.sheet(plane, "accent", 0.25, style),
         *points,
@@ -34,7 +35,7 @@ def lift_figure(result: Result, style: Style) -> Json:
     explained += [Line("Separator", [], width=2.4), Area("Plane f = 0", [], "accent", 0.3, True)]
     ranges = zip(low.tolist(), high.tolist(), strict=True)
     axes = [Axis(name, span) for name, span in zip(problem.feature_names, ranges, strict=True)]
-    return space.figure(traces, axes, explained, style)
+    return space.figure(traces, axes, explained, style, equal=True)
 
 
 def _bowl(height: float) -> list[Array]:

@@ -1,6 +1,7 @@
 """Parts of a 3-D figure, as plain plotly dictionaries."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,14 +12,31 @@ from svmviz.figures.plotly_figure import FONT, Json, Style, plain
 from svmviz.figures.points import point_size
 from svmviz.figures.scene import Array, Axis, Layer, Points, Scene
 
-CAMERA = {"eye": {"x": 0.45, "y": -2.0, "z": 0.85}, "center": {"x": 0, "y": 0, "z": -0.12}}
 MATT = {"ambient": 0.78, "diffuse": 0.35, "specular": 0.03}
 
 
+class Viewpoint(NamedTuple):
+    eye: tuple[float, float, float]
+    height: float  # of the box, whose longer side is 1
+
+
+FROM_THE_SIDE = Viewpoint((0.4, -1.72, 0.7), 0.72)
+FROM_ABOVE = Viewpoint((0.15, -1.05, 1.15), 0.42)  # low hills hide less of the hollows
+
+
 def figure(
-    traces: list[Json], axes: Sequence[Axis], explained: Sequence[Layer], style: Style
+    traces: list[Json],
+    axes: Sequence[Axis],
+    explained: Sequence[Layer],
+    style: Style,
+    *,
+    equal: bool,
+    viewpoint: Viewpoint = FROM_THE_SIDE,
 ) -> Json:
-    """`explained` are flat stand-ins for the traces, from which the legend is drawn."""
+    """`explained` are flat stand-ins for the traces, from which the legend is drawn.
+
+    With `equal`, a unit is as long in both directions of the floor.
+    """
     palette = style.palette
     scene = {
         f"{name}axis": {
@@ -32,13 +50,19 @@ def figure(
         }
         for name, axis in zip("xyz", axes, strict=True)
     }
-    shape = {"aspectmode": "manual", "aspectratio": {"x": 1, "y": 1, "z": 0.8}}
+    floor = np.ptp([axis.range or (0, 1) for axis in axes[:2]], axis=1) if equal else np.ones(2)
+    across, deep = (floor / floor.max()).tolist()
+    shape = {"aspectmode": "manual", "aspectratio": {"x": across, "y": deep, "z": viewpoint.height}}
+    camera = {
+        "eye": dict(zip("xyz", viewpoint.eye, strict=True)),
+        "center": {"x": 0, "y": 0, "z": -0.12},
+    }
     layout = {
         "font": {"family": FONT, "size": 11 * style.scale, "color": palette.muted},
         "paper_bgcolor": palette.paper,
         "margin": {"l": 0, "r": 0, "t": 0, "b": 0},
         "showlegend": False,
-        "scene": scene | shape | {"camera": CAMERA, "dragmode": "turntable", "hovermode": False},
+        "scene": scene | shape | {"camera": camera, "dragmode": "turntable", "hovermode": False},
     }
     entries = legend(Scene("", axes[0], axes[1], explained), palette)
     return {"data": traces, "layout": layout, "legend": entries}
