@@ -10,6 +10,7 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.report import Row, fastest
 from svmviz.analysis.resampling import Bootstrap, fit_rounds
+from svmviz.analysis.surface import Grid
 from svmviz.analysis.tuning import GRIDS, tune
 from svmviz.data.builtin import BUILT_IN
 from svmviz.data.dataset import Dataset
@@ -52,7 +53,7 @@ def bundle(data: Dataset) -> Row:
         samples = map(source.sample, range(ROUNDS))
         return [SVC(gamma=settings.gamma).fit(X, y).decision_function(mesh) for X, y, _ in samples]
 
-    ours, rounds = timed(lambda: fit_rounds(source, settings, range(ROUNDS), grid=(xs, ys)))
+    ours, rounds = timed(lambda: fit_rounds(source, settings, range(ROUNDS), grid=Grid(xs, ys)))
     theirs, surfaces = timed(loop)
     gap = np.abs(rounds.surfaces.reshape(ROUNDS, -1) - surfaces).max()
     task = f"{ROUNDS} resampled models with {MESH} × {MESH} surfaces, {len(data.y):,} rows"

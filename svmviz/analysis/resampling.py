@@ -11,15 +11,15 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from svmviz.analysis.surface import Grid, surface
 from svmviz.analysis.validation import Array, fit_along, predictions_of
 from svmviz.data.generators import Generator
-from svmviz.data.scaling import Scaler, resolve
+from svmviz.data.scaling import resolve
 from svmviz.data.split import Rows, rows_by_class
-from svmviz.model.fitted import Model, decide
+from svmviz.model.fitted import decide
 from svmviz.model.settings import Settings
 
 JUDGED_ROWS = 1000
-Grid = tuple[Array, Array]  # the xs and ys of a mesh, in the user's units
 
 
 class Evaluation(NamedTuple):
@@ -138,17 +138,10 @@ def fit_rounds_along(
         judged = predictions_of(models, scaler.apply(X_judged)).astype(np.int16)
         for parts, model, predicted in zip(at_each_C, models, judged, strict=True):
             train_error = np.mean(decide(model.train_scores) != y)
-            surface = _surface(model, scaler, grid)
-            results = (predicted, unseen, train_error, model.converged, surface)
+            f = surface(model, scaler, grid).astype(np.float32) if grid else np.empty(0)
+            results = (predicted, unseen, train_error, model.converged, f)
             parts.append(Rounds(*(np.asarray(result)[None] for result in results)))
     return [Rounds.join(parts) for parts in at_each_C]
-
-
-def _surface(model: Model, scaler: Scaler, grid: Grid | None) -> Array:
-    if grid is None:
-        return np.empty(0)
-    xs, ys = (scaler.apply(values, feature) for feature, values in enumerate(grid))
-    return model.surface(xs, ys).astype(np.float32)
 
 
 def vote_shares(surfaces: Array) -> Array:

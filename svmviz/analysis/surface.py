@@ -16,8 +16,7 @@ Bounds = tuple[float, float, float, float]  # left, right, bottom, top
 OVERSHOOT = 0.02  # of the window, so that no edge of the grid is ever in view
 USUAL_NODES, MOST_NODES, FEWEST_NODES = 100, 400, 24
 NODES_PER_SIGMA = 4
-# Roughly 15 ms of work: kernel values where a kernel does not separate by axis, else products.
-MOST_KERNEL_VALUES, MOST_PRODUCTS = 1.5e6, 3e8
+MOST_PRODUCTS = 3e8  # what fits in a frame
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,8 +43,7 @@ def nodes_for(settings: Settings, scaler: Scaler, bounds: Bounds, centres: int) 
     if settings.why_unused("sigma") is None:
         spans = np.abs([bounds[1] - bounds[0], bounds[3] - bounds[2]]) / scaler.scale
         nodes = np.clip(NODES_PER_SIGMA * spans / settings.sigma, USUAL_NODES, MOST_NODES)
-    budget = MOST_KERNEL_VALUES if settings.kernel == "polynomial" else MOST_PRODUCTS
-    nodes *= min(1.0, np.sqrt(budget / (max(centres, 1) * nodes.prod())))
+    nodes *= min(1.0, np.sqrt(MOST_PRODUCTS / (max(centres, 1) * nodes.prod())))
     across, up = np.maximum(nodes, FEWEST_NODES).astype(int)
     return int(across), int(up)
 
@@ -57,6 +55,4 @@ def grid_for(model: Model, scaler: Scaler, bounds: Bounds) -> Grid:
 
 def surface(model: Model, scaler: Scaler, grid: Grid) -> Array:
     """Scores, shaped (k, len(ys), len(xs))."""
-    xs = scaler.apply(np.column_stack([grid.xs, grid.xs]))[:, 0]
-    ys = scaler.apply(np.column_stack([grid.ys, grid.ys]))[:, 1]
-    return model.surface(xs, ys)
+    return model.surface(scaler.apply(grid.xs, 0), scaler.apply(grid.ys, 1))

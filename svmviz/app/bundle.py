@@ -31,8 +31,8 @@ def bundle(visit: Visit, study: Study, settings: Settings) -> Block:
             coarse = grid_over(window.bounds, (min(nodes[0], QUICK_NODES),) * 2)
             layers, title = visit.work.now(("quick", key), _first_rounds, study, settings, coarse)
         if isinstance(study.source, Draws):
-            key = "Bayes", problem.key, window.bounds
-            layers = layers + visit.work.now(key, _bayes, study.source, grid_over(window.bounds))
+            bayes = "Bayes", problem.key, window.bounds
+            layers = layers + visit.work.now(bayes, _bayes, study.source, grid_over(window.bounds))
         return bundle_scene(problem, window, layers, title)
 
     return picture(visit, "bundle", "The bundle of separators", problem, None, draw)
@@ -40,7 +40,7 @@ def bundle(visit: Visit, study: Study, settings: Settings) -> Block:
 
 def _every_round(study: Study, settings: Settings, grid: Grid) -> list[Layer]:
     numbers = range(study.rounds)
-    fitted = fit_rounds(study.source, settings, numbers, study.scale, grid=(grid.xs, grid.ys))
+    fitted = fit_rounds(study.source, settings, numbers, study.scale, grid=grid)
     return bundle_layers(grid, fitted.surfaces, study.classes)
 
 
@@ -54,7 +54,7 @@ def _first_rounds(study: Study, settings: Settings, grid: Grid) -> tuple[list[La
                 settings,
                 [len(parts)],
                 study.scale,
-                grid=(grid.xs, grid.ys),
+                grid=grid,
                 size=size,
             )
         )

@@ -79,8 +79,7 @@ def control(
 ) -> Block:
     """The control for `name` in one part of the experiment; `settings` says if it has an effect."""
     values = getattr(visit.experiment, part)
-    table: type = type(values)
-    spec, value, id = specs(table)[name], getattr(values, name), f"{part}-{name}"
+    spec, value, id = specs(values)[name], getattr(values, name), f"{part}-{name}"
     reason = reason or (settings and settings.why_unused(name)) or ""
 
     def change(new: Any) -> None:

@@ -101,7 +101,7 @@ def figure_plot(
     on_pointer: Callable[[Pointer], object] | None = None,
 ) -> Block:
     """Any plotly figure. Its parts are serialised here, which makes them cheap to compare."""
-    parts = {"shapes": [], "hover": [], "legend": []} | figure
+    parts: Json = {"shapes": [], "hover": [], "legend": []} | figure
     props: dict[str, Any] = {
         name: orjson.dumps(part, option=orjson.OPT_SERIALIZE_NUMPY) for name, part in parts.items()
     }

@@ -83,12 +83,10 @@ def objective(result: Result) -> Block:
 
 def _weights(result: Result) -> list[str]:
     """w and b in the user's own units, for checking homework."""
-    if result.model.weights is None or result.model.weights.shape[1] > WEIGHTS_SHOWN:
+    if not result.hyperplanes or len(result.problem.feature_names) > WEIGHTS_SHOWN:
         return []
-    scaler = result.problem.scaler
-    w = result.model.weights[result.column] / scaler.scale
-    b = result.model.intercepts[result.column] - w @ scaler.offset
-    units = "" if scaler.method == "none" else " (unscaled)"
+    w, b = (part[result.column] for part in result.hyperplanes)
+    units = "" if result.problem.scaler.method == "none" else " in the data's units"
     return [f"w = ({', '.join(number(weight, 5) for weight in w)}), b = {number(b, 5)}{units}"]
 
 

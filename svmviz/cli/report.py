@@ -49,7 +49,7 @@ def data_facts(data: DataChoice, problem: Problem) -> Facts:
 
 
 def model_facts(result: Result) -> Facts:
-    model, scaler = result.model, result.problem.scaler
+    model = result.model
     facts: Facts = {
         "settings": _in_effect(result.settings),
         "train_accuracy": result.accuracy(train=True),
@@ -64,10 +64,8 @@ def model_facts(result: Result) -> Facts:
         "warning": trouble(result),
         "seconds": result.fit.seconds,
     }
-    if model.weights is not None:  # in the user's units
-        weights = model.weights / scaler.scale
-        facts["weights"] = weights.tolist()
-        facts["intercepts"] = (model.intercepts - weights @ scaler.offset).tolist()
+    if result.hyperplanes:
+        facts["weights"], facts["intercepts"] = (part.tolist() for part in result.hyperplanes)
     return facts
 
 

@@ -27,7 +27,7 @@ def to_fields(experiment: Experiment) -> dict[str, str]:
     fields = {"v": VERSION}
     for part, prefix in PREFIXES.items():
         values, defaults = getattr(experiment, part), getattr(DEFAULT, part)
-        for name in specs(type(values)):
+        for name in specs(values):
             if getattr(values, name) != getattr(defaults, name):
                 fields[prefix + name] = _text(getattr(values, name))
     data = experiment.data
@@ -56,7 +56,7 @@ def from_fields(fields: Mapping[str, str]) -> Experiment:
 
     changes: dict[str, dict[str, Any]] = {part: {} for part in PREFIXES}
     for part, prefix in PREFIXES.items():
-        for name, spec in specs(type(getattr(DEFAULT, part))).items():
+        for name, spec in specs(getattr(DEFAULT, part)).items():
             if prefix + name in fields:
                 changes[part][name] = parse_setting(prefix + name, spec, fields[prefix + name])
     changes["data"] |= {name: read(name, _whole_numbers, ()) for name in ("features", "classes")}

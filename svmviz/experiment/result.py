@@ -154,6 +154,14 @@ class Result:
         return 2 * self.settings.delta / norm if norm > 0 else np.inf
 
     @property
+    def hyperplanes(self) -> tuple[Array, Array] | None:
+        """A linear model's w and b for each score, in the user's own units."""
+        if self.model.weights is None:
+            return None
+        weights = self.model.weights / self.problem.scaler.scale
+        return weights, self.model.intercepts - weights @ self.problem.scaler.offset
+
+    @property
     def excess(self) -> float:
         """How far J is above the optimum, as a share of it."""
         return max(0.0, self.model.objective / self.fit.optimum.objective - 1)

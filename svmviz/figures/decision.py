@@ -18,8 +18,8 @@ from svmviz.model.probability import probabilities
 
 SCORE_LEVELS = (1.0, 1.5, 2.5)  # in units of δ
 PROBABILITY_LEVELS = (0.6, 0.75, 0.9, 0.99)
-REGION_OPACITY, LEVEL_OPACITY = 0.06, 0.05
-FIRST_LEVEL_OPACITY = 0.11  # a clear step at the margins sets off the band between them
+OPACITY = 0.055
+MARGIN_OPACITY = 0.11  # a clear step at the margins sets off the band between them
 SCALING_NOTES = {
     "none": "Features not scaled.",
     "standard": "Features standardised.",
@@ -89,6 +89,8 @@ def caption(result: Result, temperature: float | None = None) -> str:
     elif problem.source_features > 2:
         parts.append(f"A model of these two features only, out of {problem.source_features}.")
     parts.append(SCALING_NOTES[problem.scaler.method] if not problem.is_text else "")
+    if not (result.provisional or result.fit.model.converged):
+        parts.append("Not converged.")
     if not result.is_binary:
         parts.append(f"f is for {problem.classes[result.positive]} against the rest.")
     if temperature is not None and (problem.is_plane or result.is_binary):
@@ -105,21 +107,25 @@ def _plane_field(result: Result, window: Window, temperature: float | None) -> l
     scaler = result.problem.scaler
     grid = grid_for(result.model, scaler, window.bounds)
     scores = surface(result.model, scaler, grid)
-    layers = _shading(result, grid, scores, temperature)
+    f = Contours(grid, scores[result.column])
+    if result.is_binary:
+        layers = _two_class_shading(result, f, temperature)
+    else:
+        layers = _many_class_shading(result, grid, scores, temperature)
     if result.model is not result.fit.optimum:
         best = boundaries(grid, surface(result.fit.optimum, scaler, grid))
         layers.append(Line("Optimum", best, "accent", width=5, opacity=0.3))
     if not result.is_binary:
         layers.append(Line("Class boundary", boundaries(grid, scores), width=2.2))
-    return layers + _street(result, Contours(grid, scores[result.column]), result.is_binary)
+    return layers + _street(result, f, result.is_binary)
 
 
 def _score_field(result: Result, window: Window, temperature: float | None) -> list[Layer]:
-    grid = grid_over(window.bounds, (2 if temperature is None else 200, 2))
-    f = np.broadcast_to(grid.xs, (2, len(grid.xs)))
+    grid = grid_over(window.bounds, (2, 2))
+    f = Contours(grid, np.array([grid.xs, grid.xs]))
     # Among more classes one score does not settle the prediction, so there are no regions.
-    shading = _shading(result, grid, f[None], temperature) if result.is_binary else []
-    return shading + _street(result, Contours(grid, f), result.is_binary)
+    shading = _two_class_shading(result, f, temperature) if result.is_binary else []
+    return shading + _street(result, f, result.is_binary)
 
 
 def _street(result: Result, f: Contours, decides: bool) -> list[Layer]:
@@ -136,22 +142,45 @@ def _street(result: Result, f: Contours, decides: bool) -> list[Layer]:
     ]
 
 
-def _shading(result: Result, grid: Grid, scores: Array, temperature: float | None) -> list[Layer]:
-    """Pale layers in each class's colour, which pile up where the model is surer."""
-    lead = leads(scores)
-    if temperature is None:
-        sureness, levels = lead, [result.settings.delta * level for level in SCORE_LEVELS]
-        opacities = [FIRST_LEVEL_OPACITY] + [LEVEL_OPACITY] * (len(levels) - 1)
-    else:
-        sureness = np.moveaxis(probabilities(np.moveaxis(scores, 0, -1), temperature), -1, 0)
-        levels, opacities = list(PROBABILITY_LEVELS), [LEVEL_OPACITY] * len(PROBABILITY_LEVELS)
+def _two_class_shading(result: Result, f: Contours, temperature: float | None) -> list[Layer]:
+    negative, positive = result.model.classes.tolist()
+    levels = _levels(result, temperature)
+    if temperature is not None:
+        levels = [temperature * np.log(share / (1 - share)) for share in levels]  # back to f
+    return [
+        *_tints(negative, [f.between(high=-level) for level in (0, *levels)], temperature),
+        *_tints(positive, [f.between(level) for level in (0, *levels)], temperature),
+    ]
+
+
+def _many_class_shading(
+    result: Result, grid: Grid, scores: Array, temperature: float | None
+) -> list[Layer]:
+    regions = sureness = [Contours(grid, lead) for lead in leads(scores)]
+    if temperature is not None:
+        shares = probabilities(np.moveaxis(scores, 0, -1), temperature)
+        sureness = [Contours(grid, share) for share in np.moveaxis(shares, -1, 0)]
     layers: list[Layer] = []
-    for index, group in enumerate(result.model.classes.tolist()):
-        region = Contours(grid, lead[index])
-        layers.append(Area(f"Region {group}", region.between(0), group, REGION_OPACITY))
-        sure = region if temperature is None else Contours(grid, sureness[index])
-        layers += [
-            Area(f"Level {level:g} of {group}", sure.between(level), group, opacity)
-            for level, opacity in zip(levels, opacities, strict=True)
-        ]
+    for group, region, sure in zip(result.model.classes.tolist(), regions, sureness, strict=True):
+        outlines = [region.between(0), *map(sure.between, _levels(result, temperature))]
+        layers += _tints(group, outlines, temperature)
     return layers
+
+
+def _levels(result: Result, temperature: float | None) -> list[float]:
+    if temperature is None:
+        return [result.settings.delta * level for level in SCORE_LEVELS]
+    return list(PROBABILITY_LEVELS)
+
+
+def _tints(group: int, outlines: list[list[Array]], temperature: float | None) -> list[Layer]:
+    """A class's region, then pale layers that pile up where the model is surer."""
+    return [
+        Area(
+            f"Level {step} of {group}" if step else f"Region {group}",
+            rings,
+            group,
+            MARGIN_OPACITY if step == 1 and temperature is None else OPACITY,
+        )
+        for step, rings in enumerate(outlines)
+    ]

@@ -23,6 +23,9 @@ from svmviz.figures.plotly_figure import (
 from svmviz.figures.scene import Array, Scene
 from svmviz.figures.window import Window
 
+LINE_TOLERANCE, AREA_TOLERANCE = 0.15, 0.4  # pixels
+THINNING_PASSES = 3
+
 _K = 0.5523  # Bézier handles of this length make a quarter circle
 # Each sign as SVG commands, and their points on a sign of radius 1.
 _SIGNS = {
@@ -63,7 +66,7 @@ def _shape(item: layer.Area | layer.Line | layer.Marks, style: Style, window: Wi
     colour = style.palette[item.colour]
     decimals = int(np.ceil(-np.log10(window.pixel.min() / 3)))
     if isinstance(item, layer.Area):
-        path = _path([_without_edge_nodes(ring) for ring in item.rings], decimals)
+        path = _path(item.rings, window.pixel, decimals, AREA_TOLERANCE)
         return shape | {
             "path": path,
             "fillcolor": colour,
@@ -71,7 +74,7 @@ def _shape(item: layer.Area | layer.Line | layer.Marks, style: Style, window: Wi
             "line": {"width": 0},
         }
     if isinstance(item, layer.Line):
-        path = _path(item.paths, decimals)
+        path = _path(item.paths, window.pixel, decimals, LINE_TOLERANCE)
         return shape | {"path": path, "line": style.line(item), "opacity": item.opacity}
     commands, outline = _SIGNS[item.symbol]
     radius = item.size * style.scale / 2 * window.pixel
@@ -83,20 +86,27 @@ def _shape(item: layer.Area | layer.Line | layer.Marks, style: Style, window: Wi
     }
 
 
-def _without_edge_nodes(ring: Array) -> Array:
-    """An outline without the grid nodes that it passes while running straight along an edge."""
-    same = ring[1:] == ring[:-1]
-    straight = same[1:] & same[:-1]
-    keep = np.ones(len(ring), dtype=bool)
-    keep[1:-1] = ~(straight[:, 0] | straight[:, 1])
-    return ring[keep]
-
-
-def _path(paths: Sequence[Array], decimals: int) -> str:
+def _path(paths: Sequence[Array], pixel: Array, decimals: int, tolerance: float) -> str:
     if not paths:
         return ""
-    text = _numbers([np.ascontiguousarray(path.round(decimals)) for path in paths])
-    return "M" + text[2:-2].replace("]],[[", "M").replace("],[", "L")
+    points = np.concatenate(paths)
+    is_first = np.zeros(len(points), dtype=bool)
+    is_first[np.cumsum([0, *map(len, paths[:-1])])] = True
+    kept = _needed(points / pixel, is_first, tolerance)
+    pieces = np.split(points[kept].round(decimals), np.flatnonzero(is_first[kept])[1:])
+    return "M" + _numbers(pieces)[2:-2].replace("]],[[", "M").replace("],[", "L")
+
+
+def _needed(points: Array, is_first: Array, tolerance: float) -> Array:
+    """The vertices worth sending. Each pass drops every other one that is nearly in line."""
+    z, kept = points[:, 0] + 1j * points[:, 1], np.arange(len(points))
+    is_end = is_first | np.append(is_first[1:], True)
+    for _ in range(THINNING_PASSES):
+        before, middle, after = z[kept[:-2:2]], kept[1:-1:2], z[kept[2::2]]
+        chord = after - before
+        in_line = np.abs(((z[middle] - before) * chord.conj()).imag) < tolerance * np.abs(chord)
+        kept = np.delete(kept, 1 + 2 * np.flatnonzero(in_line & ~is_end[middle]))
+    return kept
 
 
 def _numbers(values: object) -> str:

@@ -53,7 +53,7 @@ def bundle_scene(problem: Problem, window: Window, layers: list[Layer], title: s
 
 
 def terms_scene(axis: Axis, points: Mapping[float, Point], current: float) -> Scene:
-    curves = {
+    curves: dict[str, tuple[str, str, Dash]] = {
         "Bias": ("bias", "bias", "solid"),
         "Unbiased variance": ("unbiased_variance", "variance", "solid"),
         "Biased variance": ("biased_variance", "variance", "dot"),

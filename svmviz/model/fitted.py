@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from svmviz.model.inputs import checked_rows
-from svmviz.model.kernels import blocks, decay, expand
+from svmviz.model.kernels import axis_factors, blocks, expand
 from svmviz.model.settings import Settings
 
 
@@ -94,18 +94,15 @@ class Model:
         if known.shape[1:] != (2,):
             raise ValueError("Only a model of two numeric features has a surface.")
         xs, ys = np.asarray(xs, dtype=float), np.asarray(ys, dtype=float)
-        if self.settings.kernel not in ("gaussian", "landmarks"):
-            grid = np.stack(np.meshgrid(xs, ys), axis=-1).reshape(-1, 2)
-            return self.scores(grid).T.reshape(-1, len(ys), len(xs))
-        # A Gaussian bump is a bump along x times a bump along y.
-        along_x = decay(-self.settings.gamma * (known[:, :1] - xs) ** 2)
-        along_y = decay(-self.settings.gamma * (ys[:, None] - known[:, 1]) ** 2)
-        return np.stack(
-            [
-                (along_y * coefficients) @ along_x + b
-                for coefficients, b in zip(self.parameters, self.intercepts, strict=True)
-            ]
-        )
+        if self.centres is None:
+            w = self.parameters[:, :, None, None]
+            sums = w[:, 0] * xs + w[:, 1] * ys[:, None]
+        else:
+            factors = axis_factors(xs, ys, self.centres, self.settings)
+            sums = np.array(
+                [sum((up.T * row) @ across for across, up in factors) for row in self.parameters]
+            )
+        return sums + self.intercepts[:, None, None]
 
     def at(self, record: int) -> "Model":
         """The model as it was at one record of its run."""

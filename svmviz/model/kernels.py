@@ -1,5 +1,6 @@
 """The kernels: k(a, b) for every row a of A and b of B."""
 
+import math
 from collections.abc import Callable, Iterator
 
 import numpy as np
@@ -16,7 +17,7 @@ def linear(A: np.ndarray, B: np.ndarray, settings: Settings) -> np.ndarray:
 
 
 def polynomial(A: np.ndarray, B: np.ndarray, settings: Settings) -> np.ndarray:
-    return (A @ B.T + 1) ** settings.degree
+    return power(A @ B.T + 1, settings.degree)
 
 
 def gaussian(A: np.ndarray, B: np.ndarray, settings: Settings) -> np.ndarray:
@@ -32,12 +33,17 @@ def gaussian(A: np.ndarray, B: np.ndarray, settings: Settings) -> np.ndarray:
 
 
 def chi2(A: np.ndarray, B: np.ndarray, settings: Settings) -> np.ndarray:
-    distances = np.zeros((len(A), len(B)))
-    columns = np.ascontiguousarray(B.T)
-    for rows in blocks(len(A), len(B)):
-        for a, b in zip(A[rows].T[:, :, None], columns, strict=True):
-            distances[rows] += (a - b) ** 2 / (a + (b + 1e-100))  # 0/0 counts as 0
-    return decay(-settings.gamma * distances)
+    # (a − b)² / (a + b) = a + b − 4 / (1/a + 1/b), whose last term is 0 where a or b is.
+    with np.errstate(divide="ignore", over="ignore"):
+        over_A, over_B = 1 / np.abs(A), np.ascontiguousarray(1 / np.abs(B.T))
+        overlaps = np.zeros((len(A), len(B)))
+        for rows in blocks(len(A), len(B)):
+            block = overlaps[rows]
+            for a, b in zip(over_A[rows].T, over_B, strict=True):
+                used = np.flatnonzero(a < np.inf)
+                some = used if 2 * len(used) < len(a) else slice(None)
+                block[some] += 4 / (a[some, None] + b)
+    return decay(-settings.gamma * (A.sum(axis=1)[:, None] + B.sum(axis=1) - overlaps))
 
 
 def string(A: np.ndarray, B: np.ndarray, settings: Settings) -> np.ndarray:
@@ -60,6 +66,31 @@ def gram(A: np.ndarray, B: np.ndarray, settings: Settings) -> np.ndarray:
     if not len(A) or not len(B):
         return np.zeros((len(A), len(B)))
     return GRAMS[settings.kernel](A, B, settings)
+
+
+def axis_factors(
+    xs: np.ndarray, ys: np.ndarray, centres: np.ndarray, settings: Settings
+) -> list[tuple[np.ndarray, np.ndarray]]:
+    """Pairs (across, up) such that k(centre c, (x, y)) = Σ across[c, x] · up[c, y].
+
+    With them a whole grid costs a matrix product, and not a kernel value a node and centre.
+    """
+    u, v, xs, ys = centres[:, :1], centres[:, 1:], xs[:, None], ys[:, None]
+    if settings.kernel == "polynomial":  # the binomial theorem
+        degree, across, up = settings.degree, u * xs.T + 1, v * ys.T
+        return [
+            (math.comb(degree, j) * power(across, degree - j), power(up, j))
+            for j in range(degree + 1)
+        ]
+    if settings.kernel == "chi2":  # as for rows, a plot's edge may fall below 0
+        xs, ys = xs.clip(min=0), ys.clip(min=0)
+    # The exponential of a sum over the features is a product over them.
+    return [(gram(u, xs, settings), gram(v, ys, settings))]
+
+
+def power(base: np.ndarray, exponent: int) -> np.ndarray:
+    """By multiplying, which is many times quicker than `**`."""
+    return math.prod([base] * exponent, start=np.ones_like(base))
 
 
 def decay(exponents: np.ndarray) -> np.ndarray:

@@ -46,13 +46,16 @@ def setting(default: Any, label: str, help: str, **spec: Any) -> Any:
     return field(default=default, metadata={"spec": Spec(label, help, **spec)})
 
 
+def specs(table: Any) -> dict[str, Spec]:
+    """The declared settings of a dataclass, or of an instance of one, by name."""
+    return _declared(table if isinstance(table, type) else table.__class__)
+
+
 @cache
-def specs(table: type) -> dict[str, Spec]:
-    """The declared settings of a dataclass, by name."""
+def _declared(table: Any) -> dict[str, Spec]:
     return {f.name: f.metadata["spec"] for f in fields(table) if "spec" in f.metadata}
 
 
 def check_all(values: Any, *, within_range: bool = False) -> None:
-    table: type = type(values)
-    for name, spec in specs(table).items():
+    for name, spec in specs(values).items():
         spec.check(name, getattr(values, name), within_range=within_range)

@@ -5,6 +5,7 @@ import pytest
 
 from svmviz import SVM
 from svmviz.analysis.resampling import Bootstrap, Draws, Rounds, fit_rounds, vote_shares
+from svmviz.analysis.surface import Grid
 from svmviz.data.generators import GENERATORS
 from svmviz.model.settings import Settings
 
@@ -40,7 +41,7 @@ def test_surfaces_are_in_the_users_units(load):
     X, y = load("penguins")
     source = Bootstrap(X[::3, [0, 3]], y[::3])
     xs, ys = np.linspace(30, 60, 5), np.linspace(3000, 6000, 4)
-    rounds = fit_rounds(source, Settings(), [7], "standard", grid=(xs, ys))
+    rounds = fit_rounds(source, Settings(), [7], "standard", grid=Grid(xs, ys))
     X, y, _ = source.sample(7)
     mean, deviation = X.mean(axis=0), X.std(axis=0)
     model = SVM().fit((X - mean) / deviation, y)

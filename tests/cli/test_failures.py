@@ -116,9 +116,8 @@ def test_training_needs_none_of_the_slow_imports(tmp_path):
         import sys
         from svmviz.cli.main import main
         assert main(["train", "moons"]) == 0
-        assert "pandas" not in sys.modules  # pyarrow imports it in reading a text file
         assert main(["train", sys.argv[1]]) == 0
-        print({"streamlit", "sklearn", "matplotlib"} & set(sys.modules))
+        print({"streamlit", "sklearn", "matplotlib", "pandas"} & set(sys.modules))
     """
     output = subprocess.check_output([sys.executable, "-c", code, tmp_path / "table.csv"])
     assert output.split()[-1] == b"set()"

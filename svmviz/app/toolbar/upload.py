@@ -48,7 +48,7 @@ def upload_menu(visit: Visit) -> None:
 
 def _reading(upload: Upload, error: ValueError | None) -> "Reading | None":
     """As much as was understood of the file, even if it was refused."""
-    if hasattr(error, "reading"):
+    if error and hasattr(error, "reading"):
         return error.reading
     return upload.table().reading if upload.was_read else None
 

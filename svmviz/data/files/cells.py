@@ -43,13 +43,19 @@ def gather(
 def to_column(cells: pa.ChunkedArray, mark: str | None = ".", separator: str = "") -> Column:
     """`mark` is the decimal mark that the rest of the file proves, if it proves one."""
     if cells.type == pa.float64():
-        return Column.of_numbers(cells.to_numpy())
+        return Column.of_numbers(_floats(cells))
     if (mark or usual_mark(separator)) == ".":
         with suppress(pa.ArrowInvalid):
-            return Column.of_numbers(cells.cast(pa.float64()).to_numpy())
+            return Column.of_numbers(_floats(cells.cast(pa.float64())))
     encoded = cells.combine_chunks().dictionary_encode(null_encoding="encode")
     words = [(word or "").strip() for word in encoded.dictionary.to_pylist()]
-    return _from_words(words, encoded.indices.to_numpy(), mark, separator)
+    return _from_words(words, np.from_dlpack(encoded.indices), mark, separator)
+
+
+def _floats(cells: pa.ChunkedArray) -> NDArray[Any]:
+    """Arrow's own `to_numpy` would import pandas, which takes longer than reading most files."""
+    batch = pa.record_batch([cells.combine_chunks()], names=["cells"])
+    return batch.to_tensor(null_to_nan=True).to_numpy().ravel()
 
 
 def usual_mark(separator: str) -> str:

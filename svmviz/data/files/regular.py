@@ -69,4 +69,4 @@ def _may_hold_other_rows(table: pa.Table, separator: str) -> bool:
 
 
 def _has_blank(cells: pa.ChunkedArray) -> bool:
-    return cells.type == pa.string() and compute.index(cells, "").as_py() >= 0
+    return cells.type == pa.string() and compute.min(compute.binary_length(cells)).as_py() == 0
