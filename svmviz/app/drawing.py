@@ -74,6 +74,7 @@ def _use_tool(visit: Visit, pointer: Pointer, window: Window) -> None:
             state["held"] = _point_under(visit, pointer, window)
     elif state.get("held") is not None:
         edits = edits.move(state["held"], x, y)
+        state["in hand"] = x, y
     if tool == "erase" and (point := _point_under(visit, pointer, window)) is not None:
         edits = edits.erase(point)
     if edits != visit.experiment.data.edits:

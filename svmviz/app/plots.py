@@ -9,7 +9,7 @@ import orjson
 
 from svmviz.app.live.blocks import Block, Handler
 from svmviz.app.visit import Visit
-from svmviz.figures.live_figure import live_figure
+from svmviz.figures.live_figure import live_figure, with_point_lifted
 from svmviz.figures.palette import DARK, LIGHT
 from svmviz.figures.plotly_figure import Json, Style
 from svmviz.figures.scene import Scene
@@ -61,6 +61,8 @@ def zoomable_plot(
 ) -> Block:
     """`scene` covers `window`. The zoom lasts until `revision` changes; a `group` shares it."""
     visit.scenes[name] = scene
+    if in_hand := visit.state.get("in hand"):
+        scene = with_point_lifted(scene, in_hand)
     # The browser holds the zoom, so the layout keeps naming the home view and need not be resent.
     across, up = home.axes(scene.x.title, scene.y.title)
     figure = live_figure(replace(scene, x=across, y=up), style_of(visit), window)
@@ -70,6 +72,7 @@ def zoomable_plot(
     block.handlers = {
         **block.handlers,
         f"{id}:view": lambda seen: visit.state.update({f"{id} view": seen}),
+        f"{id}:release": lambda _: visit.state.pop("in hand", None),
     }
     return block
 

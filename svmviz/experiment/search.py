@@ -31,5 +31,9 @@ def best_in_words(tuning: Tuning, problem: Problem, settings: Settings) -> str:
         return f"C = {C:,g}" + ("" if settings.why_unused("sigma") else f" with σ = {sigma:g}")
 
     cells = [cell(*best) for best in tuning.best]
-    where = "at " + " and at ".join(cells) if len(cells) <= TIES_NAMED else f"in {len(cells)} tied cells"
+    where = (
+        "at " + " and at ".join(cells)
+        if len(cells) <= TIES_NAMED
+        else f"in {len(cells)} tied cells"
+    )
     return f"Best {measure_name(problem).lower()}: {tuning.scores.max():.1%}, {where}."

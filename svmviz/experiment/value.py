@@ -74,6 +74,12 @@ class View:
             "sparse": "Fewer landmarks",
         },
     )
+    point: int | None = setting(
+        None, "Point", "The row that an idea is shown on.", kind=int, high=10**6, optional=True
+    )
+    bumps: int | None = setting(
+        None, "Bumps", "How many bumps are added up.", kind=int, high=10**6, optional=True
+    )
 
     def __post_init__(self) -> None:
         check_all(self, within_range=True)

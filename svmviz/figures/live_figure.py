@@ -61,21 +61,31 @@ def live_figure(scene: Scene, style: Style, window: Window | None = None) -> Jso
     }
 
 
+def with_point_lifted(scene: Scene, xy: tuple[float, float]) -> Scene:
+    """The point at `xy` as a shape on top, so that dragging it leaves the traces alone."""
+    layers, lifted = list(scene.layers), []
+    for place, item in enumerate(layers):
+        if isinstance(item, layer.Points) and (found := (item.xy == xy).all(axis=1)).any():
+            details = None if item.details is None else item.details[~found]
+            layers[place] = replace(item, xy=item.xy[~found], details=details)
+            size = item.size + 4
+            lifted.append(
+                layer.Marks("In hand", item.xy[found], "ring", size, item.group, 0, False)
+            )
+    return replace(scene, layers=[*layers, *lifted])
+
+
 def _shape(item: layer.Area | layer.Line | layer.Marks, style: Style, window: Window) -> Json:
     shape: Json = {"type": "path", "name": item.name, "layer": "between"}
-    colour = style.palette[item.colour]
+    # A see-through colour is painted directly, where a see-through shape needs a layer of its own.
+    colour = style.palette[item.colour] + f"{round(255 * getattr(item, 'opacity', 1)):02x}"
     decimals = int(np.ceil(-np.log10(window.pixel.min() / 3)))
     if isinstance(item, layer.Area):
         path = _path(item.rings, window.pixel, decimals, AREA_TOLERANCE)
-        return shape | {
-            "path": path,
-            "fillcolor": colour,
-            "opacity": item.opacity,
-            "line": {"width": 0},
-        }
+        return shape | {"path": path, "fillcolor": colour, "line": {"width": 0}}
     if isinstance(item, layer.Line):
         path = _path(item.paths, window.pixel, decimals, LINE_TOLERANCE)
-        return shape | {"path": path, "line": style.line(item), "opacity": item.opacity}
+        return shape | {"path": path, "line": style.line(item) | {"color": colour}}
     commands, outline = _SIGNS[item.symbol]
     radius = item.size * style.scale / 2 * window.pixel
     points = (item.xy[:, None] + np.array(outline) * radius).round(decimals)
@@ -83,6 +93,7 @@ def _shape(item: layer.Area | layer.Line | layer.Marks, style: Style, window: Wi
         "layer": "above",
         "path": commands * len(item.xy) % tuple(_numbers(points.ravel()).split(","))[: points.size],
         "line": {"color": colour, "width": item.width * style.scale},
+        "fillcolor": "rgba(0,0,0,0)" if item.width else colour,
     }
 
 

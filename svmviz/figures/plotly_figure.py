@@ -49,12 +49,17 @@ def layout(scene: Scene, style: Style) -> Json:
     palette, scale = style.palette, style.scale
     font = {"family": FONT, "size": (12 if style.small else 13) * scale, "color": palette.muted}
     gridded = style.small or any(isinstance(item, layer.Curve) for item in scene.layers)
-    up = _axis(scene.y, style, gridded) | {"automargin": True}
+    up = _axis(scene.y, style, gridded) | {"automargin": not style.small}
     return {
         "font": font,
         "paper_bgcolor": palette.paper,
         "plot_bgcolor": palette.paper,
-        "margin": {"l": 50 * scale, "r": 12, "t": 6, "b": (36 if style.small else 48) * scale},
+        "margin": {
+            "l": (56 if style.small else 50) * scale,
+            "r": 12,
+            "t": 6,
+            "b": (36 if style.small else 48) * scale,
+        },
         "xaxis": _axis(scene.x, style, gridded),
         "yaxis": up | {"scaleanchor": "x"} if scene.equal else up,
         "showlegend": True,
@@ -86,6 +91,7 @@ def _axis(axis: Axis, style: Style, gridded: bool) -> Json:
         "mirror": not gridded,
         "linecolor": style.palette.grid,
         "exponentformat": "power",
+        "minexponent": 5,
     }
     if axis.range:
         built["range"] = (np.log10(axis.range) if axis.log else np.array(axis.range)).tolist()

@@ -54,7 +54,7 @@ class Marks:
     symbol: Literal["ring", "cross", "diamond", "star"]
     size: float
     colour: Colour = "ink"
-    width: float = 1.8
+    width: float = 1.8  # of the outline; with none, the sign is filled
     legend: bool = True
 
 

@@ -22,13 +22,13 @@ def panel(visit: Visit) -> Panel:
     settings = replace(settings_in_use(visit), kernel="gaussian", loss="hinge")
     whole = result_for(visit, settings, "sum")
     total = len(whole.model.support)
-    count = min(visit.state.get("bumps", total), total)
+    asked = visit.experiment.view.bumps
+    count = total if asked is None else min(asked, total)
     result = whole if count == total else _so_far(whole, count)
 
     def add_up_to(bumps: int) -> None:
-        visit.state["bumps"] = bumps
-        if bumps == total:  # and it stays "all" when a slider changes how many that is
-            del visit.state["bumps"]
+        # "All" stays all when a slider changes how many that is.
+        visit.set("view", bumps=None if bumps == total else bumps)
 
     negative, positive = (problem.classes[group] for group in whole.model.classes)
     words = (

@@ -50,17 +50,16 @@ def as_seen(problem: Problem) -> Problem:
 
 
 def chosen_row(visit: Visit, problem: Problem, otherwise: Callable[[Array], int]) -> int:
-    """The training row last clicked on in this data set, or else the pick of those drawn."""
+    """The training row last clicked on, or else the pick of those drawn."""
     rows = _drawn_training_rows(problem)
-    view_key, id = visit.state.get("chosen point", ("", 0))
-    found = rows[problem.ids[rows] == id]
-    return int(found[0] if view_key == problem.view_key and len(found) else otherwise(rows))
+    found = rows[problem.row_numbers[rows] == visit.experiment.view.point]
+    return int(found[0] if len(found) else otherwise(rows))
 
 
 def choose_nearest(visit: Visit, problem: Problem, pointer: Pointer, window: Window) -> None:
     rows = _drawn_training_rows(problem)
     distances = np.hypot(*((problem.X[rows] - (pointer.x, pointer.y)) / window.pixel).T)
-    visit.state["chosen point"] = problem.view_key, int(problem.ids[rows[distances.argmin()]])
+    visit.set("view", point=int(problem.row_numbers[rows[distances.argmin()]]))
 
 
 def _drawn_training_rows(problem: Problem) -> Array:

@@ -20,6 +20,7 @@ class Screen:
     def __init__(self, visit: Visit, page: Page) -> None:
         self.visit, self.page = visit, page
         self.work = visit.work = Work()
+        visit.presenting = False
         self._handlers: dict[str, Handler] = {}
         self._shown: dict[str, Props] = {}
 
@@ -38,6 +39,7 @@ class Screen:
             "changes": {id: props for id, props in changes.items() if props},
             "gone": [id for id in self._shown if id not in shown],
             "address": visit.address,
+            "mode": "presenting" if visit.presenting else "",
             "working": self.work.is_waiting,
             "rerun": visit.data_outline() != outline,  # Streamlit's own widgets show the data
         }
@@ -45,7 +47,7 @@ class Screen:
         return orjson.dumps(reply, default=orjson.Fragment).decode()
 
     def _handle(self, id: str, value: Any) -> None:
-        if not id.endswith(":view"):  # a plot reporting its size is not the user moving on
+        if ":" not in id:  # a plot's report of its size, say, is not the user moving on
             self.visit.notice = ""
         try:
             self._handlers[id](value)

@@ -12,7 +12,7 @@ from svmviz.experiment.link import to_query
 def page(visit: Visit) -> Block:
     student = _student(visit)
     bench = student.bench
-    bench.work, bench.dark = visit.work, visit.dark
+    bench.work, bench.dark, visit.presenting = visit.work, visit.dark, bench.presenting
     bench.begin_frame()
     visit.address = student.address(visit.experiment)
     look = "presenting" if bench.presenting else ""

@@ -82,7 +82,7 @@ class LiveView {
     return [...this.pending, ...(this.inFlight ?? [])].some((event) => event.id === id);
   }
 
-  receive({ seq, changes, gone, address, working, rerun }) {
+  receive({ seq, changes, gone, address, mode, working, rerun }) {
     delete this.root.dataset.offline;
     if (seq === this.seq && this.inFlight) {
       clearTimeout(this.watchdog);
@@ -93,6 +93,8 @@ class LiveView {
       this.inFlight = null;
       if (this.pending.length) this.flush(); // before drawing, so that Python works meanwhile
     }
+    const page = document.documentElement;
+    if (page.dataset.mode !== mode) page.dataset.mode = mode;
     this.apply(changes, gone);
     if (!this.inFlight) this.root.dataset.state = working ? "working" : "idle";
     if (address !== this.address) this.showAddress(address);

@@ -1,7 +1,7 @@
 // Draws Python's figures with Plotly.react, and reports the plot's size, zoom and pointer.
 
 const REST_MS = 90; // hover values and side charts wait for a pause in the frames
-const LONGEST_WAIT_MS = 400;
+const LONGEST_WAIT_MS = 500;
 const HOME_ICON = { width: 24, height: 24, path: "M12 2 1 12h3v9h6v-6h4v6h6v-9h3z" };
 
 const groups = new Map(); // plots that zoom together
@@ -39,9 +39,9 @@ export function plot(view, id) {
   });
 
   function draw({ withHover }) {
-    if (held || !el.isConnected || !el.clientWidth) return;
     const first = !el.layout;
     const whole = first || ["data", "layout", "pointer", "revision"].some((name) => stale.has(name));
+    if (held || !el.isConnected || (whole && !el.clientWidth)) return; // asking costs a reflow
     let { data, layout } = el;
     if (whole || (withHover && stale.has("hover"))) {
       data = props.data.map((trace, index) => ({ ...trace, customdata: props.hover[index] }));
@@ -121,6 +121,7 @@ export function plot(view, id) {
   el.addEventListener("pointermove", (event) => pointerDown && event.isPrimary && relay(event, "move"));
   const release = () => {
     if (held) setTimeout(schedule);
+    if (pointerDown) view.send(`${id}:release`, null, false);
     pointerDown = held = false;
   };
   for (const name of ["pointerup", "pointercancel"]) window.addEventListener(name, release);
