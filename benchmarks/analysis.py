@@ -9,7 +9,7 @@ from sklearn.svm import SVC
 from threadpoolctl import threadpool_limits
 
 from benchmarks.report import Row, fastest
-from svmviz.analysis.resampling import Bootstrap, fit_rounds
+from svmviz.analysis.resampling import Bootstrap, round_surface
 from svmviz.analysis.surface import Grid
 from svmviz.analysis.tuning import GRIDS, tune
 from svmviz.data.builtin import BUILT_IN
@@ -53,8 +53,12 @@ def bundle(data: Dataset) -> Row:
         samples = map(source.sample, range(ROUNDS))
         return [SVC(gamma=settings.gamma).fit(X, y).decision_function(mesh) for X, y, _ in samples]
 
-    ours, rounds = timed(lambda: fit_rounds(source, settings, range(ROUNDS), grid=Grid(xs, ys)))
+    def bundled() -> list[np.ndarray]:
+        samples = map(source.sample, range(ROUNDS))
+        return [round_surface(sample, settings, "none", Grid(xs, ys)) for sample in samples]
+
+    ours, drawn = timed(bundled)
     theirs, surfaces = timed(loop)
-    gap = np.abs(rounds.surfaces.reshape(ROUNDS, -1) - surfaces).max()
+    gap = np.abs(np.reshape(drawn, (ROUNDS, -1)) - surfaces).max()
     task = f"{ROUNDS} resampled models with {MESH} × {MESH} surfaces, {len(data.y):,} rows"
     return Row(task, "SVC loop", ours, theirs, 10, f"f differs by at most {gap:.2g}")

@@ -16,8 +16,10 @@ from svmviz.model.settings import KERNELS, Settings
 LIMIT = 0.25
 SOFTEST, HARDEST = {"C": 0.01, "lam": 100, "delta": 10}, {"C": 10_000, "lam": 0.001, "delta": 0.1}
 CORNERS = [
-    balance | {"sigma": sigma, "learning_rate": rate}
-    for balance, (sigma, rate) in product((SOFTEST, HARDEST), ((0.01, 10), (0.5, 1), (30, 1e-4)))
+    balance | {"sigma": sigma, "learning_rate": rate, "degree": degree, "loss": loss}
+    for balance, (sigma, rate, degree), loss in product(
+        (SOFTEST, HARDEST), ((0.01, 10, 8), (0.5, 0.1, 3), (30, 1e-4, 1)), ("hinge", "logistic")
+    )
 ]
 
 

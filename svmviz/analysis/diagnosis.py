@@ -8,7 +8,8 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from svmviz.analysis.decomposition import Decomposition, Point
+from svmviz.analysis.curves import Point
+from svmviz.analysis.decomposition import Decomposition
 from svmviz.model.settings import Settings
 from svmviz.model.spec import specs
 

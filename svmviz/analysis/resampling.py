@@ -5,19 +5,20 @@ to be larger, and seem to have high variance. Round i depends on the seed and i 
 can be fitted in any order or process, and a few rounds are the beginning of many.
 """
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from typing import NamedTuple, Self
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
 from svmviz.analysis.surface import Grid, surface
 from svmviz.analysis.validation import Array, fit_along, predictions_of
 from svmviz.data.generators import Generator
-from svmviz.data.scaling import resolve
+from svmviz.data.scaling import Scaler, resolve
 from svmviz.data.split import Rows, rows_by_class
 from svmviz.model.fitted import decide
 from svmviz.model.settings import Settings
+from svmviz.model.train import TIME_LIMIT, train
 
 JUDGED_ROWS = 1000
 
@@ -97,51 +98,38 @@ class Rounds:
     unseen: Array  # the same shape: True where the model had not trained on the row
     train_errors: Array
     converged: Array
-    surfaces: Array  # f, shape (rounds, k, len(ys), len(xs)); empty if there was no grid
-
-    @classmethod
-    def join(cls, parts: Iterable[Self]) -> Self:
-        columns = zip(*(vars(part).values() for part in parts), strict=True)
-        return cls(*map(np.concatenate, columns))
 
 
 def fit_rounds(
     source: Source,
     settings: Settings,
-    numbers: Iterable[int],
-    scale: str = "none",
-    *,
-    grid: Grid | None = None,
-    size: int | None = None,
-) -> Rounds:
-    """Train the rounds `numbers`, each on `size` rows (by default the source's own count)."""
-    return fit_rounds_along(source, settings, [settings.C], numbers, scale, grid=grid, size=size)[0]
-
-
-def fit_rounds_along(
-    source: Source,
-    settings: Settings,
     Cs: Sequence[float],
-    numbers: Iterable[int],
+    rounds: int,
     scale: str = "none",
-    *,
-    grid: Grid | None = None,
     size: int | None = None,
 ) -> list[Rounds]:
-    """`fit_rounds` at each C. A round's models share its kernel and start from each other."""
+    """The first `rounds` at each C, each on `size` rows (by default the source's own count)."""
     X_judged = source.evaluation().X
     method = resolve(scale, source.sample(0).X, settings.kernel)
-    at_each_C: list[list[Rounds]] = [[] for _ in Cs]
-    for number in numbers:
+    at_each_C: list[list[tuple]] = [[] for _ in Cs]
+    for number in range(rounds):
         X, y, unseen = source.sample(number, size)
         scaler, models = fit_along(settings, Cs, X, y, method)
         judged = predictions_of(models, scaler.apply(X_judged)).astype(np.int16)
-        for parts, model, predicted in zip(at_each_C, models, judged, strict=True):
+        for records, model, predicted in zip(at_each_C, models, judged, strict=True):
             train_error = np.mean(decide(model.train_scores) != y)
-            f = surface(model, scaler, grid).astype(np.float32) if grid else np.empty(0)
-            results = (predicted, unseen, train_error, model.converged, f)
-            parts.append(Rounds(*(np.asarray(result)[None] for result in results)))
-    return [Rounds.join(parts) for parts in at_each_C]
+            records.append((predicted, unseen, train_error, model.converged))
+    return [Rounds(*map(np.array, zip(*records, strict=True))) for records in at_each_C]
+
+
+def round_surface(
+    sample: Sample, settings: Settings, method: str, grid: Grid, time_limit: float = TIME_LIMIT
+) -> Array:
+    """One round's f over `grid`, in the user's units. `method` is a resolved scaling."""
+    scaler = Scaler.fit(sample.X, method)
+    exact = replace(settings, trainer="exact")
+    model = train(scaler.apply(sample.X), sample.y, exact, time_limit=time_limit)
+    return surface(model, scaler, grid).astype(np.float32)
 
 
 def vote_shares(surfaces: Array) -> Array:

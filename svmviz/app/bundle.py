@@ -2,19 +2,21 @@
 
 import time
 
-from svmviz.analysis.resampling import Draws, Rounds, fit_rounds
+import numpy as np
+
+from svmviz.analysis.resampling import Draws, round_surface
 from svmviz.analysis.surface import Grid, grid_over, nodes_for
 from svmviz.app.live.blocks import Block
 from svmviz.app.stage import picture
 from svmviz.app.training import PREVIEW_ROWS
 from svmviz.app.visit import Visit
 from svmviz.experiment.study import Study
-from svmviz.figures.scene import Layer, Scene
+from svmviz.figures.scene import Array, Layer, Scene
 from svmviz.figures.variance import bayes_layer, bundle_layers, bundle_scene
 from svmviz.figures.window import Window
 from svmviz.model.settings import Settings
 
-QUICK_ROUNDS, QUICK_SECONDS = 11, 0.04
+QUICK_ROUNDS, QUICK_SECONDS = 15, 0.04
 QUICK_NODES, MOST_NODES = 64, 200
 
 
@@ -39,27 +41,19 @@ def bundle(visit: Visit, study: Study, settings: Settings) -> Block:
 
 
 def _every_round(study: Study, settings: Settings, grid: Grid) -> list[Layer]:
-    numbers = range(study.rounds)
-    fitted = fit_rounds(study.source, settings, numbers, study.scale, grid=grid)
-    return bundle_layers(grid, fitted.surfaces, study.classes)
+    samples = map(study.source.sample, range(study.rounds))
+    surfaces = [round_surface(sample, settings, study.scale, grid) for sample in samples]
+    return bundle_layers(grid, np.array(surfaces), study.classes)
 
 
 def _first_rounds(study: Study, settings: Settings, grid: Grid) -> tuple[list[Layer], str]:
     deadline, size = time.perf_counter() + QUICK_SECONDS, min(study.rows, PREVIEW_ROWS)
-    parts: list[Rounds] = []
-    while not parts or (len(parts) < QUICK_ROUNDS and time.perf_counter() < deadline):
-        parts.append(
-            fit_rounds(
-                study.source,
-                settings,
-                [len(parts)],
-                study.scale,
-                grid=grid,
-                size=size,
-            )
-        )
-    layers = bundle_layers(grid, Rounds.join(parts).surfaces, study.classes)
-    return layers, f"Provisional: {study.describe(len(parts), size)}"
+    surfaces: list[Array] = []
+    while not surfaces or (len(surfaces) < QUICK_ROUNDS and time.perf_counter() < deadline):
+        sample = study.source.sample(len(surfaces), size)
+        surfaces.append(round_surface(sample, settings, study.scale, grid, QUICK_SECONDS))
+    layers = bundle_layers(grid, np.array(surfaces), study.classes)
+    return layers, f"Provisional: {study.describe(len(surfaces), size)}"
 
 
 def _bayes(source: Draws, grid: Grid) -> list[Layer]:

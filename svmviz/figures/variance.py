@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from svmviz.analysis.decomposition import Point
+from svmviz.analysis.curves import Point
 from svmviz.analysis.resampling import vote_shares
 from svmviz.analysis.surface import Grid
 from svmviz.experiment.problem import Problem

@@ -27,9 +27,12 @@ def gaussian(A: np.ndarray, B: np.ndarray, settings: Settings) -> np.ndarray:
         from scipy.spatial.distance import cdist
 
         return decay(-settings.gamma * cdist(A, B, "sqeuclidean"))
-    left = np.column_stack([a, -half_a, np.ones(len(a))])
-    right = np.vstack([b.T, np.ones(len(b)), -half_b])
-    return decay(left @ right)
+    left, right = np.ones((len(a), a.shape[1] + 2)), np.ones((a.shape[1] + 2, len(b)))
+    left[:, :-2], left[:, -2], right[:-2], right[-1] = a, -half_a, b.T, -half_b
+    exponents = left @ right
+    if 2 * (half_a.max() + half_b.max()) < -LEAST_EXPONENT:  # all too close to need clipping
+        return np.exp(exponents, out=exponents)
+    return decay(exponents)
 
 
 def chi2(A: np.ndarray, B: np.ndarray, settings: Settings) -> np.ndarray:

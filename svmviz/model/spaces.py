@@ -67,9 +67,11 @@ class Features:
         X = self.X.take(bent, axis=0)
         centre = curvature @ X / weight
         X -= centre  # which separates the step in b from the step in w
-        X *= np.sqrt(curvature)[:, None]
+        scale = curvature[0]
+        if (curvature != scale).any():  # the hinge bends all its rows alike
+            X, scale = X * np.sqrt(curvature)[:, None], 1.0
         excess = beta.sum() - total
-        step = solve_positive(X.T @ X, 1.0, beta @ self.X - w - excess * centre)
+        step = solve_positive(scale * (X.T @ X), 1.0, beta @ self.X - w - excess * centre)
         return step, excess / weight - centre @ step
 
 

@@ -13,7 +13,8 @@ from sklearn.pipeline import make_pipeline
 from sklearn.svm import SVC
 
 from svmviz import SVM, bias_variance
-from svmviz.analysis.decomposition import curve_along_C, curve_point, decompose, learning_sizes
+from svmviz.analysis.curves import curve_along_C, curve_point, learning_sizes
+from svmviz.analysis.decomposition import decompose
 from svmviz.analysis.resampling import Bootstrap, Draws
 from svmviz.data.dataset import DataError
 from svmviz.data.generators import GENERATORS

@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from svmviz.analysis.decomposition import curve_along_C, curve_point
+from svmviz.analysis.curves import curve_along_C, curve_point
 from svmviz.analysis.diagnosis import ABOUT_RIGHT, BIAS, VARIANCE, diagnose
 from svmviz.analysis.resampling import Bootstrap, Draws
 from svmviz.data.generators import GENERATORS

@@ -4,7 +4,13 @@ import numpy as np
 import pytest
 
 from svmviz import SVM
-from svmviz.analysis.resampling import Bootstrap, Draws, Rounds, fit_rounds, vote_shares
+from svmviz.analysis.resampling import (
+    Bootstrap,
+    Draws,
+    fit_rounds,
+    round_surface,
+    vote_shares,
+)
 from svmviz.analysis.surface import Grid
 from svmviz.data.generators import GENERATORS
 from svmviz.model.settings import Settings
@@ -29,25 +35,25 @@ def test_only_rows_outside_the_sample_judge_it(source):
     assert np.array_equal(unseen, ~np.isin(source.evaluation().X[:, 0], X[:, 0]))
 
 
-def test_rounds_can_be_fitted_in_pieces_elsewhere(source):
+def test_a_few_rounds_are_the_beginning_of_many_in_any_process(source):
     copy = pickle.loads(pickle.dumps(source))
-    whole = fit_rounds(source, Settings(), range(4))
-    pieces = Rounds.join(fit_rounds(copy, Settings(), part) for part in ([0], [1, 2, 3]))
-    assert np.array_equal(whole.predictions, pieces.predictions)
-    assert np.array_equal(whole.train_errors, pieces.train_errors)
+    (many,), (few,) = fit_rounds(source, Settings(), [1], 4), fit_rounds(copy, Settings(), [1], 2)
+    assert np.array_equal(many.predictions[:2], few.predictions)
+    assert np.array_equal(many.train_errors[:2], few.train_errors)
 
 
 def test_surfaces_are_in_the_users_units(load):
     X, y = load("penguins")
     source = Bootstrap(X[::3, [0, 3]], y[::3])
     xs, ys = np.linspace(30, 60, 5), np.linspace(3000, 6000, 4)
-    rounds = fit_rounds(source, Settings(), [7], "standard", grid=Grid(xs, ys))
-    X, y, _ = source.sample(7)
+    (rounds,) = fit_rounds(source, Settings(), [1], 1, "standard")
+    surface = round_surface(source.sample(0), Settings(), "standard", Grid(xs, ys))
+    X, y, _ = source.sample(0)
     mean, deviation = X.mean(axis=0), X.std(axis=0)
     model = SVM().fit((X - mean) / deviation, y)
     mesh = np.stack(np.meshgrid(xs, ys), axis=-1).reshape(-1, 2)
-    expected = model.decision_function((mesh - mean) / deviation).T.reshape(1, 3, 4, 5)
-    assert rounds.surfaces == pytest.approx(expected, abs=1e-3)
+    expected = model.decision_function((mesh - mean) / deviation).T.reshape(3, 4, 5)
+    assert surface == pytest.approx(expected, abs=1e-3)
     assert rounds.train_errors[0] == pytest.approx(1 - model.score((X - mean) / deviation, y))
 
 

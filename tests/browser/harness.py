@@ -40,7 +40,7 @@ def server(command=None, port=None, path="", **options):
     process = subprocess.Popen(command or streamlit_command(port), **options)
     process.url = f"http://127.0.0.1:{port}/{path}"
     try:
-        wait_until_up(process.url)
+        wait_until_up(process)
         yield process
     finally:
         process.terminate()
@@ -50,14 +50,14 @@ def server(command=None, port=None, path="", **options):
             process.kill()
 
 
-def wait_until_up(url, seconds=60):
+def wait_until_up(process, seconds=60):
     direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
     deadline = time.monotonic() + seconds
     while True:
         try:
-            return direct.open(f"{url}_stcore/health", timeout=seconds).close()
+            return direct.open(f"{process.url}_stcore/health", timeout=seconds).close()
         except OSError:
-            if time.monotonic() > deadline:
+            if time.monotonic() > deadline or process.poll() is not None:
                 raise
             time.sleep(0.02)
 

@@ -3,12 +3,12 @@
 from functools import partial
 from typing import Any
 
-from svmviz.analysis.decomposition import CURVE_CS, CURVE_SIGMAS, Point, curve_point, learning_sizes
+from svmviz.analysis.curves import CURVE_CS, CURVE_SIGMAS, Point, curve_point, learning_sizes
 from svmviz.analysis.diagnosis import Diagnosis
 from svmviz.app.bundle import bundle
 from svmviz.app.controls import model_controls, settings_in_use
-from svmviz.app.curves import Curves
 from svmviz.app.live.blocks import Block, box, button, heading, message, progress, stat, text
+from svmviz.app.measurements import Curves
 from svmviz.app.plots import chart
 from svmviz.app.readouts import NOT_YET
 from svmviz.app.stage import Panel, lay_out
@@ -64,6 +64,8 @@ def panel(visit: Visit) -> Panel:
     diagnosis = curves.diagnosis()
     terms, errors, learning = _charts(visit, study, settings, curves)
     side = [_diagnosis(visit, diagnosis), progress(curves.answered, curves.asked), *terms]
+    if curves.current and not curves.current.converged:
+        side.insert(0, message("Some models did not converge. Lower C, or scale the features."))
     return Panel(
         [_sum(curves.current, noise_is_known=study.knows_noise), main],
         side,

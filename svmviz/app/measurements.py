@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-from svmviz.analysis.decomposition import (
+from svmviz.analysis.curves import (
     CURVE_CS,
     CURVE_SIGMAS,
     Point,
