@@ -1,7 +1,7 @@
 """What one browser shows: it runs the page for each request, and replies with the changes."""
 
 import logging
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import orjson
@@ -24,9 +24,11 @@ class Screen:
         self._handlers: dict[str, Handler] = {}
         self._shown: dict[str, Props] = {}
 
-    def frame(self, events: Iterable[tuple[str, Any]] = (), seq: int = 0) -> str:
+    def frame(self, events: Sequence[tuple[str, Any]] = (), seq: int = 0) -> str:
         visit = self.visit
         outline = visit.data_outline()
+        if not self._shown and any(id for id, _ in events):  # input from before a reconnection
+            self._flatten(self._build(), "root", {})
         for id, value in events:
             if id in self._handlers:
                 self._handle(id, value)

@@ -84,6 +84,8 @@ class LiveView {
 
   receive({ seq, changes, gone, address, mode, working, rerun }) {
     delete this.root.dataset.offline;
+    // The first frame of a connection is the whole page.
+    if (changes.root?.kind) gone = [...this.nodes.keys()].filter((id) => !(id in changes));
     if (seq === this.seq && this.inFlight) {
       clearTimeout(this.watchdog);
       // A control is set back to Python's value even if that did not change: input can be refused.

@@ -24,7 +24,7 @@ export function plot(view, id) {
   const el = frame.appendChild(document.createElement("div"));
   const self = { setZoom };
   const stale = new Set();
-  let props, zoom, camera, reported, timer, waitingSince, pointerDown, held;
+  let props, revision, zoom, camera, reported, timer, waitingSince, pointerDown, held;
 
   const goHome = () => shareZoom(null);
   const config = () => ({
@@ -138,7 +138,7 @@ export function plot(view, id) {
 
   function update(all, changed) {
     props = all;
-    if ("revision" in changed) zoom = reported = null;
+    if (props.revision !== revision) [revision, zoom, reported] = [props.revision, null, null];
     if ("look" in changed) frame.dataset.look = props.look;
     if ("legend" in changed) legend.replaceChildren(...props.legend.map(legendEntry));
     if ("pointer" in changed) frame.dataset.pointer = props.pointer;
