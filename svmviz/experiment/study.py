@@ -31,11 +31,12 @@ class Study:
         if len(y) > MOST_ROWS:
             kept, _ = split(y, 1 - MOST_ROWS / len(y), choice.seed)
             X, y = X[kept], y[kept]
-        classes, counts = np.unique(y, return_counts=True)
+        classes = np.unique(y)
         generator = BUILT_IN[choice.source].generator if choice.source in BUILT_IN else None
         source: Source
         if generator and not (choice.edits or choice.features or choice.classes):
-            source = Draws(generator, (int(counts[0]), int(counts[1])), choice.noise, choice.seed)
+            # One spare row would tip every very stiff or very narrow model to the same class.
+            source = Draws(generator, (len(y) // 2,) * 2, choice.noise, choice.seed)
         else:
             source = Bootstrap(X, y, choice.seed)
         large = len(y) * (1 if len(classes) == 2 else len(classes)) > LARGE
