@@ -2,6 +2,7 @@
 
 import os
 import statistics
+import subprocess
 import tempfile
 import time
 from collections.abc import Iterator
@@ -10,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.report import Reading, Row
+from benchmarks.report import Reading, Row, duration
 from tests.browser import harness
 from tests.browser.driver import App
 
@@ -50,7 +51,7 @@ def baseline_server(data: Path | None = None):
         script.write_text(source)
         private = ["--server.address", "127.0.0.1", "--browser.gatherUsageStats", "false"]
         command = [*harness.streamlit_command(port, script), *private, "--server.headless", "true"]
-        with harness.server(command, port, cwd=folder) as server:
+        with harness.server(command, port, cwd=folder, stderr=subprocess.DEVNULL) as server:
             yield server
 
 
@@ -138,6 +139,7 @@ def measure() -> Iterator[Row | Reading]:
             if folder := os.environ.get("SVMVIZ_REAL_DATA"):
                 yield from _banana(browser, visit, Path(folder, "banana.csv").resolve())
             yield from _frame_rates(visit)
+            yield from _long_work(visit)
 
 
 def _banana(browser, visit, path: Path) -> Iterator[Row]:
@@ -167,3 +169,18 @@ def _frame_rates(visit) -> Iterator[Reading]:
     with visit() as app:
         rate = frame_rate(app.press("Add"), app.on_screen(-1, 1), app.on_screen(2, -0.5))
     yield reading("Lab: dragging a point", rate, 25)
+    for idea in ("cost", "margin", "sum"):
+        with visit(f"ideas?idea={idea}") as app:
+            rate = frame_rate(app, app.along("C", 0.02), app.along("C", 0.98))
+        yield Reading(f"Ideas, {idea}: dragging C from end to end", f"{rate:.0f} frames/s")
+
+
+def _long_work(visit) -> Iterator[Reading]:
+    for page in ("Compare", "Bias and variance", "C × σ map", "Which model?"):
+        times = []
+        for size in (300, 3000):
+            with visit(f"?size={size}&seed=4") as app:
+                began = time.perf_counter()
+                app.go_to(page)
+                times.append(duration(time.perf_counter() - began))
+        yield Reading(f"{page}: from a click to all results, 300 → 3,000 rows", " → ".join(times))
