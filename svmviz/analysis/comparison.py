@@ -40,8 +40,9 @@ def measure(
     settings: Settings, X: Array, y: Array, cv: Any = 5, scale: str = "none"
 ) -> Measurement:
     """One column of the table. Give both models the same `cv`, so that their folds pair up."""
-    scored = score_folds(settings, [settings.C], X, y, folds(y, cv, X=X), scale)
-    Z = Scaler.fit(X, resolve(scale, X, settings.kernel)).apply(X)
+    method = resolve(scale, X, settings.kernel)
+    scored = score_folds(settings, [settings.C], X, y, folds(y, cv, X=X), method)
+    Z = Scaler.fit(X, method).apply(X)
     model, training = _timed(lambda: train(Z, y, replace(settings, trainer="exact")))
     rows = Z[np.arange(TIMED_ROWS) % len(Z)]
     _, predicting = _timed(lambda: model.predict(rows))

@@ -12,11 +12,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from svmviz.analysis.resampling import (
-    Bootstrap,
-)
+from svmviz.analysis.resampling import Bootstrap
 from svmviz.analysis.validation import (
     Array,
+    check_same_columns,
     check_shared_classes,
     checked_data,
     checked_held_out,
@@ -24,7 +23,9 @@ from svmviz.analysis.validation import (
 )
 from svmviz.data.dataset import DataError
 from svmviz.data.split import Rows
+from svmviz.model.inputs import check_signs
 from svmviz.model.settings import Settings
+from svmviz.model.spec import specs
 from svmviz.model.train import train
 
 Predictor = Callable[[Rows], Array]  # from training rows to predictions for the test rows
@@ -114,6 +115,9 @@ def bias_variance(
 
     if not isinstance(rounds, Integral) or rounds < 1:
         raise ValueError(f"rounds must be a whole number of 1 or more, not {rounds!r}.")
+    if random_state is not None:
+        specs(Settings)["random_state"].check("random_state", random_state)
+    check_same_columns(X, X_test)
     y, y_test = np.ravel(y), np.ravel(y_test)
     if isinstance(model, SVM):
         predict = _svm_predictor(model.settings(), X, y, X_test, y_test)
@@ -127,6 +131,7 @@ def bias_variance(
 def _svm_predictor(settings: Settings, X: Any, y: Array, X_test: Any, y_test: Array) -> Predictor:
     X, y = checked_data(X, y, settings)
     X_test, _ = checked_held_out((X_test, y_test), X, y, settings)
+    check_signs(X_test, settings)
 
     def predict(rows: Rows) -> Array:
         model = train(X[rows], y[rows], replace(settings, trainer="exact"))

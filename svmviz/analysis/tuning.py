@@ -11,6 +11,7 @@ from svmviz.analysis.validation import (
     Array,
     Fold,
     FoldScores,
+    check_same_columns,
     checked_data,
     checked_held_out,
     folds,
@@ -93,10 +94,10 @@ def tune_row(
     X: Array,
     y: Array,
     cuts: Sequence[Fold],
-    scale: str = "none",
+    method: str = "none",
 ) -> FoldScores:
-    """One row of the map. `cuts` comes from `folds` or `with_validation`."""
-    return score_folds(replace(settings, sigma=sigma), Cs, X, y, cuts, scale)
+    """One row of the map. `cuts` comes from `folds` or `with_validation`; `method` is resolved."""
+    return score_folds(replace(settings, sigma=sigma), Cs, X, y, cuts, method)
 
 
 def tune(
@@ -120,8 +121,11 @@ def tune(
     """
     settings = _settings_of(model)
     Cs, sigmas = _axis("Cs", Cs), _axis("sigmas", sigmas)
+    if validation is not None:
+        check_same_columns(X, validation[0])
     X, y = checked_data(X, y, settings)
-    method = resolve(scale, X, settings.kernel)
+    # Unasked, not even chi-square's features are scaled: `SVM` must be the model that was measured.
+    method = scale if scale == "none" else resolve(scale, X, settings.kernel)
     if validation is None:
         cuts = folds(y, cv, X=X)
     else:
@@ -140,7 +144,7 @@ def tune(
 def _settings_of(model: Any) -> Settings:
     if model is None or isinstance(model, Settings):
         return model or Settings()
-    if not hasattr(model, "settings"):
+    if isinstance(model, type) or not hasattr(model, "settings"):
         raise ValueError(f"model must be an svmviz.SVM or Settings, not {type(model).__name__}.")
     return model.settings()
 

@@ -10,10 +10,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from svmviz.data.dataset import DataError
-from svmviz.data.scaling import Scaler, resolve
+from svmviz.data.scaling import Scaler
 from svmviz.data.split import Rows, fold_numbers
 from svmviz.model.fitted import Model, decide, scores_of
-from svmviz.model.inputs import checked_rows
+from svmviz.model.inputs import check_labels, checked_rows
 from svmviz.model.settings import Settings
 from svmviz.model.train import train_along
 
@@ -27,11 +27,13 @@ def folds(y: Array, cv: Any = 5, *, seed: int | None = None, X: Array | None = N
     A seed shuffles the rows first. A count is lowered until two classes can reach every fold.
     """
     if hasattr(cv, "split") and not isinstance(cv, str):
-        return list(cv.split(y if X is None else X, y))
+        cv = cv.split(y if X is None else X, y)
     if isinstance(cv, str) or not np.iterable(cv):
         return _stratified(y, cv, seed)
     if not (pairs := list(cv)):
         raise ValueError("cv holds no folds.")
+    if not all(len(y[held_out]) for _, held_out in pairs):
+        raise ValueError("cv has a fold that holds out no rows.")
     return pairs
 
 
@@ -70,10 +72,9 @@ class FoldScores(NamedTuple):
 
 
 def score_folds(
-    settings: Settings, Cs: Sequence[float], X: Array, y: Array, cuts: Sequence[Fold], scale: str
+    settings: Settings, Cs: Sequence[float], X: Array, y: Array, cuts: Sequence[Fold], method: str
 ) -> FoldScores:
-    """Scaling is fitted inside each fold."""
-    method = resolve(scale, X, settings.kernel)
+    """The resolved scaling `method` is fitted inside each fold."""
     hits, converged = [], []
     for kept, held_out in cuts:
         scaler, models = fit_along(settings, Cs, X[kept], y[kept], method)
@@ -87,8 +88,9 @@ def checked_data(X: ArrayLike, y: ArrayLike, settings: Settings) -> tuple[Array,
     rows, labels = checked_rows(X, settings), np.ravel(y)
     if len(labels) != len(rows) or not len(rows):
         raise DataError(f"Every row needs one label: got {len(rows):,} and {len(labels):,}.")
+    check_labels(labels)
     if labels.dtype.kind == "f" and not np.array_equal(labels, labels.round()):
-        raise DataError("The labels hold fractions or NaN, so they are not classes.")
+        raise DataError("The labels hold fractions, so they are not classes.")
     return rows, labels
 
 
@@ -101,6 +103,13 @@ def checked_held_out(
         raise DataError(f"The held-out rows have {rows.shape[1]} features, not {X.shape[1]}.")
     check_shared_classes(y, labels)
     return rows, labels
+
+
+def check_same_columns(X: Any, X_held_out: Any) -> None:
+    """Arrays forget the names that show two data frames' columns to be in different orders."""
+    names, others = (list(getattr(rows, "columns", ())) for rows in (X, X_held_out))
+    if names and others and names != others:
+        raise DataError("The held-out rows must have the columns of X, in the same order.")
 
 
 def check_shared_classes(y: Array, y_held_out: Array) -> None:

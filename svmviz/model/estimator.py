@@ -12,7 +12,8 @@ from sklearn.utils.metaestimators import available_if
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
-from svmviz.model.inputs import check_signs, checked_rows, is_text
+from svmviz.model.fitted import Model
+from svmviz.model.inputs import check_labels, check_signs, checked_rows, encode, is_text
 from svmviz.model.probability import calibrate, probabilities
 from svmviz.model.settings import Settings
 from svmviz.model.spec import specs
@@ -26,7 +27,8 @@ class SVM(ClassifierMixin, BaseEstimator):
     `predict_proba` on held-out folds. The input is never scaled.
 
     Learned: `classes_`, `objective_` (J), `support_` (row indices), `intercept_` (k,), `coef_`
-    (k, features) when linear, and `model_`, the whole `Model`. k is 1 for two classes.
+    (k, features) when linear, and `model_`, the whole `Model`. k is 1 for two classes. Descent has
+    no α, so its `support_` is the rows on or inside their margin.
     """
 
     def __init__(
@@ -73,18 +75,21 @@ class SVM(ClassifierMixin, BaseEstimator):
         values = {name: getattr(self, name) for name in specs(Settings)}
         if self.random_state is None:
             values["random_state"] = int(np.random.default_rng().integers(2**32))
-        return Settings(**values)
+        # NumPy's scalars, as a parameter grid gives them, would compute in their own narrow types.
+        plain = {name: v.item() for name, v in values.items() if isinstance(v, np.generic)}
+        return Settings(**values | plain)
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         settings = self.settings()
         X = self._validated(X, settings, reset=True)
         y = column_or_1d(y, warn=True)
+        check_labels(y)
         assert_all_finite(y, input_name="y")
         check_classification_targets(y)
         self.model_ = model = train(X, y, settings)
         self.classes_ = model.classes
         self.objective_ = model.objective
-        self.support_ = model.support
+        self.support_ = model.support if model.run is None else _inside_margin(model, y)
         self.intercept_ = model.intercepts
         self.temperature_ = calibrate(X, y, settings) if self._has_probabilities() else None
         if not model.converged:
@@ -141,3 +146,10 @@ class SVM(ClassifierMixin, BaseEstimator):
         tags.input_tags.positive_only = self.kernel == "chi2"
         tags.input_tags.string = self.kernel == "string"
         return tags
+
+
+def _inside_margin(model: Model, y: np.ndarray) -> np.ndarray:
+    if model.settings.loss != "hinge":
+        return model.support
+    margins = encode(y, len(y))[1] * model.train_scores.T
+    return np.flatnonzero((margins <= model.settings.delta).any(axis=0))

@@ -94,6 +94,8 @@ class Model:
         if known.shape[1:] != (2,):
             raise ValueError("Only a model of two numeric features has a surface.")
         xs, ys = np.asarray(xs, dtype=float), np.asarray(ys, dtype=float)
+        if xs.ndim != 1 or ys.ndim != 1:
+            raise ValueError("xs and ys must be the grid's two axes, each a flat list of numbers.")
         if self.centres is None:
             w = self.parameters[:, :, None, None]
             sums = w[:, 0] * xs + w[:, 1] * ys[:, None]

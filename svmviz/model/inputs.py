@@ -15,6 +15,8 @@ def is_text(X: np.ndarray) -> bool:
 
 def checked_rows(data: ArrayLike, settings: Settings) -> np.ndarray:
     """`data` as the kernel needs it: floats (rows, features), or one string a row."""
+    if hasattr(data, "toarray"):
+        raise ValueError("Sparse data is not supported: convert it with .toarray().")
     X = np.asarray(data, dtype=object if settings.kernel == "string" else None)
     if settings.kernel == "string":
         if X.size and (not is_text(X) or X.shape[1:] not in ((), (1,))):
@@ -23,7 +25,10 @@ def checked_rows(data: ArrayLike, settings: Settings) -> np.ndarray:
     if is_text(X):
         name = KERNELS[settings.kernel]
         raise ValueError(f"The {name} kernel needs numbers: for text, use the string kernel.")
-    X = X.astype(float, copy=False)
+    try:
+        X = X.astype(float, copy=False)
+    except (TypeError, ValueError) as error:
+        raise ValueError(f"The features must be numbers, with no gaps ({error}).") from None
     if X.ndim != 2 or not X.shape[1]:
         raise ValueError(f"X must have the shape (rows, features), not {X.shape}.")
     largest = np.maximum(X.max(initial=0), -X.min(initial=0))
@@ -55,13 +60,22 @@ def check_signs(X: np.ndarray, settings: Settings) -> None:
         raise ValueError("Negative values in data: scale features to [0, 1] for the chi2 kernel.")
 
 
+def check_labels(y: np.ndarray) -> None:
+    """Gaps come as NaN, None or pandas' NA. None of them can be sorted among words."""
+    try:
+        complete = bool((y == y).all()) and (y.dtype != object or None not in y.tolist())
+    except TypeError:
+        complete = False
+    if not complete:
+        raise ValueError("The labels hold NaN or missing values: drop those rows.")
+
+
 def encode(labels: ArrayLike, rows: int) -> tuple[np.ndarray, np.ndarray]:
     """The classes, and y = ±1 for each one-vs-rest problem, shape (k, rows)."""
     y = np.asarray(labels)
     if y.shape != (rows,):
         raise ValueError(f"y must hold one label for each of {rows:,} rows, not shape {y.shape}.")
-    if np.any(y != y):
-        raise ValueError("The labels hold NaN.")
+    check_labels(y)
     classes, indices = np.unique(y, return_inverse=True)
     if len(classes) < 2:
         found = "one class" if len(classes) else "no rows"

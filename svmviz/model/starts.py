@@ -90,7 +90,8 @@ def libsvm(problem: Problem, space: Coefficients, deadline: float) -> np.ndarray
     iterations = int(min(15 * rows, seconds / (1e-9 * effort * rows)))
     svc = SVC(C=problem.c / lift, tol=LIBSVM_TOLERANCE, max_iter=iterations, **kernel)
     with warnings.catch_warnings(), config_context(assume_finite=True):
-        warnings.simplefilter("ignore", ConvergenceWarning)
+        # Filters are shared by all threads, so this one must hide libsvm's warning and no other.
+        warnings.filterwarnings("ignore", "Solver terminated early", ConvergenceWarning)
         svc.fit(X, problem.y)
     beta = np.zeros(rows)
     beta[svc.support_] = svc.dual_coef_[0]

@@ -10,13 +10,11 @@ from numpy.typing import ArrayLike
 from svmviz.model.basis import Basis
 from svmviz.model.certificate import Problem
 from svmviz.model.exact import CERTIFIED, multipliers, solve
-from svmviz.model.fitted import Model, scores_of
+from svmviz.model.fitted import Model
 from svmviz.model.objective import LOSSES, loss_sum, objective
 from svmviz.model.record import train_by_descent
 from svmviz.model.settings import Settings
 from svmviz.model.starts import Start
-
-__all__ = ["remedy", "scores_of", "train", "train_along"]
 
 TIME_LIMIT = 60.0  # seconds
 

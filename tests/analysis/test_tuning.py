@@ -1,12 +1,14 @@
 import pickle
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy.io import loadmat
-from sklearn.model_selection import GridSearchCV, ShuffleSplit
+from scipy.sparse import csr_array
+from sklearn.model_selection import GridSearchCV, ShuffleSplit, cross_val_score
 from sklearn.svm import SVC
 
-from svmviz import SVM, tune
+from svmviz import SVM, bias_variance, tune
 from svmviz.analysis.tuning import GRIDS, Tuning, tune_row
 from svmviz.analysis.validation import folds
 from svmviz.model.settings import Settings
@@ -72,6 +74,10 @@ def test_every_cell_can_be_loaded_into_the_sliders():
         ({"y": [0, 1]}, "one label"),
         ({"y": np.linspace(0, 1, 20)}, "not classes"),
         ({"X": np.full((20, 2), np.nan)}, "NaN"),
+        ({"X": csr_array(np.ones((20, 2)))}, "Sparse"),
+        ({"X": np.full((20, 2), pd.NA)}, "no gaps"),
+        ({"y": ["a", "b", "a", None] * 5}, "missing values"),
+        ({"cv": [(np.arange(20), np.arange(0))]}, "no rows"),
         ({"model": SVC()}, "not SVC"),
         ({"scale": "zscore"}, "scale must"),
         ({"validation": ([[1, 2, 3]], ["A"])}, "3 features"),
@@ -82,3 +88,19 @@ def test_bad_input_is_named(load, change, message):
     X, y = load("moons", 20)
     with pytest.raises(ValueError, match=message):
         tune(**{"X": X, "y": y} | change)
+
+
+def test_chi2_is_measured_on_the_features_as_given(load):
+    X, y = load("moons")
+    X, model = 10 * (X - X.min()), SVM("chi2", sigma=0.1)
+    score = tune(X, y, [1], [0.1], model=model).scores.item()
+    assert score == pytest.approx(cross_val_score(model, X, y).mean())
+
+
+def test_held_out_columns_in_another_order_are_refused(load):
+    X, y = load("moons", 20)
+    frame = pd.DataFrame(X, columns=["a", "b"])
+    with pytest.raises(ValueError, match="same order"):
+        tune(frame, y, validation=(frame[["b", "a"]], y))
+    with pytest.raises(ValueError, match="same order"):
+        bias_variance(SVM(), frame, y, frame[["b", "a"]], y)

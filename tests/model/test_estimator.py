@@ -62,3 +62,26 @@ def test_divergence_warns_with_the_remedy(moons):
     svm = SVM(trainer="descent", schedule="constant", reduction="mean", learning_rate=10, lam=100)
     with pytest.warns(ConvergenceWarning, match="Lower the learning rate"):
         svm.fit(*moons())
+
+
+def test_the_support_under_descent_is_nearly_that_of_the_optimum(moons):
+    X, y = moons()
+    rough, exact = (set(SVM(trainer=name).fit(X, y).support_) for name in ("descent", "exact"))
+    assert len(rough & exact) > 0.8 * len(rough | exact)
+    assert not len(SVM(trainer="descent", loss="logistic").fit(X, y).support_)
+
+
+def test_numpy_scalars_act_as_plain_numbers(moons):
+    narrow, plain = (SVM(trainer="descent", batch_size=size) for size in (np.int8(64), 64))
+    assert narrow.fit(*moons()).objective_ == plain.fit(*moons()).objective_
+
+
+@pytest.mark.parametrize("gap", [None, np.nan, pd.NA])
+def test_a_missing_label_is_named(gap):
+    with pytest.raises(ValueError, match="missing values"):
+        SVM().fit([[0], [1], [2]], np.array(["a", "b", gap], dtype=object))
+
+
+def test_a_surface_takes_axes_and_not_a_mesh(moons):
+    with pytest.raises(ValueError, match="two axes"):
+        SVM().fit(*moons()).surface(*np.meshgrid([0, 1], [0, 1]))

@@ -12,8 +12,9 @@ from sklearn.metrics.pairwise import chi2_kernel, polynomial_kernel, rbf_kernel
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.svm import SVC
 
+from svmviz.model.fitted import scores_of
 from svmviz.model.settings import Settings
-from svmviz.model.train import remedy, scores_of, train, train_along
+from svmviz.model.train import remedy, train, train_along
 
 pytestmark = pytest.mark.usefixtures("numpy_only")
 
