@@ -7,6 +7,8 @@ from svmviz.model.settings import KERNELS, Settings
 
 MAX_KERNEL_ROWS = 20_000
 MAX_LANDMARKS = 1_000
+LANDMARK_CELLS = 25_000_000  # rows × landmarks, unless more are asked for
+MAX_STEPS = 1_000_000
 
 
 def is_text(X: np.ndarray) -> bool:
@@ -50,6 +52,8 @@ def check_domain(X: np.ndarray, settings: Settings) -> None:
     for name in ("C", "lam", "delta", "sigma"):
         if not 1e-15 <= (value := getattr(settings, name)) <= 1e15:
             raise ValueError(f"{name} must be between 1e-15 and 1e15, not {value}.")
+    if settings.trainer == "descent" and settings.steps > MAX_STEPS:
+        raise ValueError(f"steps must be at most {MAX_STEPS:,}, not {settings.steps:,}.")
     if settings.kernel == "polynomial" and settings.degree * np.log10(X.shape[1] + 1) > 40:
         raise ValueError(f"Degree {settings.degree} overflows the kernel: lower it.")
     check_signs(X, settings)
@@ -86,7 +90,7 @@ def encode(labels: ArrayLike, rows: int) -> tuple[np.ndarray, np.ndarray]:
 
 def choose_landmarks(X: np.ndarray, settings: Settings) -> np.ndarray:
     """Which training rows X serve as landmarks. A larger choice contains each smaller one."""
-    count = settings.n_landmarks or MAX_LANDMARKS
+    count = settings.n_landmarks or min(MAX_LANDMARKS, max(LANDMARK_CELLS // len(X), 1))
     if count > MAX_LANDMARKS:
         raise ValueError(f"n_landmarks must be at most {MAX_LANDMARKS:,}, not {count:,}.")
     rng = np.random.default_rng(settings.random_state)

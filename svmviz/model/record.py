@@ -1,5 +1,6 @@
 """Run descent and keep its path, so that it can be replayed."""
 
+import math
 from time import perf_counter
 
 import numpy as np
@@ -12,7 +13,8 @@ from svmviz.model.spaces import Computed
 
 BLOWN_UP = 1_000  # times the J of the start
 HUGE = 1e100  # a weight beyond which J could overflow
-MAX_RECORDED_SCORES = 5_000_000
+USUAL_SCORES = 5_000_000  # recorded in a run: beyond it, only every 100th step is kept
+MOST_SCORES = 12_000_000  # and beyond this, only every 200th, 300th…
 
 
 def train_by_descent(basis: Basis, deadline: float) -> Model:
@@ -22,7 +24,8 @@ def train_by_descent(basis: Basis, deadline: float) -> Model:
     with np.errstate(over="ignore", invalid="ignore"):
         steps, w, b = _path(basis, deadline)
         scores, b, norms = _measure(basis, w, b)
-        losses = loss_sum(basis.Y * scores, settings)
+        parts = np.array_split(scores, 1 + scores.size // USUAL_SCORES * 4)
+        losses = np.concatenate([loss_sum(basis.Y * part, settings) for part in parts])
         objectives = objective(losses, norms, basis.rows, settings)
         blown = np.flatnonzero(~(objectives <= BLOWN_UP * max(objectives[0], _untrained(basis))))
     diverged_at = int(steps[blown[0]]) if len(blown) else None
@@ -53,8 +56,9 @@ def train_by_descent(basis: Basis, deadline: float) -> Model:
 def _path(basis: Basis, deadline: float) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The recorded steps (r,), with w (r, k, size) and b (r, k) at each."""
     k, total = len(basis.Y), basis.settings.steps
-    most = min(100, MAX_RECORDED_SCORES // basis.Y.size)
-    stride = next((gap for gap in (1, 2, 5, 10, 20, 50) if total <= gap * most), 100)
+    most = min(100, USUAL_SCORES // basis.Y.size)
+    widest = 100 * math.ceil(total / 100 * k * max(basis.rows, basis.space.size) / MOST_SCORES)
+    stride = next((gap for gap in (1, 2, 5, 10, 20, 50) if total <= gap * most), widest)
     wanted = {1, 2, 5, 10, total}  # a blow-up is over within a few steps
     labels = basis.Y[0] if k == 1 else basis.Y.T
     records = []

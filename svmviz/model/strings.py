@@ -18,16 +18,15 @@ def substring_features(strings: np.ndarray, length: int) -> tuple["csr_array", l
     from scipy.sparse import csr_array
 
     column_of: dict[str, int] = {}
-    columns = [
+    found = (
         column_of.setdefault(text[start : start + length], len(column_of))
         for text in map(str, strings)
         for start in range(len(text) - length + 1)
-    ]
-    rows = np.repeat(np.arange(len(strings)), [max(len(s) - length + 1, 0) for s in strings])
-    counts = csr_array(
-        (np.ones(len(rows)), (rows, np.array(columns, dtype=int))),
-        shape=(len(strings), len(column_of)),
     )
+    columns = np.fromiter(found, dtype=np.int32)
+    ends = np.cumsum([0, *(max(len(text) - length + 1, 0) for text in strings)], dtype=np.int32)
+    counts = csr_array((np.ones(len(columns)), columns, ends), shape=(len(strings), len(column_of)))
+    counts.sum_duplicates()
     counts.data /= np.repeat(np.sqrt(counts.power(2).sum(axis=1)), np.diff(counts.indptr))
     return counts, list(column_of)
 

@@ -8,6 +8,7 @@ from sklearn.model_selection import train_test_split
 
 from svmviz.data.builtin import BUILT_IN
 from svmviz.data.split import split
+from svmviz.model import record
 from svmviz.model.fitted import decide
 from svmviz.model.settings import KERNELS, Settings
 from svmviz.model.train import remedy, train
@@ -145,3 +146,16 @@ def test_running_out_of_time(moons):
     assert model.timed_out
     assert not model.converged
     assert model.run.steps[-1] <= 1
+
+
+def test_a_long_run_on_many_rows_keeps_a_bounded_record(moons, monkeypatch):
+    monkeypatch.setattr(record, "USUAL_SCORES", 100)
+    monkeypatch.setattr(record, "MOST_SCORES", 500)
+    X, y = moons(100)
+    run = train(X, y, Settings(kernel="linear", trainer="descent", steps=1000)).run
+    assert run.steps.tolist() == [0, 1, 2, 5, 10, 200, 400, 600, 800, 1000]
+
+
+def test_an_endless_run_is_refused(moons):
+    with pytest.raises(ValueError, match="steps must be at most"):
+        train(*moons(), Settings(trainer="descent", steps=10**10))

@@ -69,3 +69,10 @@ def test_the_choice_of_landmarks(moons):
     assert few < more < most
     assert choose_landmarks(X[:9], Settings(n_landmarks=30)).tolist() == list(range(9))
     assert len(choose_landmarks(np.zeros((9, 2)), Settings(n_landmarks=4))) == 4
+
+
+def test_very_many_rows_get_fewer_landmarks_unless_more_are_asked_for():
+    X = np.random.default_rng(0).normal(size=(100_000, 1))
+    assert len(choose_landmarks(X[:25_000], Settings())) == MAX_LANDMARKS
+    assert len(choose_landmarks(X, Settings())) == 250
+    assert len(choose_landmarks(X, Settings(n_landmarks=300))) == 300
