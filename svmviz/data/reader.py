@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from os import PathLike
+from os.path import expanduser
 from pathlib import Path
 
 from svmviz.data.dataset import DataError
@@ -45,6 +46,7 @@ def read_table(
         choice.features, choice.set_aside = roles.choose_features(sheet, choice.label, asked)
         if label is None:
             labels.check_guess(sheet, choice.label)
+            sheet = replace(sheet, notes=sheet.notes + roles.rivals(sheet, choice.label))
         table = build_table(sheet, choice)
         labels.check_classes(table.y, sheet.columns[choice.label], table.label_name)
         labels.check_ends(sheet, table.y, header_guessed=header is None)
@@ -72,7 +74,7 @@ def read_test_table(
 def _content(source: Source) -> bytes:
     if not isinstance(source, bytes):
         try:
-            with open(source, "rb") as file:
+            with open(expanduser(source), "rb") as file:
                 source = file.read(MAX_FILE_BYTES + 1)
         except OSError as error:
             raise DataError(f"Cannot open it ({error.strerror}). Check the path.") from None
@@ -87,6 +89,8 @@ def _content(source: Source) -> bytes:
 @contextmanager
 def _named(source: Source, name: str | None) -> Iterator[None]:
     """Start every message with the file's name, and keep it to one line."""
+    if not isinstance(source, str | PathLike | bytes):
+        raise DataError(f"Give a file's path or its bytes, not a {type(source).__name__}.")
     if name is None and not isinstance(source, bytes):
         name = Path(source).name
     try:

@@ -233,3 +233,31 @@ def test_unusable_columns_can_be_chosen_again(content, options, cause):
     with pytest.raises(ColumnError, match=re.escape(cause)) as caught:
         read(content, **options)
     assert len(pickle.loads(pickle.dumps(caught.value)).reading.columns) == 3
+
+
+def test_a_column_of_rare_remarks_is_not_the_label():
+    content = text("{a},{b},{y},", "width,height,kind,remark\n")
+    data = read(content.replace("cat,", "cat,odd", 1).replace("dog,", "dog,redo", 1))
+    assert data.y.tolist() == Y
+
+
+def test_a_code_named_after_the_label_is_no_feature():
+    data = read(text("{a},{b},{n},{y}", "width,height,kind_code,kind\n"))
+    assert data.reading.set_aside == {2: "repeats the label"}
+
+
+def test_a_doubtful_label_comes_with_its_rivals():
+    rows = "".join(f"{row % 2},{row / 7},{row % 4}\n" for row in range(24))
+    assert "could also be 'admit'" in read("admit,gpa,rank\n" + rows).reading.notes[0]
+    assert not read("admit,gpa,rank\n" + rows, label="rank").reading.notes
+
+
+def test_a_minus_before_the_currency():
+    assert read("debt,kind\n$5.50,a\n-$2.25,b\n$1.00,a\n").X.ravel().tolist() == [5.5, -2.25, 1]
+
+
+@pytest.mark.parametrize("odd", ['"Hello" she said', '"never closed, sadly'])
+def test_quotation_marks_in_tab_separated_sentences_are_text(odd):
+    sentences = [odd if row == 3 else "Sentence" + " and more" * row for row in range(24)]
+    content = "".join(f"{y}\t{sentence}\n" for y, sentence in zip(Y, sentences, strict=True))
+    assert read(content).X.tolist() == sentences

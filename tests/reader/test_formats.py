@@ -198,3 +198,26 @@ def test_damage_gives_a_table_or_a_message(kind):
         except DataError as error:
             outcome = len(str(error).splitlines()) == 1
         assert outcome
+
+
+@pytest.mark.parametrize("left", [0, 2])
+def test_a_class_merged_down_a_column_holds_for_each_row(left):
+    book, file = openpyxl.Workbook(), io.BytesIO()
+    book.active.append([])
+    for row in [["a", "b", "kind"], [1, 2, "cat"], [3, 4], [5, 6, "dog"], [7, 8], [9, 9]]:
+        book.active.append([None] * left + row)
+    for top in (3, 5):
+        book.active.merge_cells(None, top, left + 3, top + 1, left + 3)
+    book.save(file)
+    data = read_table(file.getvalue())
+    assert (data.y.tolist(), data.reading.dropped) == (["cat", "cat", "dog", "dog"], 1)
+
+
+def test_text_pasted_into_one_column_of_a_sheet():
+    with pytest.raises(DataError, match="Text to Columns"):
+        read_table(workbook([[line] for line in CSV.decode().split()]))
+
+
+def test_a_source_that_is_no_file_is_named():
+    with pytest.raises(DataError, match="path or its bytes"):
+        read_table(io.BytesIO(CSV))

@@ -54,6 +54,18 @@ def swollen_workbook():
     return file.getvalue()
 
 
+def repeated_text():
+    book, plain, file = openpyxl.Workbook(), io.BytesIO(), io.BytesIO()
+    for _ in range(2000):
+        book.active.append([0])
+    book.save(plain)
+    with zipfile.ZipFile(plain) as parts, zipfile.ZipFile(file, "w") as archive:
+        for name in parts.namelist():
+            archive.writestr(name, parts.read(name).replace(b't="n"', b't="s"'))
+        archive.writestr("xl/sharedStrings.xml", f"<sst><si><t>{'z' * 10**6}</t></si></sst>")
+    return file.getvalue()
+
+
 def sparse_arff():
     attributes = b"".join(b"@attribute a%d real\n" % place for place in range(MAX_FEATURES))
     return b"@relation r\n" + attributes + b"@data\n" + b"{0 1}\n" * MAX_ROWS
@@ -76,6 +88,7 @@ CASES = {
     "mat densified": (lambda: mat(sparse.csc_array((MAX_ROWS, MAX_FEATURES))), "limit of 200 MB"),
     "mat unpacked": (lambda: mat(np.zeros((6000, MAX_FEATURES))), "limit of 200 MB"),
     "xlsx densified": (far_cell, "limit of 200 MB"),
+    "xlsx repeated text": (repeated_text, "limit of 200 MB"),
     "xlsx unpacked": (swollen_workbook, "limit of 200 MB"),
 }
 

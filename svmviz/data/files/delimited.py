@@ -20,6 +20,8 @@ from svmviz.data.limits import MEGABYTE
 
 SEPARATORS = {"\t": "tab", ";": "semicolon", ",": "comma", "|": "pipe", " ": "space"}
 _DECLARED = re.compile(rb'"?sep=([\t;,| ])"?[ \t]*(?=[\r\n])')
+_OPENING = rb'"(?<![^\t\n]")'  # a quote at the start of a tab-separated cell
+_CLOSING = re.compile(_OPENING + rb'(?:[^"]++|"")*+("(?= *[\t\r\n]|\Z))?')
 _SEPARATOR = re.compile(r"[\t;,|]")
 
 
@@ -31,6 +33,8 @@ def read_delimited(text: bytes, header: bool | None) -> Sheet:
         start = text[: MEGABYTE - 1]
         present = [separator for separator in SEPARATORS if separator.encode() in start]
         separator = max([*present, " "], key=partial(_plausibility, start))
+    if separator == "\t":
+        text = _with_sound_quotes(text)
     layout = find_layout(take_head(_records(text, separator)), header)
     if len(layout.names) < 2:
         raise DataError(
@@ -50,6 +54,13 @@ def read_delimited(text: bytes, header: bool | None) -> Sheet:
         header=layout.header,
         notes=tuple(notes),
     )
+
+
+def _with_sound_quotes(text: bytes) -> bytes:
+    """Tab-separated sentences are often unquoted, so that their quotation marks are just text."""
+    if all(_CLOSING.findall(text)):
+        return text
+    return re.sub(_OPENING + rb"[^\t\r\n]*", lambda c: b'"%s"' % c[0].replace(b'"', b'""'), text)
 
 
 def _lines(text: bytes) -> Iterator[str]:

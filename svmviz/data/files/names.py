@@ -13,7 +13,7 @@ LIKELY_LABELS = (
 _RANKS = {name: rank for rank, name in enumerate(SURE_LABELS + LIKELY_LABELS)}
 _ID = re.compile(r"(?i:(.*[\W_])?id|id[\W_].*|unnamed: \d+|编号|序号)|.*[a-z](Id|ID)")
 _COUNTER = re.compile(
-    r"(.*[\W_])?(no|nr|num|number)\.?|#|index|idx|row(names|\.names|number)?|obs|sample|"
+    r"(.*[\W_])?(no|nr|num|number)\.?|#|index|level_0|idx|row(names|\.names|number)?|obs|sample|"
     r"case|subject|patient|(user|customer|patient|sample)id|column 1",
     re.IGNORECASE,
 )
@@ -27,6 +27,12 @@ def folded(text: str) -> str:
 
 def label_rank(name: str) -> int | None:
     return _RANKS.get(folded(name).replace("_", " ").removesuffix(" label"))
+
+
+def names_same(name: str, label: str) -> bool:
+    """Whether a column may be the label again: `target` beside `class`, `kind_code` and `kind`."""
+    words, label_words = (set(re.split(r"[\W_]+", folded(each))) for each in (name, label))
+    return label_rank(name) is not None or label_words <= words or words <= label_words
 
 
 def names_id(name: str) -> bool:

@@ -22,6 +22,7 @@ _NUMBER = {
 }
 _PLAIN = {mark: str.maketrans(mark, ".", group + " '’") for mark, group in _GROUPING.items()}
 _BOOKKEEPING_MINUS = re.compile(r"\(([\d.,]+)\)|([\d.,]+)-")
+_DEBT = re.compile(r"-[$€£¥₹]")
 _WITH_UNIT = re.compile(
     r"([$€£¥₹]?)\s?([-+]?\d(?:[\d.,\s]{0,30}\d)?)\s?([$€£¥₹%]|°?[^\W\d_]{1,8})?"
 )
@@ -45,7 +46,7 @@ def is_number(cell: str) -> bool:
 
 def looks_numeric(cell: str) -> bool:
     """A number, perhaps with a unit."""
-    return is_number(cell) or bool(_WITH_UNIT.fullmatch(cell))
+    return is_number(cell) or bool(_with_unit(cell))
 
 
 def decimal_mark(cells: Iterable[str]) -> str | None:
@@ -63,13 +64,18 @@ def _plain_signs(cell: str) -> str:
     return cell
 
 
+def _with_unit(cell: str) -> re.Match[str] | None:
+    """Spreadsheets write a debt as -$5, with the sign before the currency."""
+    return _WITH_UNIT.fullmatch(f"{cell[1:2]}-{cell[2:]}" if _DEBT.match(cell) else cell)
+
+
 def without_unit(cells: list[str]) -> list[str]:
     """The cells without the unit or currency sign that all of them carry, if there is one."""
     bare, units = [], set()
     for cell in cells:
         if is_gap(cell):
             bare.append(cell)
-        elif parts := _WITH_UNIT.fullmatch(cell):
+        elif parts := _with_unit(cell):
             bare.append(parts[2])
             units.add((parts[1], parts[3]))
         else:

@@ -7,10 +7,18 @@ import numpy as np
 
 from svmviz.data.dataset import DataError
 from svmviz.data.files.labels import count_classes, looks_like_classes
-from svmviz.data.files.names import SURE_LABELS, folded, label_rank, names_counter, names_id
+from svmviz.data.files.names import (
+    SURE_LABELS,
+    folded,
+    label_rank,
+    names_counter,
+    names_id,
+    names_same,
+)
 from svmviz.data.files.numbers import is_number
 from svmviz.data.files.sheet import Column, Sheet, listed, quoted
 
+SCANT = 0.8  # the share of gaps from which a column is not taken for the label
 SEQUENCE_LETTERS = 6  # on average; texts with fewer are codes or dates
 
 
@@ -33,7 +41,7 @@ def find_column(sheet: Sheet, wanted: str | int) -> int:
 
 
 def find_columns(sheet: Sheet, wanted: Sequence[str | int]) -> tuple[int, ...]:
-    wanted = [wanted] if isinstance(wanted, str) else wanted
+    wanted = [wanted] if isinstance(wanted, str | int) else wanted
     return tuple(dict.fromkeys(find_column(sheet, each) for each in wanted))
 
 
@@ -52,6 +60,8 @@ def guess_label(sheet: Sheet, taken: Sequence[int]) -> int:
         if rank < len(SURE_LABELS) or count_classes(sheet.columns[place]) < 2:
             return place
     free = [place for place in free if not sheet.columns[place].missing.all()]
+    # Remarks and sums beside the table fill only a few rows.
+    free = [place for place in free if sheet.columns[place].missing.mean() < SCANT] or free
     if not free:
         raise DataError("No column is left for the label. Add one, or choose fewer features.")
     last = next((i for i in reversed(free) if not _is_id(sheet, i)), free[-1])
@@ -70,6 +80,22 @@ def _label_is_first(sheet: Sheet, first: Column, last: Column) -> bool:
     if not is_text and count_classes(first) < count_classes(last):
         raise DataError("The first column or the last could be the label. Choose one.")
     return is_text
+
+
+def rivals(sheet: Sheet, label: int) -> tuple[str, ...]:
+    """A note on the two-valued columns that a guess passed over for a weaker candidate."""
+    column, rank = sheet.columns[label], label_rank(sheet.names[label])
+    sure = sheet.label is not None or (rank is not None and rank < len(SURE_LABELS))
+    if sure or not sheet.header or count_classes(column) == 2:
+        return ()
+    if column.numbers is None and column is sheet.columns[-1]:
+        return ()
+    names = [
+        sheet.names[place]
+        for place, other in enumerate(sheet.columns)
+        if (rank is None or other is sheet.columns[-1]) and count_classes(other) == 2
+    ]
+    return (f"The label is a guess. It could also be {listed(names, 4)}.",) if names else ()
 
 
 def choose_features(
@@ -98,7 +124,9 @@ def _objection(sheet: Sheet, place: int, label: int) -> str:
         return "numbers mixed with text" if any(map(is_number, column.words[:20])) else "text"
     if column.missing.mean() > 0.5:
         return "mostly empty"
-    if label_rank(sheet.names[place]) is not None and _mirrors(column, sheet.columns[label]):
+    if names_same(sheet.names[place], sheet.names[label]) and _mirrors(
+        column, sheet.columns[label]
+    ):
         return "repeats the label"
     return ""
 
