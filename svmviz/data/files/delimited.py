@@ -33,8 +33,15 @@ def read_delimited(text: bytes, header: bool | None) -> Sheet:
         start = text[: MEGABYTE - 1]
         present = [separator for separator in SEPARATORS if separator.encode() in start]
         separator = max([*present, " "], key=partial(_plausibility, start))
-    if separator == "\t":
-        text = _with_sound_quotes(text)
+    try:
+        return _read(text, separator, header)
+    except DataError:
+        if separator != "\t" or all(_CLOSING.findall(text)):
+            raise
+    return _read(_with_quotes_as_text(text), separator, header)
+
+
+def _read(text: bytes, separator: str, header: bool | None) -> Sheet:
     layout = find_layout(take_head(_records(text, separator)), header)
     if len(layout.names) < 2:
         raise DataError(
@@ -56,10 +63,8 @@ def read_delimited(text: bytes, header: bool | None) -> Sheet:
     )
 
 
-def _with_sound_quotes(text: bytes) -> bytes:
+def _with_quotes_as_text(text: bytes) -> bytes:
     """Tab-separated sentences are often unquoted, so that their quotation marks are just text."""
-    if all(_CLOSING.findall(text)):
-        return text
     return re.sub(_OPENING + rb"[^\t\r\n]*", lambda c: b'"%s"' % c[0].replace(b'"', b'""'), text)
 
 

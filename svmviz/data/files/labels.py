@@ -50,10 +50,15 @@ def text_array(words: Sequence[str], codes: NDArray[Any]) -> NDArray[np.str_]:
     return np.array([unicodedata.normalize("NFC", word) for word in words], dtype=str)[codes]
 
 
+def is_sure(sheet: Sheet, place: int) -> bool:
+    """Whether the format or the column's name leaves no doubt that it is the label."""
+    rank = label_rank(sheet.names[place])
+    return sheet.label is not None or (rank is not None and rank < len(SURE_LABELS))
+
+
 def check_guess(sheet: Sheet, place: int) -> None:
     """A column picked for its position alone must not be a measurement or a name."""
-    rank = label_rank(sheet.names[place])
-    if sheet.label is not None or (rank is not None and rank < len(SURE_LABELS)):
+    if is_sure(sheet, place):
         return
     count, rows = count_classes(sheet.columns[place]), len(sheet.lines)
     if max(3, 0.8 * rows) < count <= MAX_CLASSES:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from svmviz.data.dataset import DataError
-from svmviz.data.files.labels import count_classes, looks_like_classes
+from svmviz.data.files.labels import count_classes, is_sure, looks_like_classes
 from svmviz.data.files.names import (
     SURE_LABELS,
     folded,
@@ -83,17 +83,17 @@ def _label_is_first(sheet: Sheet, first: Column, last: Column) -> bool:
 
 
 def rivals(sheet: Sheet, label: int) -> tuple[str, ...]:
-    """A note on the two-valued columns that a guess passed over for a weaker candidate."""
+    """A note on the two-valued columns that were passed over for a label of more classes."""
     column, rank = sheet.columns[label], label_rank(sheet.names[label])
-    sure = sheet.label is not None or (rank is not None and rank < len(SURE_LABELS))
-    if sure or not sheet.header or count_classes(column) == 2:
+    if is_sure(sheet, label) or not sheet.header or count_classes(column) == 2:
         return ()
     if column.numbers is None and column is sheet.columns[-1]:
         return ()
     names = [
         sheet.names[place]
         for place, other in enumerate(sheet.columns)
-        if (rank is None or other is sheet.columns[-1]) and count_classes(other) == 2
+        if rank is None or other is sheet.columns[-1]
+        if (other.numbers is None or other.whole) and count_classes(other) == 2
     ]
     return (f"The label is a guess. It could also be {listed(names, 4)}.",) if names else ()
 
