@@ -82,7 +82,7 @@ class SVM(ClassifierMixin, BaseEstimator):
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         settings = self.settings()
         X = self._validated(X, settings, reset=True)
-        y = column_or_1d(y, warn=True)
+        y = np.asarray(column_or_1d(y, warn=True))
         check_labels(y)
         assert_all_finite(y, input_name="y")
         check_classification_targets(y)

@@ -36,8 +36,10 @@ def checked_rows(data: ArrayLike, settings: Settings) -> np.ndarray:
     largest = np.maximum(X.max(initial=0), -X.min(initial=0))
     if not np.isfinite(largest):
         raise ValueError("The features hold NaN or infinite values.")
-    if largest > 1e50 ** (1 / settings.degree if settings.kernel == "polynomial" else 1):
-        raise ValueError(f"Features as large as {largest:.3g} overflow the kernel: scale them.")
+    degree = settings.degree if settings.kernel == "polynomial" else 1
+    if largest > 1e50 ** (1 / degree):
+        cure = "scale them, or lower the degree" if degree > 1 else "scale them"
+        raise ValueError(f"Features as large as {largest:.3g} overflow the kernel: {cure}.")
     return X
 
 
@@ -56,6 +58,8 @@ def check_domain(X: np.ndarray, settings: Settings) -> None:
         raise ValueError(f"steps must be at most {MAX_STEPS:,}, not {settings.steps:,}.")
     if settings.kernel == "polynomial" and settings.degree * np.log10(X.shape[1] + 1) > 40:
         raise ValueError(f"Degree {settings.degree} overflows the kernel: lower it.")
+    if settings.kernel == "string" and max(map(len, X)) < settings.degree:
+        raise ValueError(f"No text has a substring of {settings.degree} letters: lower the degree.")
     check_signs(X, settings)
 
 

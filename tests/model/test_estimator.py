@@ -85,3 +85,8 @@ def test_a_missing_label_is_named(gap):
 def test_a_surface_takes_axes_and_not_a_mesh(moons):
     with pytest.raises(ValueError, match="two axes"):
         SVM().fit(*moons()).surface(*np.meshgrid([0, 1], [0, 1]))
+
+
+def test_substrings_longer_than_every_text_are_refused():
+    with pytest.raises(ValueError, match="lower the degree"):
+        SVM("string", degree=5).fit(["abcd", "dcb"], [0, 1])
