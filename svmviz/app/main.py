@@ -12,10 +12,13 @@ from svmviz.app.visit import Visit
 from svmviz.experiment.link import from_fields
 
 HERE = Path(__file__).parent
+ABOUT = "**svmviz** shows how a support vector machine works."
 
 
 def main() -> None:
-    st.set_page_config("svmviz", (HERE / "icon.svg").read_text("utf-8"), layout="wide")
+    icon = (HERE / "icon.svg").read_text("utf-8")
+    # Without an item of our own, Streamlit hides its menu, and the choice of theme with it.
+    st.set_page_config("svmviz", icon, layout="wide", menu_items={"About": ABOUT})
     st.logo((HERE / "logo.svg").read_text("utf-8"), size="large")
     if "visit" not in st.session_state:
         st.session_state.visit = _arrive()

@@ -7,6 +7,7 @@ from sklearn.svm import SVC
 
 from svmviz import SVM
 from svmviz.experiment.prepare import prepare
+from svmviz.figures.palette import DARK
 from tests.browser.harness import LAPTOP, PHONE
 
 SLIDERS = {"C": "C", "λ": "lam", "δ": "delta", "Learning rate": "learning_rate", "σ": "sigma"}
@@ -163,3 +164,15 @@ def test_a_phone_shows_the_plot_and_slides_by_touch(visitor):
     assert app.experiment.settings.C > 50
     assert app.area()["y"] > 0
     assert_on_level(app, "Separator", trained(app).decision_function, 0)
+
+
+def test_nothing_of_the_last_model_stays_in_the_picture(app):
+    app.press("Clear")
+    assert app.locator("#plot-lab .shapelayer path").count() == 0
+
+
+def test_the_theme_can_be_switched_from_the_menu(app):
+    app.get_by_test_id("stMainMenuButton").click()
+    app.get_by_role("menuitemradio", name="Dark").click()
+    paper = "(paper) => document.querySelector('#plot-lab').layout.paper_bgcolor === paper"
+    app.wait_for_function(paper, arg=DARK.paper)

@@ -56,6 +56,10 @@ export function plot(view, id) {
     }
     for (const name of stale) if (name !== "hover") stale.delete(name);
     waitingSince = null;
+    // Plotly clears a shape in the "between" layer only when it draws another of the same index.
+    for (let index = props.shapes.length; index < el.layout?.shapes?.length; index++) {
+      el.querySelector(`.layer-between [data-index="${index}"]`)?.remove();
+    }
     Plotly.react(el, data, { ...layout, shapes: props.shapes }, config()).then(() => whole && report());
     if (first) el.on("plotly_relayout", zoomed);
   }
