@@ -37,6 +37,8 @@ def test_a_link_asks_for_its_file_and_then_shows_the_same_picture(app, visitor):
     assert other.locator(".point").count() == 0
     close_menu(other.menu("Your data").upload("copy.csv", table()))
     assert other.stat("Margin width") == app.stat("Margin width")
+    other.open(link).menu("Your data").upload("other.csv", table(labels=("a", "b")))
+    assert "other.csv is not the file that the link was made with" in other.words
 
 
 def test_a_bad_file_is_explained_and_the_work_stays(app):
@@ -45,6 +47,12 @@ def test_a_bad_file_is_explained_and_the_work_stays(app):
     assert app.upload("empty.csv", b"\n").locator(".said.warning").is_visible()
     assert (app.experiment.data.source, app.experiment.settings.C) == ("moons", 7)
     assert app.locator("#plot-lab .point").count() == 300
+
+
+def test_a_refused_file_does_not_hide_the_options_of_the_one_in_use(app):
+    app.menu("Your data").upload("ads.csv", table()).upload("empty.csv", b"\n")
+    close_menu(app).menu("Your data")
+    assert app.get_by_text("ads.csv: semicolon-separated text").is_visible()
 
 
 def test_the_label_can_be_changed(app):

@@ -37,6 +37,8 @@ def toolbar(visit: Visit) -> None:
             if popover.open:
                 with popover:
                     menu(visit)
+            elif menu is upload_menu:
+                visit.state.pop("refused", None)  # next time, it shows the file in use
         st.space("stretch")
         for label, action, help in (
             (
@@ -57,4 +59,5 @@ def _load_tutorial(visit: Visit) -> None:
 
 
 def _reset(visit: Visit) -> None:
-    visit.open(Experiment(data=visit.experiment.data))
+    idea = visit.experiment.view.idea  # a place in the app, more than a setting
+    visit.open(Experiment(data=visit.experiment.data).changed("view", idea=idea))

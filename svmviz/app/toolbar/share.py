@@ -43,4 +43,3 @@ def _open(visit: Visit, content: bytes) -> None:
         visit.open_undoably(saved.load(content))
     except ValueError as error:
         raise ValueError(f"That experiment cannot be opened. {error}") from None
-    visit.state.pop("refused", None)

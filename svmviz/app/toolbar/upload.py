@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 MEGABYTES = MAX_FILE_BYTES // MEGABYTE
 MOST_COLUMNS_LISTED = 60
+WITHOUT_HEADER_ROW = ("MATLAB", "LIBSVM", "ARFF")
 ENCODINGS = ("utf-8", "utf-16", "cp1252", "cp1251", "gb18030", "big5", "shift_jis", "euc-kr")
 
 
@@ -56,9 +57,14 @@ def _reading(upload: Upload, error: ValueError | None) -> "Reading | None":
 def _receive(visit: Visit, name: str, content: bytes) -> None:
     upload, awaited = Upload.of(name, content), visit.experiment.data.file
     if awaited and awaited.content is None and (supplied := awaited.supplied(upload)):
-        _try(visit, supplied, lambda: visit.set("data", file=supplied))
-    else:
-        _try(visit, upload, lambda: choose_source(visit, "file", file=upload, test_file=None))
+        return _try(visit, supplied, lambda: visit.set("data", file=supplied))
+    _try(visit, upload, lambda: choose_source(visit, "file", file=upload, test_file=None))
+    _note_if_other(visit, awaited, upload)
+
+
+def _note_if_other(visit: Visit, awaited: Upload | None, upload: Upload | None) -> None:
+    if awaited and awaited.content is None and upload and not awaited.supplied(upload):
+        visit.notice = f"{upload.name} is not the file that the link was made with."
 
 
 def _reread(visit: Visit, upload: Upload, **options: Any) -> None:
@@ -130,12 +136,13 @@ def _choices(visit: Visit, upload: Upload, reading: "Reading | None") -> None:
                 accept_new_options=True,
                 width=150,
             )
-        choice(
-            st.checkbox,
-            "First row holds names",
-            reading.header if reading else bool(upload.header),
-            lambda header: reread(header=header, label=None, columns=None),
-        )
+        if not (reading and reading.format.startswith(WITHOUT_HEADER_ROW)):
+            choice(
+                st.checkbox,
+                "First row holds names",
+                reading.header if reading else bool(upload.header),
+                lambda header: reread(header=header, label=None, columns=None),
+            )
     if not reading:
         return
     # With many features, it is the few left out that can be listed.
@@ -169,6 +176,7 @@ def _test_file(visit: Visit) -> None:
         if not data.test_file or data.test_file.content:  # no link is waiting for this file
             edits = Edits(added=edits.added)
         _try(visit, data.file, lambda: visit.set("data", test_file=test_file, edits=edits))
+        _note_if_other(visit, data.test_file, test_file)
 
     if data.test_file and data.test_file.content is not None:
         say(f"Test set: {data.test_file.name}.")
