@@ -5,11 +5,14 @@ import math
 from svmviz.app.live.blocks import Block, box, heading, message, stat, table, text
 from svmviz.experiment.result import Result
 from svmviz.experiment.words import equivalent_call, number, percent, trouble
+from svmviz.model.spec import specs
 from svmviz.model.strings import heaviest_substrings
 
 NOT_YET = "…"
 SUBSTRINGS_SHOWN = 8
 WEIGHTS_SHOWN = 4
+TOO_NARROW = 3.5  # times below the usual σ
+NEARLY_ALL = 0.8
 
 
 def headline(result: Result) -> Block:
@@ -39,8 +42,26 @@ def _excess(share: float) -> str:
 
 
 def warning(result: Result) -> Block | None:
-    words = trouble(result)
-    return message(words) if words and not result.provisional else None
+    if words := trouble(result):
+        return None if result.provisional else message(words)
+    return _too_narrow(result)
+
+
+def _too_narrow(result: Result) -> Block | None:
+    """In a plane, a narrow kernel's islands are plain to see. The score view hides them."""
+    problem, settings = result.problem, result.settings
+    if problem.is_plane or settings.kernel not in ("gaussian", "landmarks"):
+        return None
+    usual = min(problem.usual_sigma, specs(settings)["sigma"].high)
+    if settings.sigma > usual / TOO_NARROW:
+        return None
+    symptom = "Nearly every training row is a support vector"
+    if not result.has_margin:
+        symptom = "The model cannot generalise"
+    elif len(result.fit.optimum.support) < NEARLY_ALL * len(result.fit.rows):
+        return None
+    cause = f"at σ = {settings.sigma:g}, these rows are too far apart to influence each other"
+    return message(f"{symptom}: {cause}. Try σ near {float(f'{usual:.1g}'):g}.", "hint")
 
 
 def confusion(result: Result) -> Block:

@@ -20,8 +20,7 @@ def result_for(
 ) -> Result:
     """`slot` names the place on the page, whose last model is the warm start."""
     problem = problem or visit.problem(settings.kernel)
-    if problem.hint:
-        raise ValueError(problem.hint)
+    problem.require_two_classes()
     focus, key = visit.experiment.view.focus, ("fit", problem.key, settings)
     kind = problem.view_key, problem.train_rows.bit_length(), settings.kernel, settings.trainer
     last_kind, last = visit.state.get(f"{slot} fit", (None, None))

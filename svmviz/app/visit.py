@@ -64,7 +64,7 @@ class Visit:
             experiment = replace(
                 experiment,
                 settings=problem.suited(experiment.settings),
-                rival=problem.suited(experiment.rival),
+                rival=problem.suited(experiment.rival, for_numbers="linear"),
             )
         if (experiment.data, experiment.settings) != (
             self.experiment.data,

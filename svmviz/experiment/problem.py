@@ -69,6 +69,15 @@ class Problem:
             return f"Every training point is {self.classes[present[0]]}. Add a second class."
         return None
 
+    def require_two_classes(self) -> None:
+        if self.hint:
+            raise ValueError("This needs points of two classes. Draw some in the Lab.")
+
+    @cached_property
+    def usual_sigma(self) -> float:
+        """A width in proportion to the distances between rows, as scikit-learn would choose."""
+        return float(np.sqrt(self.thinned.Z.var(axis=0).sum() / 2))
+
     @cached_property
     def drawn(self) -> Array:
         """The rows that a plot shows: all of them, or a sample of a large set."""
@@ -84,11 +93,11 @@ class Problem:
         thinned = self.thinned
         return thinned, thinned._sample(np.flatnonzero(thinned.is_train), train_rows)
 
-    def suited(self, settings: Settings) -> Settings:
+    def suited(self, settings: Settings, for_numbers: str = "gaussian") -> Settings:
         """`settings` with a kernel that can read these rows."""
         if self.is_text == (settings.kernel == "string"):
             return settings
-        return replace(settings, kernel="string" if self.is_text else "gaussian")
+        return replace(settings, kernel="string" if self.is_text else for_numbers)
 
     def __getstate__(self) -> dict[str, Any]:
         """A copy sent to a worker process leaves behind what can be worked out again."""

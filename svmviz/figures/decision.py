@@ -34,7 +34,12 @@ def places(problem: Problem, result: Result | None) -> Array:
         return problem.X[problem.drawn]
     assert result
     thinned = problem.thinned
-    return np.column_stack([result.f[problem.drawn], principal_component(thinned.Z, thinned.key)])
+    up = thinned.X if _is_line(problem) else principal_component(thinned.Z, thinned.key)
+    return np.column_stack([result.f[problem.drawn], up])
+
+
+def _is_line(problem: Problem) -> bool:
+    return problem.X.shape[1:] == (1,)
 
 
 def home(
@@ -48,13 +53,14 @@ def home(
         return Window.around(xy, equal=problem.shared_unit, pixels=pixels)
     assert result
     reach = 1.2 * (result.settings.delta if result.has_margin else 1)
-    return Window.around(np.vstack([xy, [[-reach, 0], [reach, 0]]]), pixels=pixels)
+    return Window.around(np.vstack([xy, [[-reach, xy[0, 1]], [reach, xy[0, 1]]]]), pixels=pixels)
 
 
 def empty_scene(problem: Problem, window: Window) -> Scene:
     """The points of a plane with no model yet."""
     layers = point_layers(problem, places(problem, None))
-    return Scene("", *window.axes(*problem.feature_names), layers, problem.shared_unit)
+    axes = window.axes(*problem.feature_names)
+    return Scene(_thinning(problem), *axes, layers, problem.shared_unit)
 
 
 def decision_scene(
@@ -71,7 +77,8 @@ def decision_scene(
     else:
         field = _score_field(result, window, temperature)
         name = problem.classes[result.positive]
-        titles = [f"Score f(x), positive for {name}", "First principal component"]
+        up = problem.feature_names[0] if _is_line(problem) else "First principal component"
+        titles = [f"Score f(x), positive for {name}", up]
     layers = [*field, *point_layers(problem, xy, result), *sign_layers(result, xy)]
     equal = problem.is_plane and problem.shared_unit
     return Scene(caption(result, temperature), *window.axes(*titles), layers, equal)
@@ -98,9 +105,15 @@ def caption(result: Result, temperature: float | None = None) -> str:
         parts.append(f"Shading steps at a probability of {levels}.")
     if result.record is not None and (run := result.fit.model.run):
         parts.append(f"Descent at step {run.steps[result.record]:,} of {run.steps[-1]:,}.")
-    if len(problem.drawn) < problem.total_rows:
-        parts.append(f"Drawing {len(problem.drawn):,} of {problem.total_rows:,} rows.")
-    return " ".join(filter(None, [result.provisional, *parts]))
+    landmarks = result.model.landmarks
+    if landmarks is not None and len(landmarks) < len(result.fit.rows):
+        parts.append(f"Landmarks: {len(landmarks):,} of the training rows.")
+    return " ".join(filter(None, [result.provisional, *parts, _thinning(problem)]))
+
+
+def _thinning(problem: Problem) -> str:
+    drawn, rows = len(problem.drawn), problem.total_rows
+    return f"Drawing {drawn:,} of {rows:,} rows." if drawn < rows else ""
 
 
 def _plane_field(result: Result, window: Window, temperature: float | None) -> list[Layer]:

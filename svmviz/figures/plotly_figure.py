@@ -60,7 +60,8 @@ def layout(scene: Scene, style: Style) -> Json:
             "t": 6,
             "b": (36 if style.small else 48) * scale,
         },
-        "xaxis": _axis(scene.x, style, gridded),
+        # Given labels are all shown, so on a phone they stand on end and need room.
+        "xaxis": _axis(scene.x, style, gridded) | {"automargin": bool(scene.x.ticks)},
         "yaxis": up | {"scaleanchor": "x"} if scene.equal else up,
         "showlegend": True,
         "legend": {

@@ -60,7 +60,7 @@ def sign_layers(result: Result, xy: Array) -> list[Layer]:
     wrong = result.predicted[drawn] != problem.y[drawn]
     layers.append(Marks("Mistake", xy[wrong], "cross", size + 2))
     landmarks = result.model.landmarks
-    if landmarks is not None and len(landmarks) < len(result.fit.rows):
+    if landmarks is not None and (result.settings.n_landmarks or np.inf) < len(result.fit.rows):
         if problem.is_plane:
             places = problem.scaler.invert(np.asarray(result.model.centres))
         else:

@@ -56,6 +56,7 @@ def test_too_many_rows_for_a_full_kernel_are_refused_with_the_way_out():
     data = DataChoice(source="file", file=Upload.of("big.csv", text.encode()))
     shown = Headless(experiment=Experiment(data))
     assert "use the landmarks or linear kernel" in shown.words
+    assert "Drawing 1,000 of 30,000 rows" in shown.words
     assert not shown.screen.work.is_waiting
     assert "Train accuracy" in shown.send(("settings-kernel", "linear")).words
 
@@ -67,6 +68,21 @@ def test_text_and_numbers_each_get_a_kernel_that_can_read_them():
     assert shown.send(("settings-kernel", "linear")).visit.experiment.settings.kernel == "string"
     shown.visit.set("data", source="moons")
     assert shown.visit.experiment.settings.kernel == "gaussian"
+    assert shown.visit.experiment.rival.kernel == "linear"
+
+
+def test_a_kernel_too_narrow_for_many_features_is_explained_with_a_width_that_works():
+    shown = Headless(query="source=wine&trainer=exact").finish()
+    assert "Nearly every training row is a support vector" in shown.words
+    advised = re.search(r"Try σ near (\d+)", shown.words)[1]
+    assert "Try σ" not in shown.send(("settings-sigma", advised)).finish().words
+    assert float(re.search(r"([\d.]+)%\nTest accuracy", shown.words)[1]) > 95
+    assert "Try σ" not in Headless(query="source=penguins").finish().words
+
+
+@pytest.mark.parametrize("page", ["compare", "bias-variance", "map", "which-model"])
+def test_a_page_without_drawing_tools_sends_an_empty_canvas_to_the_lab(page):
+    assert "Draw some in the Lab" in Headless(page, "source=blank").words
 
 
 @pytest.mark.parametrize("page", ["compare", "map"])

@@ -114,3 +114,17 @@ def test_the_disputed_area_is_where_two_models_differ():
 def test_the_figure_passes_plotlys_own_validation():
     figure = go.Figure(plotly_figure(decision_scene(run("source=iris&features=0_1"))))
     assert {"Separator", "Margins", "setosa"} <= {trace.name for trace in figure.data}
+
+
+def test_one_feature_is_drawn_up_in_its_own_units():
+    csv = "age,y\n" + "".join(f"{age}.5,{'ab'[age > 40]}\n" for age in (20, 52, 31, 60, 44, 27))
+    scene = decision_scene(run("test_size=0", csv))
+    assert scene.y.title == "age"
+    assert sorted(layer(scene, "b").xy[:, 1]) == [44.5, 52.5, 60.5]
+    assert scene.y.range[0] > 15
+
+
+def test_the_default_landmarks_of_a_large_set_are_counted_but_do_not_cover_it():
+    scene = decision_scene(run("kernel=landmarks&size=1100&test_size=0&sigma=2"))
+    assert "Landmarks: 1,000 of the training rows" in scene.title
+    assert "Landmark" not in [item.name for item in scene.layers]

@@ -22,16 +22,15 @@ from svmviz.figures.window import Window
 def suitable(visit: Visit, *, plane: bool = True, pair: bool = True, text: bool = False) -> Problem:
     """The visitor's rows, or a ValueError that says what to choose instead."""
     problem = visit.problem()
-    if problem.hint:
-        raise ValueError("This picture needs points of two classes. Draw some in the Lab.")
+    problem.require_two_classes()
     if problem.is_text and not text:
         raise ValueError(
             "This picture needs coordinates, and strings have none. Choose other data."
         )
     if plane and not problem.is_plane:
-        remedy = "Choose two under Data options." if problem.source_features > 1 else ""
+        remedy = " Choose two under Data options." if problem.source_features > 1 else ""
         count = len(problem.feature_names)
-        raise ValueError(f"This picture needs two features, and the model has {count:,}. {remedy}")
+        raise ValueError(f"This picture needs two features, and the model has {count:,}.{remedy}")
     if pair and (count := len(np.unique(problem.y[problem.is_train]))) > 2:
         raise ValueError(
             f"This picture needs two classes, and the data has {count}. "

@@ -27,7 +27,10 @@ FEW = 10  # landmarks, until the visitor chooses a number
 def panel(visit: Visit) -> Panel:
     problem = suitable(visit, plane=False, pair=False)
     if problem.is_train.all():
-        raise ValueError("This picture needs held-out rows. Raise the test share in Data options.")
+        remedy = (
+            "Choose other data" if problem.edited.all() else "Raise the test share in Data options"
+        )
+        raise ValueError(f"This picture needs held-out rows. {remedy}.")
     rows, chosen = problem.train_rows, settings_in_use(visit)
     count = min(chosen.n_landmarks or FEW, rows)
     settings = replace(chosen, kernel="landmarks", loss="hinge", n_landmarks=count)

@@ -47,8 +47,7 @@ def page(visit: Visit) -> Block:
 
 def panel(visit: Visit, *, can_load: bool = True) -> Panel:
     problem = visit.problem()
-    if problem.hint:
-        raise ValueError("There is nothing to separate yet. Draw points of two classes in the Lab.")
+    problem.require_two_classes()
     rows, features = problem.train_rows, len(problem.feature_names)
     rule = rule_of_thumb(rows, features, text=problem.is_text)
     sizes = stat("m: training rows", f"{rows:,}"), stat("n: features", f"{features:,}")

@@ -37,8 +37,7 @@ def page(visit: Visit) -> Block:
 def _study(visit: Visit, settings: Settings) -> tuple[Study, Block]:
     """How the rows are resampled, and the picture of the models that come of it."""
     problem = visit.problem(settings.kernel)
-    if problem.hint:
-        raise ValueError(problem.hint)
+    problem.require_two_classes()
     study = visit.work.now(("study", problem.key), Study.of, problem, visit.experiment.data)
     if problem.is_plane:
         return study, bundle(visit, study, settings)
@@ -63,15 +62,16 @@ def panel(visit: Visit) -> Panel:
     curves = Curves(visit, study, settings)
     diagnosis = curves.diagnosis()
     terms, errors, learning = _charts(visit, study, settings, curves)
-    side = [_diagnosis(visit, diagnosis), progress(curves.answered, curves.asked), *terms]
+    stage = [_sum(curves.current, noise_is_known=study.knows_noise), main]
+    side = [_diagnosis(visit, diagnosis), progress(curves.answered, curves.asked)]
+    below = [*errors, learning]
+    if visit.problem().is_plane:
+        side += terms
+    else:  # the curves take the place of the separators
+        stage, below = [*stage, box("below", *terms, *below)], []
     if curves.current and not curves.current.converged:
         side.insert(0, message("Some models did not converge. Lower C, or scale the features."))
-    return Panel(
-        [_sum(curves.current, noise_is_known=study.knows_noise), main],
-        side,
-        [*errors, learning],
-        _facts(curves.current, diagnosis),
-    )
+    return Panel(stage, side, below, _facts(curves.current, diagnosis))
 
 
 def _sum(point: Point | None, *, noise_is_known: bool) -> Block:

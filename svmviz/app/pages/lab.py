@@ -49,7 +49,7 @@ def panel(visit: Visit, *, tools: bool = True) -> Panel:
     except ValueError as error:
         if not problem.is_plane:
             raise
-        hint = box("stats", message(str(error), "hint" if problem.hint else "warning"))
+        hint = box("stats", message(problem.hint, "hint") if problem.hint else message(str(error)))
         return Panel([hint, toolbar, show(None, partial(empty_scene, problem))], [box("readout")])
     result = replayed(visit, finished)
     temperature = temperature_for(visit, finished) if result is finished else None

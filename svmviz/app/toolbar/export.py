@@ -74,8 +74,7 @@ def _figure_downloads(visit: Visit, names: list[str]) -> None:
 
 def _model_downloads(visit: Visit, settings: Settings) -> None:
     problem = visit.problem(settings.kernel)
-    if problem.hint:
-        raise ValueError(problem.hint)
+    problem.require_two_classes()
     has_steps = settings.trainer == "descent"
     about_script = "Reproduces the exact model in scikit-learn."
     if not holds_data(problem):
