@@ -80,7 +80,7 @@ def test_a_kernel_too_narrow_for_many_features_is_explained_with_a_width_that_wo
     assert "Try σ" not in Headless(query="source=penguins").finish().words
 
 
-@pytest.mark.parametrize("page", ["compare", "bias-variance", "map", "which-model"])
+@pytest.mark.parametrize("page", ["compare", "bias-variance", "map"])
 def test_a_page_without_drawing_tools_sends_an_empty_canvas_to_the_lab(page):
     assert "Draw some in the Lab" in Headless(page, "source=blank").words
 

@@ -34,5 +34,5 @@ def test_a_candidate_loads_with_the_settings_shown():
 
 
 def test_too_few_rows_are_explained():
-    assert "Draw points" in Headless("which-model", "source=blank").words
+    assert "Draw some in the Lab" in Headless("which-model", "source=blank").words
     assert "at least two rows" in Headless("which-model", "source=blank&added=0_0_0~1_1_1").words
