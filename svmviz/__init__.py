@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
 __all__ = ["SVM", "bias_variance", "read_table", "tune"]
 
-# Loaded on first use: scikit-learn and pandas would add a second to the app's launch.
+# Loaded on first use: scikit-learn and the file readers would slow the app's launch.
 _HOMES = {
     "SVM": "svmviz.model.estimator",
     "bias_variance": "svmviz.analysis.decomposition",

@@ -53,8 +53,7 @@ def candidates(X: Array, scale: str = "none") -> dict[str, Settings]:
     if X.ndim == 1:
         return {f"Substrings of {k}": Settings(kernel="string", degree=k) for k in (2, 3, 4, 5)}
     Z = Scaler.fit(X, resolve(scale, X)).apply(X)
-    # At this width the kernel is scikit-learn's default, for features with equal means.
-    sigma = _on_slider(np.sqrt(Z.var(axis=0).sum() / 2))
+    sigma = _on_slider(usual_sigma(Z))
     return {
         "Linear SVM": Settings(kernel="linear"),
         "Logistic regression": Settings(kernel="linear", loss="logistic"),
@@ -63,6 +62,11 @@ def candidates(X: Array, scale: str = "none") -> dict[str, Settings]:
         ),
         "Gaussian SVM": Settings(kernel="gaussian", sigma=sigma),
     }
+
+
+def usual_sigma(Z: Array) -> float:
+    """A width in proportion to the distances between rows, much as scikit-learn would choose."""
+    return float(np.sqrt(Z.var(axis=0).sum() / 2))
 
 
 def _on_slider(sigma: float) -> float:

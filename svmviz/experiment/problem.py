@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from svmviz.analysis.advice import usual_sigma
 from svmviz.data.scaling import Scaler
 from svmviz.data.split import rows_by_class
 from svmviz.model.settings import Settings
@@ -75,8 +76,7 @@ class Problem:
 
     @cached_property
     def usual_sigma(self) -> float:
-        """A width in proportion to the distances between rows, as scikit-learn would choose."""
-        return float(np.sqrt(self.thinned.Z.var(axis=0).sum() / 2))
+        return usual_sigma(self.thinned.Z)
 
     @cached_property
     def drawn(self) -> Array:

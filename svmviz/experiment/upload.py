@@ -48,7 +48,7 @@ class Upload:
     def table(self, features: tuple[int, ...] = ()) -> "Table":
         """The file as read; with `features`, just those among the table's own features."""
         if features not in self._tables:
-            from svmviz.data.reader import read_table  # pandas is slow to import
+            from svmviz.data.reader import read_table  # its libraries are slow to import
 
             label, columns = self.label, self.columns
             if features:
