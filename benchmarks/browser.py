@@ -169,7 +169,7 @@ def _frame_rates(visit) -> Iterator[Reading]:
     with visit() as app:
         rate = frame_rate(app.press("Add"), app.on_screen(-1, 1), app.on_screen(2, -0.5))
     yield reading("Lab: dragging a point", rate, 25)
-    for idea in ("cost", "margin", "sum"):
+    for idea in ("cost", "sum"):
         with visit(f"ideas?idea={idea}") as app:
             rate = frame_rate(app, app.along("C", 0.02), app.along("C", 0.98))
         yield Reading(f"Ideas, {idea}: dragging C from end to end", f"{rate:.0f} frames/s")

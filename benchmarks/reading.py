@@ -1,8 +1,9 @@
 """Reading a large file with no options, against pandas given the right ones."""
 
-import io
+import tempfile
 from collections.abc import Iterator
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -22,18 +23,11 @@ def measure() -> Iterator[Row]:
     frame = pd.DataFrame(rng.normal(size=(ROWS, 9)).round(5)).add_prefix("x")
     frame["class"] = rng.choice(["benign", "malignant"], ROWS)
     for dialect, options in DIALECTS.items():
-        content = frame.to_csv(index=False, **options).encode()
-        peer = partial(_read_with_pandas, content, options)
-        np.testing.assert_allclose(read_table(content).X, peer().iloc[:, :9])
-        yield Row(
-            task=f"Read {ROWS:,} rows × 10 columns, {dialect}",
-            peer="pandas.read_csv",
-            ours=fastest(partial(read_table, content)),
-            theirs=fastest(peer),
-            target=0.5,
-            note="pandas is told the separator and the decimal mark",
-        )
-
-
-def _read_with_pandas(content: bytes, options: dict[str, str]) -> pd.DataFrame:
-    return pd.read_csv(io.BytesIO(content), **options)
+        with tempfile.TemporaryDirectory() as folder:
+            path = Path(folder, "table.csv")
+            frame.to_csv(path, index=False, **options)
+            peer = partial(pd.read_csv, path, **options)
+            np.testing.assert_allclose(read_table(path).X, peer().iloc[:, :9])
+            ours, theirs = fastest(partial(read_table, path)), fastest(peer)
+        task = f"Read {ROWS:,} rows × 10 columns, {dialect}"
+        yield Row(task, "pandas.read_csv", ours, theirs, 0.5)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from os import PathLike
+from os import PathLike, fstat
 from os.path import expanduser
 from pathlib import Path
 
@@ -75,7 +75,8 @@ def _content(source: Source) -> bytes:
     if not isinstance(source, bytes):
         try:
             with open(expanduser(source), "rb") as file:
-                source = file.read(MAX_FILE_BYTES + 1)
+                size = fstat(file.fileno()).st_size or MAX_FILE_BYTES  # a pipe tells none
+                source = file.read(min(size, MAX_FILE_BYTES) + 1)
         except OSError as error:
             raise DataError(f"Cannot open it ({error.strerror}). Check the path.") from None
     if len(source) > MAX_FILE_BYTES:

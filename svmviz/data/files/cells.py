@@ -46,6 +46,7 @@ def to_column(cells: pa.ChunkedArray, mark: str | None = ".", separator: str = "
         return Column.of_numbers(_floats(cells))
     if (mark or usual_mark(separator)) == ".":
         with suppress(pa.ArrowInvalid):
+            cells[:10].cast(pa.float64())  # Arrow is slow to give up on a whole column of words
             return Column.of_numbers(_floats(cells.cast(pa.float64())))
     encoded = cells.combine_chunks().dictionary_encode(null_encoding="encode")
     words = [(word or "").strip() for word in encoded.dictionary.to_pylist()]

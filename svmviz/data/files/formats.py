@@ -9,11 +9,13 @@ import numpy as np
 from svmviz.data.dataset import DataError
 from svmviz.data.files.delimited import read_delimited
 from svmviz.data.files.libsvm import is_libsvm, read_libsvm
+from svmviz.data.files.regular import line_breaks
 from svmviz.data.files.sheet import Sheet, quoted
 from svmviz.data.files.weka import is_arff, read_arff
 from svmviz.data.files.workbook import read_workbook
 from svmviz.data.limits import MAX_LINES, check_shape
 
+PLAIN_SAMPLE = 2**16  # bytes. Where none is above 127, the rest can tell no more.
 _USE = "Use CSV, xlsx, LIBSVM text, .mat or ARFF."
 _SAVE_V7 = "Save it again with save('-v7', 'data.mat', 'X', 'y')."
 _OTHER_KINDS = {
@@ -44,7 +46,8 @@ def read_sheet(
         from svmviz.data.files.matlab import read_matlab  # SciPy is slow to import
 
         return read_matlab(content, test)
-    encoding = encoding or chardet.detect(content, max_bytes=len(content))["encoding"]
+    telling = PLAIN_SAMPLE if content.isascii() else len(content)
+    encoding = encoding or chardet.detect(content, max_bytes=telling)["encoding"]
     text = _as_utf8(content, encoding)
     if is_arff(text):
         sheet = read_arff(text)
@@ -60,8 +63,8 @@ def _as_utf8(content: bytes, encoding: str | None) -> bytes:
     if encoding is None:
         raise DataError(f"This is binary data, not a table. {_USE}")
     try:
-        decoded = content.decode(encoding)
-        text = content if encoding == "ascii" else decoded.removeprefix("\ufeff").encode()
+        is_plain = encoding == "ascii" and content.isascii()
+        text = content if is_plain else content.decode(encoding).removeprefix("\ufeff").encode()
     except UnicodeError:
         raise DataError(
             f"The text is not valid {encoding}. Choose its encoding, or save it as UTF-8."
@@ -70,6 +73,6 @@ def _as_utf8(content: bytes, encoding: str | None) -> bytes:
         raise DataError(f"{quoted(encoding)} is not an encoding. Try utf-8 or cp1252.") from None
     if b"\r" in text and re.search(rb"\r(?!\n)", text):
         text = text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-    if (lines := np.count_nonzero(np.frombuffer(text, np.uint8) == ord("\n"))) > MAX_LINES:
+    if (lines := sum(map(np.count_nonzero, line_breaks(text)))) > MAX_LINES:
         check_shape(int(lines), 0)
     return text

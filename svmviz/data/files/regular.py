@@ -1,5 +1,6 @@
 """The fast way through delimited text that has one full row a line and plain numbers."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,8 @@ from svmviz.data.files.header import COMMENT_MARKS
 from svmviz.data.files.layout import Layout, is_total
 from svmviz.data.files.numbers import GAPS
 from svmviz.data.limits import MAX_ROWS, MAX_UNPACKED_BYTES
+
+PIECE = 2**16  # bytes, which stay in the processor's cache
 
 
 def read_regular(
@@ -30,9 +33,7 @@ def read_regular(
     try:
         table = csv.read_csv(
             pa.py_buffer(text),
-            csv.ReadOptions(
-                use_threads=False, skip_rows=layout.first_line - 1, column_names=layout.names
-            ),
+            csv.ReadOptions(skip_rows=layout.first_line - 1, column_names=layout.names),
             csv.ParseOptions(delimiter=separator),
             csv.ConvertOptions(
                 column_types=dict(zip(layout.names, types, strict=True)),
@@ -49,9 +50,15 @@ def read_regular(
 
 def _filled_lines(text: bytes) -> NDArray[Any]:
     """The numbers of the lines that hold more than their line end."""
-    breaks = np.frombuffer(text, np.uint8) == ord("\n")
-    lengths = np.diff(np.flatnonzero(breaks), prepend=-1, append=len(text)) - 1
+    ends = [np.flatnonzero(piece) + n * PIECE for n, piece in enumerate(line_breaks(text))]
+    lengths = np.diff(np.concatenate(ends), prepend=-1, append=len(text)) - 1
     return np.flatnonzero(lengths > 1) + 1
+
+
+def line_breaks(text: bytes) -> Iterator[NDArray[np.bool_]]:
+    """Which bytes end a line, piece by piece."""
+    codes = np.frombuffer(text, np.uint8)
+    return (codes[start : start + PIECE] == ord("\n") for start in range(0, len(text), PIECE))
 
 
 def _may_hold_other_rows(table: pa.Table, separator: str) -> bool:
