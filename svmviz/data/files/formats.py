@@ -4,12 +4,11 @@ import re
 from dataclasses import replace
 
 import chardet
-import numpy as np
 
 from svmviz.data.dataset import DataError
 from svmviz.data.files.delimited import read_delimited
 from svmviz.data.files.libsvm import is_libsvm, read_libsvm
-from svmviz.data.files.regular import line_breaks
+from svmviz.data.files.regular import count_lines
 from svmviz.data.files.sheet import Sheet, quoted
 from svmviz.data.files.weka import is_arff, read_arff
 from svmviz.data.files.workbook import read_workbook
@@ -73,6 +72,6 @@ def _as_utf8(content: bytes, encoding: str | None) -> bytes:
         raise DataError(f"{quoted(encoding)} is not an encoding. Try utf-8 or cp1252.") from None
     if b"\r" in text and re.search(rb"\r(?!\n)", text):
         text = text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-    if (lines := sum(map(np.count_nonzero, line_breaks(text)))) > MAX_LINES:
-        check_shape(int(lines), 0)
+    if (lines := count_lines(text)) > MAX_LINES:
+        check_shape(lines, 0)
     return text

@@ -1,6 +1,5 @@
 """The fast way through delimited text that has one full row a line and plain numbers."""
 
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -14,16 +13,16 @@ from svmviz.data.files.layout import Layout, is_total
 from svmviz.data.files.numbers import GAPS
 from svmviz.data.limits import MAX_ROWS, MAX_UNPACKED_BYTES
 
-PIECE = 2**16  # bytes, which stay in the processor's cache
+PIECE = 2**18  # bytes, which stay in the processor's cache
 
 
 def read_regular(
     text: bytes, separator: str, mark: str | None, layout: Layout
 ) -> tuple[NDArray[Any], list[pa.ChunkedArray]] | None:
     """The line numbers and the columns, or None if the text must be read row by row."""
-    lines = _filled_lines(text)
-    lines = lines[lines >= layout.first_line]
-    if len(lines) > MAX_ROWS or len(lines) * len(layout.names) * 8 > MAX_UNPACKED_BYTES:
+    most = min(MAX_ROWS, MAX_UNPACKED_BYTES // (8 * len(layout.names)))
+    lines = np.arange(layout.first_line, count_lines(text) + 1)
+    if len(lines) > most and len(_filled_lines(text, layout.first_line)) > most:
         return None
     if b'"' in text and f'{separator} "'.encode() in text:  # Arrow would keep these quotes
         return None
@@ -43,22 +42,25 @@ def read_regular(
         )
     except pa.ArrowInvalid:
         return None
+    if len(table) != len(lines):
+        lines = _filled_lines(text, layout.first_line)
     if len(table) != len(lines) or _may_hold_other_rows(table, separator):
         return None
     return lines, table.columns
 
 
-def _filled_lines(text: bytes) -> NDArray[Any]:
-    """The numbers of the lines that hold more than their line end."""
-    ends = [np.flatnonzero(piece) + n * PIECE for n, piece in enumerate(line_breaks(text))]
-    lengths = np.diff(np.concatenate(ends), prepend=-1, append=len(text)) - 1
-    return np.flatnonzero(lengths > 1) + 1
-
-
-def line_breaks(text: bytes) -> Iterator[NDArray[np.bool_]]:
-    """Which bytes end a line, piece by piece."""
+def count_lines(text: bytes) -> int:
     codes = np.frombuffer(text, np.uint8)
-    return (codes[start : start + PIECE] == ord("\n") for start in range(0, len(text), PIECE))
+    pieces = (codes[start : start + PIECE] for start in range(0, len(text), PIECE))
+    breaks = sum(int(np.count_nonzero(piece == ord("\n"))) for piece in pieces)
+    return breaks + (not text.endswith(b"\n"))
+
+
+def _filled_lines(text: bytes, first: int) -> NDArray[Any]:
+    """The numbers, from `first` on, of the lines that hold more than their line end."""
+    breaks = np.frombuffer(text, np.uint8) == ord("\n")
+    lengths = np.diff(np.flatnonzero(breaks), prepend=-1, append=len(text)) - 1
+    return np.flatnonzero(lengths[first - 1 :] > 1) + first
 
 
 def _may_hold_other_rows(table: pa.Table, separator: str) -> bool:
