@@ -22,7 +22,7 @@ from tests.browser.driver import App
 
 PERIOD = 2  # seconds between one visitor's moves
 VISITORS, SECONDS = 100, 40
-UPDATES, UPDATES_A_VISIT = 20_000, 50
+UPDATES, UPDATES_A_VISIT, READINGS = 40_000, 50, 8
 
 
 @asynccontextmanager
@@ -114,7 +114,7 @@ def heavy_visitors(url: str):
 
 
 async def memory_use(server) -> list[float]:
-    """Megabytes of the server and its workers, after each quarter of the updates."""
+    """Megabytes of the server and its workers, read at even intervals."""
 
     async def come_and_go(number: int) -> None:
         async with room, visitor(server.url, number) as move:
@@ -122,8 +122,8 @@ async def memory_use(server) -> list[float]:
                 await move()
 
     room, process, readings = asyncio.Semaphore(10), psutil.Process(server.pid), []
-    for quarter in np.split(np.arange(UPDATES // UPDATES_A_VISIT), 4):
-        await asyncio.wait_for(asyncio.gather(*map(come_and_go, quarter.tolist())), 600)
+    for group in np.split(np.arange(UPDATES // UPDATES_A_VISIT), READINGS):
+        await asyncio.wait_for(asyncio.gather(*map(come_and_go, group.tolist())), 600)
         family = [process, *process.children(recursive=True)]
         readings.append(sum(member.memory_info().rss for member in family) / 2**20)
     return readings
@@ -155,8 +155,9 @@ def measure() -> Iterator[Reading]:
     with harness.server() as server:
         megabytes = run(memory_use(server))
     yield Reading(
-        f"Memory after each quarter of {UPDATES:,} updates by 400 passing visitors",
+        f"Memory after every {UPDATES // READINGS:,} updates, with visitors coming and going",
         ", ".join(f"{reading:.0f}" for reading in megabytes) + " MB",
         "levels off",
-        megabytes[-1] <= 1.05 * megabytes[-2],
+        # Readings rise and fall with garbage collection, so the halves' peaks are compared.
+        max(megabytes[READINGS // 2 :]) <= 1.05 * max(megabytes[: READINGS // 2]),
     )
