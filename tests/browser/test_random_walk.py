@@ -79,6 +79,6 @@ def test_a_random_walk_meets_no_error(app, seed):
                 app.keyboard.press("Escape")
                 app.wait_for_timeout(100)
             app.wait_for_selector(".live:not([data-state=waiting]) .page", timeout=30_000)
-            words = app.locator("body").inner_text()
+            words = app.locator("body").inner_text(timeout=30_000)
             assert not re.search(r"could not draw|encountered an error|\b(nan|NaN)\b", words)
     assert made > 0.7 * STEPS_A_PAGE * len(PAGES)
