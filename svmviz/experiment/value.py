@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
+from svmviz.analysis.tuning import GRIDS
 from svmviz.data.builtin import BUILT_IN
 from svmviz.data.limits import MAX_CLASSES
 from svmviz.data.scaling import SCALINGS
@@ -59,7 +60,7 @@ class View:
         "wide",
         "Grid",
         "The values of C and σ that the map tries.",
-        choices={"wide": "12 × 12", "ng": "Ng's 0.01, 0.03 … 30"},
+        choices={name: grid.title for name, grid in GRIDS.items()},
     )
     idea: str = setting(
         "cost",
