@@ -38,7 +38,8 @@ def test_every_package_has_a_place():
 @pytest.mark.parametrize("package", MAY_IMPORT)
 def test_imports_run_one_way(package):
     names = [name.split(".") for name in imports(package)]
-    assert {name[1] for name in names if name[0] == "svmviz"} <= MAY_IMPORT[package] | {package}
+    allowed = MAY_IMPORT[package] | {package, "errors", "chance"}
+    assert {name[1] for name in names if name[0] == "svmviz"} <= allowed
     assert package == "app" or not any(name[0] == "streamlit" for name in names)
     assert not any("pyplot" in name for name in names)
 

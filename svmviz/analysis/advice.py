@@ -11,6 +11,7 @@ from svmviz.analysis.tuning import Tuning, tune_row
 from svmviz.analysis.validation import Array, folds
 from svmviz.data.scaling import Scaler, resolve
 from svmviz.data.split import Rows, rows_by_class, split
+from svmviz.model.kernels import with_sigma
 from svmviz.model.settings import Settings
 from svmviz.model.spec import specs
 
@@ -91,7 +92,9 @@ def try_candidate(
     X, y = X[sample], y[sample]
     cuts = folds(y, seed=seed)
     widths = (1,) if settings.why_unused("sigma") else SEARCHED_WIDTHS
-    sigmas = list(dict.fromkeys(_on_slider(settings.sigma * width) for width in widths))
+    sigmas = list(
+        dict.fromkeys(_on_slider(with_sigma(settings, X).width * width) for width in widths)
+    )
     rows = {sigma: tune_row(settings, sigma, SEARCHED_CS, X, y, cuts, method) for sigma in sigmas}
     tied = Tuning.from_rows(SEARCHED_CS, sigmas, rows).best
     C, sigma = min(tied, key=lambda cell: (cell[0], -cell[1]))  # the smoothest of the best

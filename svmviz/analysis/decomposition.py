@@ -23,6 +23,7 @@ from svmviz.analysis.validation import (
 )
 from svmviz.data.dataset import DataError
 from svmviz.data.split import Rows
+from svmviz.errors import UserError
 from svmviz.model.inputs import check_signs
 from svmviz.model.settings import Settings
 from svmviz.model.spec import specs
@@ -61,7 +62,7 @@ def decompose(
     """
     predictions, y_test = np.asarray(predictions), np.asarray(y_test)
     if predictions.ndim != 2 or predictions.shape[1:] != y_test.shape or not predictions.size:
-        raise ValueError(
+        raise UserError(
             f"predictions must have shape (rounds, {y_test.size}), not {predictions.shape}."
         )
     classes = np.union1d(predictions, y_test)
@@ -75,7 +76,7 @@ def decompose(
     elif len(classes) == 2:
         truth = np.array([1 - bayes, bayes])
     else:
-        raise ValueError(f"bayes describes two classes, but there are {len(classes)}.")
+        raise UserError(f"bayes describes two classes, but there are {len(classes)}.")
     shares = votes[:, judged] / votes[:, judged].sum(axis=0)
     return _terms(shares, truth[:, judged], separate_noise=bayes is not None)
 
@@ -114,7 +115,7 @@ def bias_variance(
     from svmviz.model.estimator import SVM
 
     if not isinstance(rounds, Integral) or rounds < 1:
-        raise ValueError(f"rounds must be a whole number of 1 or more, not {rounds!r}.")
+        raise UserError(f"rounds must be a whole number of 1 or more, not {rounds!r}.")
     if random_state is not None:
         specs(Settings)["random_state"].check("random_state", random_state)
     check_same_columns(X, X_test)
@@ -147,7 +148,7 @@ def _estimator_predictor(model: Any, X: Any, y: Array, X_test: Any, y_test: Arra
     from sklearn.utils import indexable
 
     if is_regressor(model):
-        raise ValueError(f"model must be a classifier, and {type(model).__name__} is not.")
+        raise UserError(f"model must be a classifier, and {type(model).__name__} is not.")
     check_shared_classes(y, y_test)
     X, _ = indexable(X if hasattr(X, "shape") else np.asarray(X), y)
     by_position = getattr(X, "iloc", X)  # a DataFrame keeps its column names

@@ -42,7 +42,7 @@ def nodes_for(settings: Settings, scaler: Scaler, bounds: Bounds, centres: int) 
     nodes = np.full(2, float(USUAL_NODES))
     if settings.why_unused("sigma") is None:
         spans = np.abs([bounds[1] - bounds[0], bounds[3] - bounds[2]]) / scaler.scale
-        nodes = np.clip(NODES_PER_SIGMA * spans / settings.sigma, USUAL_NODES, MOST_NODES)
+        nodes = np.clip(NODES_PER_SIGMA * spans / settings.width, USUAL_NODES, MOST_NODES)
     nodes *= min(1.0, np.sqrt(MOST_PRODUCTS / (max(centres, 1) * nodes.prod())))
     across, up = np.maximum(nodes, FEWEST_NODES).astype(int)
     return int(across), int(up)

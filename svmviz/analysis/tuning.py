@@ -19,6 +19,7 @@ from svmviz.analysis.validation import (
     warn_not_converged,
 )
 from svmviz.data.scaling import resolve
+from svmviz.errors import UserError
 from svmviz.model.settings import Settings
 
 TIE = 1e-12  # equal accuracies can differ by the order in which their folds were added
@@ -145,12 +146,12 @@ def _settings_of(model: Any) -> Settings:
     if model is None or isinstance(model, Settings):
         return model or Settings()
     if isinstance(model, type) or not hasattr(model, "settings"):
-        raise ValueError(f"model must be an svmviz.SVM or Settings, not {type(model).__name__}.")
+        raise UserError(f"model must be an svmviz.SVM or Settings, not {type(model).__name__}.")
     return model.settings()
 
 
 def _axis(name: str, values: ArrayLike) -> list[float]:
     axis = np.atleast_1d(np.asarray(values, dtype=float))
     if axis.ndim != 1 or not axis.size or not np.all(np.isfinite(axis) & (axis > 0)):
-        raise ValueError(f"{name} must list finite numbers above 0, not {axis.tolist()}.")
+        raise UserError(f"{name} must list finite numbers above 0, not {axis.tolist()}.")
     return axis.tolist()

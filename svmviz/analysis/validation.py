@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 from svmviz.data.dataset import DataError
 from svmviz.data.scaling import Scaler
 from svmviz.data.split import Rows, fold_numbers
+from svmviz.errors import UserError
 from svmviz.model.fitted import Model, decide, scores_of
 from svmviz.model.inputs import check_labels, checked_rows
 from svmviz.model.settings import Settings
@@ -31,15 +32,15 @@ def folds(y: Array, cv: Any = 5, *, seed: int | None = None, X: Array | None = N
     if isinstance(cv, str) or not np.iterable(cv):
         return _stratified(y, cv, seed)
     if not (pairs := list(cv)):
-        raise ValueError("cv holds no folds.")
+        raise UserError("cv holds no folds.")
     if not all(len(y[held_out]) for _, held_out in pairs):
-        raise ValueError("cv has a fold that holds out no rows.")
+        raise UserError("cv has a fold that holds out no rows.")
     return pairs
 
 
 def _stratified(y: Array, wanted: Any, seed: int | None) -> list[Fold]:
     if not isinstance(wanted, Integral) or wanted < 2:
-        raise ValueError(f"cv must be a splitter or a whole number of 2 or more, not {wanted!r}.")
+        raise UserError(f"cv must be a splitter or a whole number of 2 or more, not {wanted!r}.")
     sizes = np.sort(np.unique(y, return_counts=True)[1])
     if len(sizes) < 2 or sizes[-2] < 2:
         raise DataError("Cross-validation needs two classes with at least two rows each.")
@@ -84,7 +85,7 @@ def score_folds(
 
 
 def checked_data(X: ArrayLike, y: ArrayLike, settings: Settings) -> tuple[Array, Array]:
-    """A caller's rows and labels as arrays, or a ValueError that says what is wrong."""
+    """A caller's rows and labels as arrays, or a UserError that says what is wrong."""
     rows, labels = checked_rows(X, settings), np.ravel(y)
     if len(labels) != len(rows) or not len(rows):
         raise DataError(f"Every row needs one label: got {len(rows):,} and {len(labels):,}.")

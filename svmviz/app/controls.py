@@ -45,6 +45,7 @@ DESCENT_SETTINGS = ("schedule", "start", "steps", "batch_size")
 def settings_in_use(visit: Visit, part: str = "settings", *, exact: bool = True) -> Settings:
     """Every page but the Lab trains exactly, since a half-trained model would hide C's effect."""
     settings: Settings = getattr(visit.experiment, part)
+    settings = visit.problem(settings.kernel).resolved(settings)
     return replace(settings, trainer="exact") if exact else settings
 
 
@@ -81,6 +82,9 @@ def control(
     values = getattr(visit.experiment, part)
     spec, value, id = specs(values)[name], getattr(values, name), f"{part}-{name}"
     reason = reason or (settings and settings.why_unused(name)) or ""
+
+    if value == "auto" and name == "sigma":
+        value = visit.problem(values.kernel).resolved(values).width
 
     def change(new: Any) -> None:
         visit.set(part, **{name: new})

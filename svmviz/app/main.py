@@ -9,6 +9,7 @@ from svmviz.app.live.component import live_view
 from svmviz.app.pages.table import PAGES
 from svmviz.app.toolbar.bar import toolbar
 from svmviz.app.visit import Visit
+from svmviz.errors import UserError
 from svmviz.experiment.link import from_fields
 
 HERE = Path(__file__).parent
@@ -34,7 +35,7 @@ def _arrive() -> Visit:
     visit.state["arrival"] = fields = st.query_params.to_dict()
     try:
         visit.open(from_fields(fields))
-    except ValueError as error:
+    except UserError as error:
         visit.notice = f"This link cannot be opened, so these are the defaults. {error}"
     return visit
 

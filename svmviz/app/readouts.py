@@ -52,8 +52,8 @@ def _too_narrow(result: Result) -> Block | None:
     problem, settings = result.problem, result.settings
     if problem.is_plane or settings.kernel not in ("gaussian", "landmarks"):
         return None
-    usual = min(problem.usual_sigma, specs(settings)["sigma"].high)
-    if settings.sigma > usual / TOO_NARROW:
+    usual = min(problem.usual_sigma(settings), specs(settings)["sigma"].high)
+    if settings.width > usual / TOO_NARROW:
         return None
     symptom = "Nearly every training row is a support vector"
     if not result.has_margin:

@@ -9,6 +9,7 @@ from svmviz.app.live import blocks
 from svmviz.app.live.blocks import Block, box
 from svmviz.app.plots import Pointer, window_of, zoomable_plot
 from svmviz.app.visit import Visit
+from svmviz.errors import UserError
 from svmviz.experiment.problem import Problem
 from svmviz.experiment.result import Result
 from svmviz.figures.clutter import without
@@ -33,7 +34,7 @@ def lay_out(controls: Block, build: Callable[[], Panel]) -> Block:
     """The controls stay when the panel cannot be built, since they are the way out."""
     try:
         panel = build()
-    except ValueError as error:
+    except UserError as error:
         panel = Panel([blocks.message(str(error))])
     return box(
         "workbench" if panel.side else "workbench wide",

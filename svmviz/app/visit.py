@@ -58,7 +58,7 @@ class Visit:
         return problem
 
     def open(self, experiment: Experiment) -> None:
-        """Raises ValueError, and changes nothing, if the experiment's data cannot be used."""
+        """Raises UserError, and changes nothing, if the experiment's data cannot be used."""
         with suppress(MissingFile):  # the page asks for it
             problem = self.problem(data=experiment.data)
             experiment = replace(

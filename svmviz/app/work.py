@@ -16,6 +16,7 @@ from cachetools import LRUCache
 from pebble import ProcessExpired
 
 from svmviz.app import pool
+from svmviz.errors import UserError
 
 T = TypeVar("T")
 
@@ -52,7 +53,7 @@ class Work:
         self._wanted, self._last_frame, self._in_use = {}, self._in_use, {}
 
     def known(self, key: Hashable) -> Any:
-        """The result under `key`, or None. Raises ValueError if its task failed."""
+        """The result under `key`, or None. Raises UserError if its task failed."""
         value = self._in_use.get(key, self._last_frame.get(key))
         if value is None:
             with _cache_lock:
@@ -60,7 +61,7 @@ class Work:
         if value is not None:
             self._in_use[key] = value
         if isinstance(value, Failure):
-            raise ValueError(value)
+            raise UserError(value)
         return value
 
     def keep(self, key: Hashable, value: T, *, shared: bool = True) -> T:
@@ -115,7 +116,7 @@ class Work:
 def outcome_of(future: Future[Any]) -> Any:
     try:
         return future.result()
-    except ValueError as error:
+    except UserError as error:
         return Failure(error)
     except TimeoutError:
         return Failure(f"This took over {pool.LONGEST_TASK} s and was stopped. Use fewer rows.")

@@ -11,6 +11,8 @@ from contextlib import contextmanager
 from threading import Event, Thread
 from typing import Any
 
+from svmviz.errors import UserError
+
 PLAIN_SPELLINGS = {"σ": "sigma", "λ": "lambda", "δ": "delta", "α": "alpha", "∞": "inf", "‖": "||"}
 PLAIN_SPELLINGS |= {
     "−": "-",
@@ -25,7 +27,7 @@ PLAIN_SPELLINGS |= {
 TICK, TICK_IN_A_LOG = 1.0, 10.0  # seconds between reports of progress
 
 
-class UsageError(ValueError):
+class UsageError(UserError):
     """The command itself is wrong, whatever the data."""
 
 

@@ -7,6 +7,7 @@ from typing import Any, NoReturn
 
 from svmviz.cli.console import UsageError
 from svmviz.data.builtin import BUILT_IN
+from svmviz.errors import UserError
 from svmviz.experiment.link import parse_setting
 from svmviz.experiment.value import DataChoice, View
 from svmviz.model.settings import Settings
@@ -160,7 +161,7 @@ def _reader(name: str, spec: Spec) -> Callable[[str], Any]:
     def read(text: str) -> Any:
         try:
             return parse_setting(name, spec, text, within_range=False)
-        except ValueError as error:
+        except UserError as error:
             raise argparse.ArgumentTypeError(str(error)) from None
 
     return read

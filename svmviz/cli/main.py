@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from svmviz.cli.console import UsageError, note, tolerate_any_console
+from svmviz.errors import UserError
 
 FAILED, MISUSED, INTERRUPTED, PIPE_CLOSED = 1, 2, 130, 141
 
@@ -25,7 +26,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return PIPE_CLOSED
     except UsageError as error:
         return _fail(str(error), MISUSED)
-    except (ValueError, OSError) as error:
+    except (UserError, OSError) as error:
         return _fail(str(error))
     except MemoryError:
         return _fail("There is not enough memory. Use fewer rows, or the landmarks kernel.")

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Self
 
 from svmviz.cli.console import UsageError
+from svmviz.errors import UserError
 
 
 @dataclass(frozen=True)
@@ -37,4 +38,4 @@ class PlotFile:
         try:
             yield
         except OSError as error:
-            raise ValueError(f"Cannot write {self.path}: {error.strerror}.") from None
+            raise UserError(f"Cannot write {self.path}: {error.strerror}.") from None

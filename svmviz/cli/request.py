@@ -12,6 +12,7 @@ import numpy as np
 from svmviz.cli.console import UsageError, note
 from svmviz.data.builtin import BUILT_IN
 from svmviz.data.files.names import folded
+from svmviz.errors import UserError
 from svmviz.experiment import saved
 from svmviz.experiment.edits import Edits
 from svmviz.experiment.link import from_query
@@ -37,12 +38,12 @@ def requested(flags: Namespace) -> tuple[Experiment, Problem]:
         data = replace(data, edits=Edits())
     problem, settings = prepare(data, experiment.settings.kernel), experiment.settings
     if problem.hint:
-        raise ValueError("Training needs rows of at least two classes.")
+        raise UserError("Training needs rows of at least two classes.")
     if flags.kernel is None:
         settings = problem.suited(settings)
     if flags.command == "tune":
         settings = replace(settings, trainer="exact")
-    experiment = replace(experiment, data=data, settings=settings)
+    experiment = replace(experiment, data=data, settings=problem.resolved(settings))
     _note_idle_flags(flags, experiment, problem)
     return experiment, problem
 
@@ -61,7 +62,7 @@ def _named(text: str) -> Experiment:
     if text in BUILT_IN and not Path(text).is_file():
         return Experiment(DataChoice(source=text), Settings())
     if text.isalpha() and not Path(text).exists():
-        raise ValueError(f"{text} is neither a file nor one of {', '.join(BUILT_IN)}.")
+        raise UserError(f"{text} is neither a file nor one of {', '.join(BUILT_IN)}.")
     name, content = _read(text)
     if name.lower().endswith(".json") or saved.FORMAT.encode() in content[:40]:
         return saved.load(content)
@@ -72,13 +73,13 @@ def _linked(link: str) -> Experiment:
     """The link holds the experiment itself, so nothing is fetched."""
     query = urlsplit(link).query
     if not query:
-        raise ValueError("This address holds no experiment. If it is a data file, download it.")
+        raise UserError("This address holds no experiment. If it is a data file, download it.")
     try:
         experiment = from_query(query)
-    except ValueError as error:
-        raise ValueError(f"This link cannot be opened. {error}") from None
+    except UserError as error:
+        raise UserError(f"This link cannot be opened. {error}") from None
     if experiment.data.source == "file":
-        raise ValueError(
+        raise UserError(
             "This link needs an uploaded file, which links never hold. "
             "Save the experiment from the Share menu, and name that file."
         )
@@ -91,7 +92,7 @@ def _read(path: str) -> tuple[str, bytes]:
         with open(path, "rb") as file:
             return Path(path).name, file.read(saved.MAX_SAVED_BYTES + 1)
     except OSError as error:
-        raise ValueError(f"Cannot open {path}: {error.strerror}.") from None
+        raise UserError(f"Cannot open {path}: {error.strerror}.") from None
 
 
 def _with_columns(data: DataChoice, flags: Namespace) -> DataChoice:
@@ -125,7 +126,7 @@ def _places(names: Sequence[str], known: Sequence[str], noun: str) -> tuple[int,
     for name in names:
         if folded(name) not in places:
             offer = ", ".join(known[:NAMES_OFFERED]) + ("…" if len(known) > NAMES_OFFERED else ".")
-            raise ValueError(f"There is no {noun} {name!r}. Choose from {offer}")
+            raise UserError(f"There is no {noun} {name!r}. Choose from {offer}")
     return tuple(dict.fromkeys(places[folded(name)] for name in names))
 
 

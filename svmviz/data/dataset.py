@@ -5,9 +5,11 @@ from typing import Any
 
 from numpy.typing import NDArray
 
+from svmviz.errors import UserError
 
-class DataError(ValueError):
-    """Data that cannot be used. The message is one line that names the cause."""
+
+class DataError(UserError):
+    """Data that cannot be used."""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

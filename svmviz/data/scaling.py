@@ -6,6 +6,8 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from svmviz.errors import UserError
+
 Array = NDArray[Any]
 
 SCALINGS = {
@@ -20,7 +22,7 @@ SMALLEST_RANGE, LARGEST_RANGE = 0.1, 20  # what `auto` leaves alone, as textbook
 def resolve(method: str, X_train: Array, kernel: str = "") -> str:
     """The method really used: "none", "standard", "minmax" or "unit", which maps to [0, 1]."""
     if method not in (*SCALINGS, "unit"):
-        raise ValueError(f"scale must be one of {', '.join(SCALINGS)}, not {method!r}.")
+        raise UserError(f"scale must be one of {', '.join(SCALINGS)}, not {method!r}.")
     if X_train.ndim == 1:
         return "none"
     if kernel == "chi2":
@@ -53,7 +55,7 @@ class Scaler:
         elif method == "unit":
             offset, scale = low, span
         else:
-            raise ValueError(f"A scaler is none, standard, minmax or unit, not {method!r}.")
+            raise UserError(f"A scaler is none, standard, minmax or unit, not {method!r}.")
         # Rounding can give a constant feature a tiny deviation, so its span is asked as well.
         return cls(method, offset, np.where((span > 0) & (scale > 0), scale, 1.0))
 

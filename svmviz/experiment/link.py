@@ -5,12 +5,14 @@ from dataclasses import replace
 from typing import Any
 from urllib.parse import parse_qsl, urlencode
 
+from svmviz.errors import UserError
+from svmviz.experiment import format_1
 from svmviz.experiment.edits import Edits
 from svmviz.experiment.upload import LINK_DIGEST_LENGTH, Upload
 from svmviz.experiment.value import Experiment
 from svmviz.model.spec import Spec, specs
 
-VERSION = "1"  # a change of any default or name needs a new version, and a migration here
+VERSION = "2"  # once released, a change of any default or name needs a new one, and a migration
 PREFIXES = {"data": "", "settings": "", "rival": "rival.", "view": ""}
 DEFAULT = Experiment()
 
@@ -23,13 +25,14 @@ def from_query(query: str) -> Experiment:
     return from_fields(dict(parse_qsl(query, keep_blank_values=True)))
 
 
-def to_fields(experiment: Experiment) -> dict[str, str]:
+def to_fields(experiment: Experiment, *, with_defaults: bool = False) -> dict[str, str]:
     fields = {"v": VERSION}
     for part, prefix in PREFIXES.items():
         values, defaults = getattr(experiment, part), getattr(DEFAULT, part)
         for name in specs(values):
-            if getattr(values, name) != getattr(defaults, name):
-                fields[prefix + name] = _text(getattr(values, name))
+            value = getattr(values, name)
+            if value is not None and (with_defaults or value != getattr(defaults, name)):
+                fields[prefix + name] = _text(value)
     data = experiment.data
     lists = {"features": data.features, "classes": data.classes, **vars(data.edits)}
     fields |= {name: _text(items) for name, items in lists.items() if items}
@@ -44,15 +47,18 @@ def to_fields(experiment: Experiment) -> dict[str, str]:
 
 
 def from_fields(fields: Mapping[str, str]) -> Experiment:
-    """Raises ValueError, naming the field at fault. Unknown fields are other people's tags."""
+    """Raises UserError, naming the field at fault. Unknown fields are other people's tags."""
+    if fields.get("v") == format_1.VERSION:
+        fields = format_1.upgraded(fields)
     if fields.get("v", VERSION) != VERSION:
-        raise ValueError(f"Its format is {fields['v'][:20]!r}; this svmviz reads format {VERSION}.")
+        found = fields["v"][:20]
+        raise UserError(f"Its format is {found!r}; this svmviz reads formats up to {VERSION}.")
 
     def read(name: str, parse: Callable[[str], Any], default: Any = None) -> Any:
         try:
             return parse(fields[name]) if name in fields else default
         except ValueError:
-            raise ValueError(f"{name} cannot be read from {fields[name][:40]!r}.") from None
+            raise UserError(f"{name} cannot be read from {fields[name][:40]!r}.") from None
 
     changes: dict[str, dict[str, Any]] = {part: {} for part in PREFIXES}
     for part, prefix in PREFIXES.items():
@@ -78,7 +84,7 @@ def parse_setting(name: str, spec: Spec, text: str, *, within_range: bool = True
     try:
         value = text if spec.choices else spec.kind(text)
     except ValueError:
-        value = text[:40]  # `check` words the complaint
+        value = text[:40]  # "auto", or else `check` words the complaint
     spec.check(name, value, within_range=within_range)
     return value
 

@@ -7,15 +7,17 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from svmviz.analysis.advice import usual_sigma
+from svmviz.chance import stream
 from svmviz.data.scaling import Scaler
 from svmviz.data.split import rows_by_class
+from svmviz.errors import UserError
+from svmviz.model.kernels import with_sigma
 from svmviz.model.settings import Settings
+from svmviz.model.spec import AUTO
 
 Array = NDArray[Any]
 
 MAX_DRAWN = 1000
-PLACE_SEED = 0
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,11 +74,23 @@ class Problem:
 
     def require_two_classes(self) -> None:
         if self.hint:
-            raise ValueError("This needs points of two classes. Draw some in the Lab.")
+            raise UserError("This needs points of two classes. Draw some in the Lab.")
+
+    def resolved(self, settings: Settings) -> Settings:
+        """`settings` with an automatic σ replaced by the one that these rows call for."""
+        if settings.sigma != AUTO:
+            return settings
+        if settings.kernel not in self._sigmas:
+            self._sigmas[settings.kernel] = with_sigma(settings, self.Z[self.is_train]).width
+        return replace(settings, sigma=self._sigmas[settings.kernel])
+
+    def usual_sigma(self, settings: Settings) -> float:
+        """The automatic σ for the kernel of `settings`, whatever σ they hold."""
+        return self.resolved(replace(settings, sigma=AUTO)).width
 
     @cached_property
-    def usual_sigma(self) -> float:
-        return usual_sigma(self.thinned.Z)
+    def _sigmas(self) -> dict[str, float]:
+        return {}
 
     @cached_property
     def drawn(self) -> Array:
@@ -107,12 +121,12 @@ class Problem:
         """About `count` of `rows`, with every class and every edited point among them."""
         if len(rows) <= count:
             return rows
-        # A row's luck follows its id, so that an edit does not reshuffle the sample.
-        luck = np.random.default_rng(PLACE_SEED).random(np.abs(self.ids).max() + 1)[self.ids[rows]]
-        luck[self.edited[rows]] = -1
+        # A row's priority follows its id, so that an edit does not reshuffle the sample.
+        priority = stream("drawn rows").random(np.abs(self.ids).max() + 1)[self.ids[rows]]
+        priority[self.edited[rows]] = -1
         for members in rows_by_class(self.y[rows]):
-            luck[members[np.argmin(luck[members] - self.is_train[rows][members])]] = -2
-        return rows[np.sort(np.argpartition(luck, count)[:count])]
+            priority[members[np.argmin(priority[members] - self.is_train[rows][members])]] = -2
+        return rows[np.sort(np.argpartition(priority, count)[:count])]
 
     def _only(self, rows: Array) -> "Problem":
         columns = ("X", "y", "is_train", "ids", "row_numbers", "edited")

@@ -6,12 +6,13 @@ from dataclasses import replace
 from typing import Any
 
 from svmviz.data.limits import MAX_FILE_BYTES, MEGABYTE
+from svmviz.errors import UserError
 from svmviz.experiment.link import from_fields, to_fields
 from svmviz.experiment.upload import Upload
 from svmviz.experiment.value import Experiment
 
 FORMAT = "svmviz experiment"
-VERSION = 1
+VERSION = 2
 ROLES = ("file", "test_file")
 MAX_SAVED_BYTES = 3 * MAX_FILE_BYTES  # two files, a third larger in base64
 
@@ -34,20 +35,20 @@ def save(experiment: Experiment) -> bytes:
 
 
 def load(content: bytes) -> Experiment:
-    """Raises ValueError, naming what is wrong with the file."""
+    """Raises UserError, naming what is wrong with the file."""
     if len(content) > MAX_SAVED_BYTES:
-        raise ValueError(f"A saved experiment is at most {MAX_SAVED_BYTES // MEGABYTE} MB.")
+        raise UserError(f"A saved experiment is at most {MAX_SAVED_BYTES // MEGABYTE} MB.")
     try:
         saved = json.loads(content)
     except (ValueError, RecursionError) as error:
-        raise ValueError(f"This is not a whole JSON file ({error}).") from None
+        raise UserError(f"This is not a whole JSON file ({error}).") from None
     if not isinstance(saved, dict) or saved.get("format") != FORMAT:
-        raise ValueError("This JSON file is not a saved svmviz experiment.")
-    if saved.get("version") != VERSION:
+        raise UserError("This JSON file is not a saved svmviz experiment.")
+    if saved.get("version") not in range(1, VERSION + 1):
         found = str(saved.get("version"))[:20]
-        raise ValueError(f"The file has format version {found}; this svmviz reads {VERSION}.")
+        raise UserError(f"The file has format version {found}; this svmviz reads up to {VERSION}.")
     fields = {name: str(value) for name, value in _section(saved, "fields").items()}
-    experiment = from_fields(fields)
+    experiment = from_fields({"v": f"{saved['version']:.0f}"} | fields)
     for role in ROLES:
         if named := getattr(experiment.data, role):
             upload = _restore(named, _section(_section(saved, "files"), role))
@@ -57,7 +58,7 @@ def load(content: bytes) -> Experiment:
 
 def _section(saved: dict[str, Any], name: str) -> dict[str, Any]:
     if not isinstance(saved.get(name), dict):
-        raise ValueError(f'The saved experiment is damaged: it has no "{name}" section.')
+        raise UserError(f'The saved experiment is damaged: it has no "{name}" section.')
     return saved[name]
 
 
@@ -68,5 +69,5 @@ def _restore(named: Upload, stored: dict[str, Any]) -> Upload:
         content = b""
     upload = named.supplied(Upload.of(str(stored.get("name", "")), content))
     if upload is None:
-        raise ValueError("The saved experiment is damaged: its data does not match its checksum.")
+        raise UserError("The saved experiment is damaged: its data does not match its checksum.")
     return upload

@@ -19,7 +19,7 @@ def map_row(
         X, y, cuts = with_validation(X, y, *problem.validation)
     else:
         cuts = folds(y, cv, seed=seed)
-    return tune_row(settings, settings.sigma, Cs, X, y, cuts, problem.scaler.method)
+    return tune_row(settings, settings.width, Cs, X, y, cuts, problem.scaler.method)
 
 
 def measure_name(problem: Problem) -> str:

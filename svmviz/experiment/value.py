@@ -7,10 +7,11 @@ from svmviz.analysis.tuning import GRIDS
 from svmviz.data.builtin import BUILT_IN
 from svmviz.data.limits import MAX_CLASSES
 from svmviz.data.scaling import SCALINGS
+from svmviz.errors import UserError
 from svmviz.experiment.edits import Edits
 from svmviz.experiment.upload import Upload
 from svmviz.model.settings import MAX_SEED, Settings
-from svmviz.model.spec import check_all, setting
+from svmviz.model.spec import AUTO, check_all, setting
 
 SOURCES = {name: built_in.title for name, built_in in BUILT_IN.items()} | {
     "blank": "Blank canvas",
@@ -37,12 +38,12 @@ class DataChoice:
     def __post_init__(self) -> None:
         check_all(self, within_range=True)
         if len(self.classes) > 2:
-            raise ValueError("classes must name one class or a pair.")
+            raise UserError("classes must name one class or a pair.")
         for name, chosen in (("features", self.features), ("classes", self.classes)):
             if len(set(chosen)) < len(chosen) or min(chosen, default=0) < 0:
-                raise ValueError(f"{name} must be different numbers from 0 up, not {chosen}.")
+                raise UserError(f"{name} must be different numbers from 0 up, not {chosen}.")
         if self.source == "file" and self.file is None:
-            raise ValueError("The data is a file, but no file is named.")
+            raise UserError("The data is a file, but no file is named.")
 
 
 @dataclass(frozen=True)
@@ -57,10 +58,24 @@ class View:
         0, "Margins of", "The class whose margins are shown.", kind=int, high=MAX_CLASSES - 1
     )
     grid: str = setting(
-        "wide",
+        next(iter(GRIDS)),
         "Grid",
         "The values of C and σ that the map tries.",
         choices={name: grid.title for name, grid in GRIDS.items()},
+    )
+    scoring: str = setting(
+        AUTO,
+        "Score",
+        "What the map and the verdicts measure. Automatic is balanced where one class is over 80%.",
+        choices={
+            AUTO: "Automatic",
+            "accuracy": "Accuracy",
+            "balanced_accuracy": "Balanced accuracy",
+            "auc": "AUC",
+        },
+    )
+    replay: int | None = setting(
+        None, "Replay", "The step of descent on show.", kind=int, high=10**6, optional=True
     )
     idea: str = setting(
         "cost",
@@ -89,7 +104,7 @@ class View:
 @dataclass(frozen=True)
 class Experiment:
     data: DataChoice = field(default_factory=DataChoice)
-    settings: Settings = field(default_factory=lambda: Settings(trainer="descent"))
+    settings: Settings = field(default_factory=Settings)
     rival: Settings = field(default_factory=lambda: Settings(kernel="linear"))  # for Compare
     view: View = field(default_factory=View)
 

@@ -5,6 +5,7 @@ import time
 
 import numpy as np
 
+from svmviz.errors import UserError
 from svmviz.experiment.result import Result
 from svmviz.figures.decision import decision_scene, home
 
@@ -22,7 +23,7 @@ def replay_gif(result: Result) -> bytes:
 
     run = result.fit.model.run
     if not run:
-        raise ValueError(NO_STEPS)
+        raise UserError(NO_STEPS)
     window, last, start = home(result.problem, result), len(run.steps) - 1, time.perf_counter()
     ending = matplotlib_figure(decision_scene(result.at(last), window))
     box = ending.get_tightbbox().padded(0.15)  # one for all frames, or the plot would jitter

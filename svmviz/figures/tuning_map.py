@@ -21,7 +21,7 @@ def map_scene(tuning: Tuning, settings: Settings, measure: str, *, finished: boo
 
     hover = [[describe(row, column) for column in range(len(Cs))] for row in range(len(sigmas))]
     best = [(Cs.index(C), sigmas.index(sigma)) for C, sigma in tuning.best if finished]
-    here = _place(tuning.Cs, settings.C), _place(tuning.sigmas, settings.sigma) if has_sigma else 0
+    here = _place(tuning.Cs, settings.C), _place(tuning.sigmas, settings.width) if has_sigma else 0
     layers: list[Layer] = [
         Cells(measure, tuning.scores, hover),
         Marks("Best", np.array(best, dtype=float).reshape(-1, 2), "star", 19, "highlight", 0),

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Self
 
+from svmviz.errors import UserError
 from svmviz.lessons.facts import Runs, check_reference, look_up
 
 RELATIONS: dict[str, Callable[[float, float], bool]] = {
@@ -35,7 +36,7 @@ class Claim:
     def parse(cls, text: str) -> Self:
         match = _CLAIM.fullmatch(text.strip())
         if not match:
-            raise ValueError(f"The claim {text!r} is not like 'after.norm > 2 * before.norm'.")
+            raise UserError(f"The claim {text!r} is not like 'after.norm > 2 * before.norm'.")
         fact, relation, constant, factor, other = match.groups()
         for reference in filter(None, (fact, other)):
             check_reference(reference)

@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any, NamedTuple
 
+from svmviz.errors import UserError
 from svmviz.experiment.words import duration, number, percent
 
 Runs = Mapping[str, Mapping[str, Any]]  # the facts of the runs "before" and "after"
@@ -75,13 +76,13 @@ UNKNOWN_YET = "…"
 def check_reference(reference: str) -> None:
     run, _, name = reference.partition(".")
     if run not in ("before", "after") or name not in FACTS:
-        raise ValueError(f"{reference!r} must be before.FACT or after.FACT, with a known fact.")
+        raise UserError(f"{reference!r} must be before.FACT or after.FACT, with a known fact.")
 
 
 def look_up(reference: str, runs: Runs) -> Any:
     run, name = reference.split(".")
     if runs[run].get(name) is None:
-        raise ValueError(f"This step's picture does not measure {name}.")
+        raise UserError(f"This step's picture does not measure {name}.")
     return runs[run][name]
 
 

@@ -46,5 +46,5 @@ def with_changes(experiment: Experiment, changes: Mapping[str, str]) -> Experime
 
 
 def changes_between(old: Experiment, new: Experiment) -> dict[str, str]:
-    was, now = to_fields(old), to_fields(new)
+    was, now = (to_fields(experiment, with_defaults=True) for experiment in (old, new))
     return {name: now.get(name, "") for name in was | now if was.get(name) != now.get(name)}

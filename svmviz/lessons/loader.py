@@ -8,12 +8,13 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import parse_qsl
 
+from svmviz.errors import UserError
+from svmviz.experiment import format_1
 from svmviz.experiment.edits import Edits
-from svmviz.experiment.link import DEFAULT, PREFIXES
-from svmviz.experiment.value import Experiment
+from svmviz.experiment.link import DEFAULT, PREFIXES, from_fields
 from svmviz.lessons.claims import Claim
 from svmviz.lessons.facts import FACTS, PLACEHOLDER, check_reference
-from svmviz.lessons.lesson import CONTROLS, PICTURES, SIGNS, TOOLS, Lesson, Step, with_changes
+from svmviz.lessons.lesson import CONTROLS, PICTURES, SIGNS, TOOLS, Lesson, Step
 
 COURSE = Path(__file__).with_name("course")
 FOLDER_VARIABLE = "SVMVIZ_LESSONS"
@@ -69,35 +70,33 @@ def parse_lesson(source: str) -> Lesson:
         try:
             steps.append(_step(_checked(step, STEP_KEYS)))
         except ValueError as error:
-            raise ValueError(f"Step {number}: {error}") from None
+            raise UserError(f"Step {number}: {error}") from None
     if not steps:
-        raise ValueError("It has no steps.")
+        raise UserError("It has no steps.")
     return Lesson(table["title"], table["about"], tuple(steps))
 
 
 def _checked(table: Any, keys: dict[str, Any]) -> dict[str, Any]:
     if not isinstance(table, dict):
-        raise ValueError("Each step must stand under its own [[steps]].")
+        raise UserError("Each step must stand under its own [[steps]].")
     _known("key", table, keys)
     for name, (kind, default) in keys.items():
         if name not in table and default is None:
-            raise ValueError(f"{name} is missing.")
+            raise UserError(f"{name} is missing.")
         if not isinstance(table.setdefault(name, default), kind):
-            raise ValueError(f"{name} must be {'a list' if kind is list else 'text in quotes'}.")
+            raise UserError(f"{name} must be {'a list' if kind is list else 'text in quotes'}.")
     return table
 
 
 def _known(kind: str, names: Collection[Any], known: Collection[str]) -> tuple[str, ...]:
     for name in names:
         if str(name) not in known:
-            raise ValueError(
-                f"There is no {kind} {name!r}. Choose from {', '.join(sorted(known))}."
-            )
+            raise UserError(f"There is no {kind} {name!r}. Choose from {', '.join(sorted(known))}.")
     return tuple(names)
 
 
 def _step(table: dict[str, Any]) -> Step:
-    before = _experiment(table["before"], DEFAULT)
+    before = _fields(table["before"], {"v": format_1.VERSION})  # which needed no `v`
     return Step(
         title=table["title"],
         text=_prose(table["text"]),
@@ -105,8 +104,8 @@ def _step(table: dict[str, Any]) -> Step:
         task=_prose(table["try"]),
         answer=_prose(table["answer"]),
         show=_known("picture", [table["show"]], PICTURES)[0],
-        before=before,
-        after=_experiment(table["after"], before),
+        before=from_fields(before),
+        after=from_fields(_fields(table["after"], before)),
         controls=tuple(dict.fromkeys(_known("control", table["controls"], CONTROLS))),
         tool=_known("tool", [table["tool"]], TOOLS)[0],
         hide=_known("sign", table["hide"], SIGNS),
@@ -122,10 +121,11 @@ def _prose(words: str) -> str:
     return " ".join(words.split()).replace(" = ", "\N{NO-BREAK SPACE}=\N{NO-BREAK SPACE}")
 
 
-def _experiment(link: str, base: Experiment) -> Experiment:
+def _fields(link: str, base: dict[str, str]) -> dict[str, str]:
     """A pasted address, which has a `v`, is a whole experiment. Other fields change `base`."""
     fields = dict(parse_qsl(link.strip().rpartition("?")[2], keep_blank_values=True))
     if "file" in fields:
-        raise ValueError("A lesson cannot use an uploaded file, only built-in or drawn data.")
+        raise UserError("A lesson cannot use an uploaded file, only built-in or drawn data.")
     _known("link field", fields, LINK_FIELDS)
-    return with_changes(DEFAULT if "v" in fields else base, fields)
+    merged = fields if "v" in fields else base | fields
+    return {name: value for name, value in merged.items() if value}  # empty means the default

@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from svmviz.model.fitted import Model
 from svmviz.model.inputs import check_domain, checked_rows, choose_landmarks, encode
-from svmviz.model.kernels import gram
+from svmviz.model.kernels import gram, with_sigma
 from svmviz.model.settings import Settings
 from svmviz.model.spaces import SMALL, Computed, Factored, Features, Space, Stored
 from svmviz.model.strings import substring_features
@@ -24,6 +24,7 @@ class Basis:
     ) -> None:
         self.X = checked_rows(X, settings)
         self.classes, self.Y = encode(y, len(self.X))
+        settings = with_sigma(settings, self.X)
         check_domain(self.X, settings)
         self.settings = settings
         self.rows = len(self.X)

@@ -12,6 +12,7 @@ from sklearn.utils.metaestimators import available_if
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
+from svmviz.errors import UserError
 from svmviz.model.fitted import Model
 from svmviz.model.inputs import check_labels, check_signs, checked_rows, encode, is_text
 from svmviz.model.probability import calibrate, probabilities
@@ -38,7 +39,7 @@ class SVM(ClassifierMixin, BaseEstimator):
         C: float = Settings.C,
         lam: float = Settings.lam,
         delta: float = Settings.delta,
-        sigma: float = Settings.sigma,
+        sigma: float | str = Settings.sigma,
         degree: int = Settings.degree,
         n_landmarks: int | None = Settings.n_landmarks,
         trainer: str = Settings.trainer,
@@ -88,10 +89,11 @@ class SVM(ClassifierMixin, BaseEstimator):
         check_classification_targets(y)
         self.model_ = model = train(X, y, settings)
         self.classes_ = model.classes
+        self.sigma_ = model.settings.width
         self.objective_ = model.objective
         self.support_ = model.support if model.run is None else _inside_margin(model, y)
         self.intercept_ = model.intercepts
-        self.temperature_ = calibrate(X, y, settings) if self._has_probabilities() else None
+        self.temperature_ = calibrate(X, y, model.settings) if self._has_probabilities() else None
         if not model.converged:
             warnings.warn(str(remedy(model)), ConvergenceWarning, stacklevel=2)
         return self
@@ -121,7 +123,7 @@ class SVM(ClassifierMixin, BaseEstimator):
         """Shape (rows, classes). Needs `probability=True` or logistic loss."""
         X = self._new_rows(X)
         if self.temperature_ is None:
-            raise ValueError("The model was fitted without probability=True: fit it again.")
+            raise UserError("The model was fitted without probability=True: fit it again.")
         return probabilities(self.model_.scores(X), self.temperature_)
 
     def surface(self, xs: ArrayLike, ys: ArrayLike) -> np.ndarray:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import ArrayLike
 
+from svmviz.errors import UserError
 from svmviz.model.inputs import checked_rows
 from svmviz.model.kernels import axis_factors, blocks, expand
 from svmviz.model.settings import Settings
@@ -92,10 +93,10 @@ class Model:
         """f on a regular grid, shape (k, len(ys), len(xs))."""
         known = self.parameters if self.centres is None else self.centres
         if known.shape[1:] != (2,):
-            raise ValueError("Only a model of two numeric features has a surface.")
+            raise UserError("Only a model of two numeric features has a surface.")
         xs, ys = np.asarray(xs, dtype=float), np.asarray(ys, dtype=float)
         if xs.ndim != 1 or ys.ndim != 1:
-            raise ValueError("xs and ys must be the grid's two axes, each a flat list of numbers.")
+            raise UserError("xs and ys must be the grid's two axes, each a flat list of numbers.")
         if self.centres is None:
             w = self.parameters[:, :, None, None]
             sums = w[:, 0] * xs + w[:, 1] * ys[:, None]
@@ -123,14 +124,14 @@ class Model:
 
     def _recorded(self) -> Run:
         if self.run is None:
-            raise ValueError("Only descent records its path.")
+            raise UserError("Only descent records its path.")
         return self.run
 
     def _rows(self, data: ArrayLike) -> np.ndarray:
         X = checked_rows(data, self.settings)
         known = self.parameters if self.centres is None else self.centres
         if X.shape[1:] != known.shape[1:]:
-            raise ValueError(f"The model takes {known.shape[1]} features, not {X.shape[1]}.")
+            raise UserError(f"The model takes {known.shape[1]} features, not {X.shape[1]}.")
         # Test rows and plot edges may fall just outside the range that training was scaled to.
         return np.maximum(X, 0) if self.settings.kernel == "chi2" else X
 

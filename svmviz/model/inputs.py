@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
+from svmviz.errors import UserError
 from svmviz.model.settings import KERNELS, Settings
 
 MAX_KERNEL_ROWS = 20_000
@@ -18,28 +19,28 @@ def is_text(X: np.ndarray) -> bool:
 def checked_rows(data: ArrayLike, settings: Settings) -> np.ndarray:
     """`data` as the kernel needs it: floats (rows, features), or one string a row."""
     if hasattr(data, "toarray"):
-        raise ValueError("Sparse data is not supported: convert it with .toarray().")
+        raise UserError("Sparse data is not supported: convert it with .toarray().")
     X = np.asarray(data, dtype=object if settings.kernel == "string" else None)
     if settings.kernel == "string":
         if X.size and (not is_text(X) or X.shape[1:] not in ((), (1,))):
-            raise ValueError("The string kernel needs one text a row: choose another kernel.")
+            raise UserError("The string kernel needs one text a row: choose another kernel.")
         return X.ravel()
     if is_text(X):
         name = KERNELS[settings.kernel]
-        raise ValueError(f"The {name} kernel needs numbers: for text, use the string kernel.")
+        raise UserError(f"The {name} kernel needs numbers: for text, use the string kernel.")
     try:
         X = X.astype(float, copy=False)
     except (TypeError, ValueError) as error:
-        raise ValueError(f"The features must be numbers, with no gaps ({error}).") from None
+        raise UserError(f"The features must be numbers, with no gaps ({error}).") from None
     if X.ndim != 2 or not X.shape[1]:
-        raise ValueError(f"X must have the shape (rows, features), not {X.shape}.")
+        raise UserError(f"X must have the shape (rows, features), not {X.shape}.")
     largest = np.maximum(X.max(initial=0), -X.min(initial=0))
     if not np.isfinite(largest):
-        raise ValueError("The features hold NaN or infinite values.")
+        raise UserError("The features hold NaN or infinite values.")
     degree = settings.degree if settings.kernel == "polynomial" else 1
     if largest > 1e50 ** (1 / degree):
         cure = "scale them, or lower the degree" if degree > 1 else "scale them"
-        raise ValueError(f"Features as large as {largest:.3g} overflow the kernel: {cure}.")
+        raise UserError(f"Features as large as {largest:.3g} overflow the kernel: {cure}.")
     return X
 
 
@@ -47,25 +48,25 @@ def check_domain(X: np.ndarray, settings: Settings) -> None:
     """Refuse to train where the kernel is undefined, or out of reach of memory or precision."""
     if settings.kernel not in ("linear", "landmarks") and len(X) > MAX_KERNEL_ROWS:
         instead = "a sample" if settings.kernel == "string" else "the landmarks or linear kernel"
-        raise ValueError(
+        raise UserError(
             f"A full kernel takes at most {MAX_KERNEL_ROWS:,} training rows, not {len(X):,}: "
             f"use {instead}."
         )
     for name in ("C", "lam", "delta", "sigma"):
         if not 1e-15 <= (value := getattr(settings, name)) <= 1e15:
-            raise ValueError(f"{name} must be between 1e-15 and 1e15, not {value}.")
+            raise UserError(f"{name} must be between 1e-15 and 1e15, not {value}.")
     if settings.trainer == "descent" and settings.steps > MAX_STEPS:
-        raise ValueError(f"steps must be at most {MAX_STEPS:,}, not {settings.steps:,}.")
+        raise UserError(f"steps must be at most {MAX_STEPS:,}, not {settings.steps:,}.")
     if settings.kernel == "polynomial" and settings.degree * np.log10(X.shape[1] + 1) > 40:
-        raise ValueError(f"Degree {settings.degree} overflows the kernel: lower it.")
+        raise UserError(f"Degree {settings.degree} overflows the kernel: lower it.")
     if settings.kernel == "string" and max(map(len, X)) < settings.degree:
-        raise ValueError(f"No text has a substring of {settings.degree} letters: lower the degree.")
+        raise UserError(f"No text has a substring of {settings.degree} letters: lower the degree.")
     check_signs(X, settings)
 
 
 def check_signs(X: np.ndarray, settings: Settings) -> None:
     if settings.kernel == "chi2" and X.min() < 0:
-        raise ValueError("Negative values in data: scale features to [0, 1] for the chi2 kernel.")
+        raise UserError("Negative values in data: scale features to [0, 1] for the chi2 kernel.")
 
 
 def check_labels(y: np.ndarray) -> None:
@@ -75,19 +76,19 @@ def check_labels(y: np.ndarray) -> None:
     except TypeError:
         complete = False
     if not complete:
-        raise ValueError("The labels hold NaN or missing values: drop those rows.")
+        raise UserError("The labels hold NaN or missing values: drop those rows.")
 
 
 def encode(labels: ArrayLike, rows: int) -> tuple[np.ndarray, np.ndarray]:
     """The classes, and y = ±1 for each one-vs-rest problem, shape (k, rows)."""
     y = np.asarray(labels)
     if y.shape != (rows,):
-        raise ValueError(f"y must hold one label for each of {rows:,} rows, not shape {y.shape}.")
+        raise UserError(f"y must hold one label for each of {rows:,} rows, not shape {y.shape}.")
     check_labels(y)
     classes, indices = np.unique(y, return_inverse=True)
     if len(classes) < 2:
         found = "one class" if len(classes) else "no rows"
-        raise ValueError(f"Training needs at least two classes, but the data has {found}.")
+        raise UserError(f"Training needs at least two classes, but the data has {found}.")
     positives = np.arange(len(classes)) if len(classes) > 2 else np.array([1])
     return classes, np.where(indices == positives[:, None], 1.0, -1.0)
 
@@ -96,7 +97,7 @@ def choose_landmarks(X: np.ndarray, settings: Settings) -> np.ndarray:
     """Which training rows X serve as landmarks. A larger choice contains each smaller one."""
     count = settings.n_landmarks or min(MAX_LANDMARKS, max(LANDMARK_CELLS // len(X), 1))
     if count > MAX_LANDMARKS:
-        raise ValueError(f"n_landmarks must be at most {MAX_LANDMARKS:,}, not {count:,}.")
+        raise UserError(f"n_landmarks must be at most {MAX_LANDMARKS:,}, not {count:,}.")
     rng = np.random.default_rng(settings.random_state)
     pool = rng.permutation(len(X))[:MAX_LANDMARKS]
     return np.sort(pool if count >= len(pool) else pool[_spread_out(X[pool], count, rng)])

@@ -2,10 +2,12 @@
 
 import math
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 
 import numpy as np
 
 from svmviz.model.settings import Settings
+from svmviz.model.spec import AUTO
 from svmviz.model.strings import shared_features
 
 BLOCK_ENTRIES = 2**18  # small enough to stay in the processor's cache
@@ -21,7 +23,7 @@ def polynomial(A: np.ndarray, B: np.ndarray, settings: Settings) -> np.ndarray:
 
 
 def gaussian(A: np.ndarray, B: np.ndarray, settings: Settings) -> np.ndarray:
-    a, b = (A - B[0]) / settings.sigma, (B - B[0]) / settings.sigma
+    a, b = (A - B[0]) / settings.width, (B - B[0]) / settings.width
     half_a, half_b = np.einsum("ij,ij->i", a, a) / 2, np.einsum("ij,ij->i", b, b) / 2
     if half_b.max() > 1e6:  # a·b − a²/2 − b²/2 would lose its digits
         from scipy.spatial.distance import cdist
@@ -69,6 +71,14 @@ def gram(A: np.ndarray, B: np.ndarray, settings: Settings) -> np.ndarray:
     if not len(A) or not len(B):
         return np.zeros((len(A), len(B)))
     return GRAMS[settings.kernel](A, B, settings)
+
+
+def with_sigma(settings: Settings, X: np.ndarray) -> Settings:
+    """An automatic σ becomes the width that SVC's gamma="scale" gives on these rows."""
+    if settings.sigma != AUTO:
+        return settings
+    variance = X.shape[1] * X.var() if X.ndim == 2 and len(X) else 0
+    return replace(settings, sigma=math.sqrt((variance or 1) / 2))
 
 
 def axis_factors(

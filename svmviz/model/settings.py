@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from svmviz.model.spec import check_all, setting
+from svmviz.model.spec import AUTO, check_all, setting
 
 KERNELS = {
     "linear": "Linear",
@@ -22,9 +22,11 @@ class Settings:
     lam: float = setting(1.0, "λ", "Price of large weights; smooths f.", low=0.001, high=100)
     delta: float = setting(1.0, "δ", "Score that each point should reach.", low=0.1, high=10)
     learning_rate: float = setting(
-        0.1, "Learning rate", "Size of each descent step.", low=0.0001, high=10
+        0.1, "Learning rate", "Size of each descent step.", low=0.0001, high=1000
     )
-    sigma: float = setting(0.5, "σ", "How far each point's influence reaches.", low=0.01, high=30)
+    sigma: float | str = setting(
+        AUTO, "σ", "How far each point's influence reaches.", low=0.01, high=30, follows_data=True
+    )
     degree: int = setting(
         3, "Degree", "Power of the polynomial, or substring length.", kind=int, low=1, high=8
     )
@@ -107,5 +109,11 @@ class Settings:
         return self.loss_weight(rows) / (self.lam * margin)
 
     @property
+    def width(self) -> float:
+        """σ as a number, which it is once `with_sigma` has seen the rows."""
+        assert not isinstance(self.sigma, str)
+        return self.sigma
+
+    @property
     def gamma(self) -> float:
-        return 1 / (2 * self.sigma**2)
+        return 1 / (2 * self.width**2)

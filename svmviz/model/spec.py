@@ -7,6 +7,10 @@ from functools import cache
 from numbers import Integral, Real
 from typing import Any
 
+from svmviz.errors import UserError
+
+AUTO = "auto"
+
 
 @dataclass(frozen=True)
 class Spec:
@@ -19,26 +23,31 @@ class Spec:
     high: float = 0
     choices: Mapping[str, str] = field(default_factory=dict)  # value → label
     optional: bool = False
+    follows_data: bool = False  # it may be AUTO, and its control stretches to suit the data
 
     def check(self, name: str, value: object, *, within_range: bool = False) -> None:
-        """Raise ValueError for a meaningless value; with `within_range`, for one off the slider."""
-        if value is None and self.optional:
+        """Raise UserError for a meaningless value; with `within_range`, for one off the slider."""
+        if (value is None and self.optional) or (self.follows_data and _is_auto(value)):
             return
         if self.choices:
             if not isinstance(value, str) or value not in self.choices:
-                raise ValueError(f"{name} must be one of {', '.join(self.choices)}, not {value!r}.")
+                raise UserError(f"{name} must be one of {', '.join(self.choices)}, not {value!r}.")
             return
         number, noun = (Integral, "whole number") if self.kind is int else (Real, "number")
         if isinstance(value, bool) or not isinstance(value, number):
-            raise ValueError(f"{name} must be a {noun}, not {value!r}.")
+            raise UserError(f"{name} must be a {noun}, not {value!r}.")
         size: Any = value
-        if within_range and not self.low <= size <= self.high:
-            raise ValueError(
+        if within_range and not self.follows_data and not self.low <= size <= self.high:
+            raise UserError(
                 f"{name} must be between {self.low:,.10g} and {self.high:,.10g}, not {value}."
             )
         if not 0 <= size < math.inf or (size == 0 and self.low > 0):
             least = "above 0" if self.low > 0 else "of 0 or more"
-            raise ValueError(f"{name} must be a finite {noun} {least}, not {value}.")
+            raise UserError(f"{name} must be a finite {noun} {least}, not {value}.")
+
+
+def _is_auto(value: object) -> bool:
+    return isinstance(value, str) and value == AUTO
 
 
 def setting(default: Any, label: str, help: str, **spec: Any) -> Any:

@@ -4,6 +4,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from svmviz.errors import UserError
+
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
@@ -40,7 +42,7 @@ def shared_features(A: np.ndarray, B: np.ndarray, length: int) -> tuple["csr_arr
 def heaviest_substrings(model: "Model", class_index: int, count: int) -> list[tuple[str, float]]:
     """The largest weights by size in score `class_index`, which is 0 for two classes."""
     if model.settings.kernel != "string" or model.centres is None or model.coefficients is None:
-        raise ValueError("Only a model with the string kernel weighs substrings.")
+        raise UserError("Only a model with the string kernel weighs substrings.")
     features, substrings = substring_features(model.centres, model.settings.degree)
     weights = features.T @ model.coefficients[class_index]
     heaviest = np.argsort(-np.abs(weights), kind="stable")[:count]

@@ -27,7 +27,7 @@ def train(
     warm: Model | None = None,
     time_limit: float = TIME_LIMIT,
 ) -> Model:
-    """Train on X: floats (rows, features), or one string a row. Bad input raises ValueError.
+    """Train on X: floats (rows, features), or one string a row. Bad input raises UserError.
 
     `warm` is any earlier model, and can only save time. When `time_limit` seconds run out, the
     best model so far comes back with `converged` False.
@@ -36,7 +36,7 @@ def train(
     basis = Basis(X, y, settings, time_limit)
     if settings.trainer == "descent":
         return train_by_descent(basis, deadline)
-    return _train_exactly(basis, settings, warm, deadline)
+    return _train_exactly(basis, basis.settings, warm, deadline)
 
 
 def train_along(
@@ -53,7 +53,7 @@ def train_along(
     models: dict[float, Model] = {}
     last = None
     for C in sorted(Cs):
-        at_C = replace(settings, C=float(C))
+        at_C = replace(basis.settings, C=float(C))
         unchanged = last and _at_larger_C(last, at_C)
         last = models[C] = unchanged or _train_exactly(
             basis, at_C, last, perf_counter() + time_limit

@@ -4,6 +4,7 @@ from functools import partial
 
 import numpy as np
 
+from svmviz.app.controls import settings_in_use
 from svmviz.app.ideas.parts import choose_nearest, chosen_row, space_picture, suitable
 from svmviz.app.live.blocks import box, text
 from svmviz.app.plots import style_of
@@ -16,7 +17,7 @@ AT_ONE_SIGMA = np.exp(-1 / 2)
 
 
 def panel(visit: Visit) -> Panel:
-    problem, sigma = suitable(visit, pair=False), visit.experiment.settings.sigma
+    problem, sigma = suitable(visit, pair=False), settings_in_use(visit).width
     landmark = problem.X[chosen_row(visit, problem, partial(_most_central, problem))]
     others = problem.train_rows - 1
     near = (

@@ -14,6 +14,7 @@ from svmviz.app.readouts import warning
 from svmviz.app.stage import Panel
 from svmviz.app.training import result_for
 from svmviz.app.visit import Visit
+from svmviz.errors import UserError
 from svmviz.experiment.problem import Array
 from svmviz.experiment.result import Result
 from svmviz.experiment.words import number
@@ -30,7 +31,7 @@ def panel(visit: Visit) -> Panel:
     result = replace(trained, problem=as_seen(trained.problem))
     problem, model = result.problem, result.model
     if model.norms[0] < SHORTEST_W * settings.delta:
-        raise ValueError("The best w here is zero, since no line helps. Choose other data.")
+        raise UserError("The best w here is zero, since no line helps. Choose other data.")
     row = chosen_row(visit, problem, partial(_clearest, result))
     projection = Projection(model.parameters[0], float(model.intercepts[0]), problem.X[row])
     words = (

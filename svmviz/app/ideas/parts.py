@@ -10,6 +10,7 @@ from svmviz.app.plots import Pointer, figure_plot
 from svmviz.app.stage import picture
 from svmviz.app.visit import Visit
 from svmviz.data.scaling import Scaler
+from svmviz.errors import UserError
 from svmviz.experiment.problem import Array, Problem
 from svmviz.experiment.result import Result
 from svmviz.figures.clutter import without
@@ -20,19 +21,17 @@ from svmviz.figures.window import Window
 
 
 def suitable(visit: Visit, *, plane: bool = True, pair: bool = True, text: bool = False) -> Problem:
-    """The visitor's rows, or a ValueError that says what to choose instead."""
+    """The visitor's rows, or a UserError that says what to choose instead."""
     problem = visit.problem()
     problem.require_two_classes()
     if problem.is_text and not text:
-        raise ValueError(
-            "This picture needs coordinates, and strings have none. Choose other data."
-        )
+        raise UserError("This picture needs coordinates, and strings have none. Choose other data.")
     if plane and not problem.is_plane:
         remedy = " Choose two under Data options." if problem.source_features > 1 else ""
         count = len(problem.feature_names)
-        raise ValueError(f"This picture needs two features, and the model has {count:,}.{remedy}")
+        raise UserError(f"This picture needs two features, and the model has {count:,}.{remedy}")
     if pair and (count := len(np.unique(problem.y[problem.is_train]))) > 2:
-        raise ValueError(
+        raise UserError(
             f"This picture needs two classes, and the data has {count}. "
             "Under Data options, choose a pair, or one class against the rest."
         )

@@ -14,6 +14,7 @@ from svmviz.app.readouts import warning
 from svmviz.app.stage import Panel, picture
 from svmviz.app.training import result_for
 from svmviz.app.visit import Visit
+from svmviz.errors import UserError
 from svmviz.experiment.problem import Problem
 from svmviz.experiment.words import duration, percent
 from svmviz.figures.ideas.sparse import landmarks_scene, trade_scene
@@ -30,7 +31,7 @@ def panel(visit: Visit) -> Panel:
         remedy = (
             "Choose other data" if problem.edited.all() else "Raise the test share in Data options"
         )
-        raise ValueError(f"This picture needs held-out rows. {remedy}.")
+        raise UserError(f"This picture needs held-out rows. {remedy}.")
     rows, chosen = problem.train_rows, settings_in_use(visit)
     count = min(chosen.n_landmarks or FEW, rows)
     settings = replace(chosen, kernel="landmarks", loss="hinge", n_landmarks=count)

@@ -9,6 +9,7 @@ import orjson
 from svmviz.app.live.blocks import Block, Handler, box, message
 from svmviz.app.visit import Visit
 from svmviz.app.work import Work
+from svmviz.errors import UserError
 
 Page = Callable[[Visit], Block]
 Props = dict[str, Any]
@@ -53,7 +54,7 @@ class Screen:
             self.visit.notice = ""
         try:
             self._handlers[id](value)
-        except ValueError as error:
+        except UserError as error:
             self.visit.notice = str(error)
 
     def _build(self) -> Block:
@@ -62,7 +63,7 @@ class Screen:
         visit.begin_frame()
         try:
             content = self.page(visit)
-        except ValueError as error:
+        except UserError as error:
             content = message(str(error))
         except Exception:
             log.exception("Could not build the page for %s", visit.address)

@@ -29,6 +29,7 @@ from svmviz.app.live.blocks import (
 from svmviz.app.readouts import NOT_YET
 from svmviz.app.stage import Panel
 from svmviz.app.visit import Visit
+from svmviz.errors import UserError
 from svmviz.experiment.problem import Problem
 from svmviz.experiment.words import duration
 
@@ -59,7 +60,7 @@ def panel(visit: Visit, *, can_load: bool = True) -> Panel:
     ]
     try:
         trials = _trials(visit, problem)
-    except ValueError as error:
+    except UserError as error:
         return Panel([*main, message(str(error))])
     done = {name: trial for name, trial in trials.items() if trial}
     finished = len(done) == len(trials)

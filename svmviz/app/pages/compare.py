@@ -12,6 +12,7 @@ from svmviz.app.readouts import NOT_YET, warning
 from svmviz.app.stage import Panel, focus_control, picture
 from svmviz.app.training import result_for
 from svmviz.app.visit import Visit
+from svmviz.errors import UserError
 from svmviz.experiment.problem import Problem
 from svmviz.experiment.result import Result
 from svmviz.experiment.words import duration, percent
@@ -25,7 +26,7 @@ SIDES = ("rival", "settings")  # the right-hand model is the Lab's
 def page(visit: Visit) -> Block:
     try:
         built = panel(visit)
-    except ValueError as error:
+    except UserError as error:
         built = Panel([message(str(error))])
     controls = box("sides", *(_controls(visit, part) for part in SIDES))
     return box("comparison", controls, *built.main)
@@ -78,7 +79,7 @@ def panel(visit: Visit) -> Panel:
     try:
         measured = [_measured(visit, settings) for settings in both]
         sentence = _verdict(names, measured)
-    except ValueError as error:
+    except UserError as error:
         measured, sentence = [None, None], str(error)
     findings = box(
         "findings",

@@ -9,6 +9,7 @@ from svmviz.app.live.blocks import Block, box, button, message
 from svmviz.app.stage import Panel, lay_out
 from svmviz.app.toolbar.data_options import choose_source
 from svmviz.app.visit import Visit
+from svmviz.errors import UserError
 from svmviz.experiment.value import SOURCES
 
 
@@ -30,7 +31,7 @@ def page(visit: Visit) -> Block:
 def _panel(visit: Visit, idea: Idea) -> Panel:
     try:
         panel = idea.panel(visit)
-    except ValueError as error:
+    except UserError as error:
         return Panel([message(str(error), "hint")])
     return Panel([box("explanation", *panel.below), *panel.main])
 

@@ -11,6 +11,7 @@ from svmviz.app.controls import (
     control,
     kernel_sliders,
     rarer_controls,
+    settings_in_use,
 )
 from svmviz.app.drawing import drawing_tools, pointer_handler
 from svmviz.app.live.blocks import Block, box, details, message
@@ -18,6 +19,7 @@ from svmviz.app.replay import history, replay_controls, replayed
 from svmviz.app.stage import Panel, focus_control, lay_out, picture
 from svmviz.app.training import result_for, temperature_for
 from svmviz.app.visit import Visit
+from svmviz.errors import UserError
 from svmviz.experiment.result import Result
 from svmviz.figures.decision import decision_scene, empty_scene
 
@@ -45,8 +47,8 @@ def panel(visit: Visit, *, tools: bool = True) -> Panel:
     toolbar = drawing_tools(visit) if tools else None
     show = partial(picture, visit, "lab", "The model", problem, on_pointer=pointer_handler(visit))
     try:
-        finished = result_for(visit, visit.experiment.settings)
-    except ValueError as error:
+        finished = result_for(visit, settings_in_use(visit, exact=False))
+    except UserError as error:
         if not problem.is_plane:
             raise
         hint = box("stats", message(problem.hint, "hint") if problem.hint else message(str(error)))

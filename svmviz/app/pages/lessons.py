@@ -6,6 +6,7 @@ from svmviz.app.live.blocks import Block, box, button, choice, element, message,
 from svmviz.app.teaching.step import forward_button, step_view
 from svmviz.app.teaching.student import Student
 from svmviz.app.visit import Visit
+from svmviz.errors import UserError
 from svmviz.experiment.link import to_query
 
 
@@ -26,7 +27,7 @@ def _student(visit: Visit) -> Student:
         student = visit.state["student"] = Student()
         try:
             student.arrive(visit.state.get("arrival", {}))
-        except ValueError as error:
+        except UserError as error:
             visit.notice = str(error)
     return visit.state["student"]
 

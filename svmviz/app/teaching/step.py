@@ -11,6 +11,7 @@ from svmviz.app.stage import Panel
 from svmviz.app.teaching.pictures import PANELS, runs_of
 from svmviz.app.teaching.student import Student
 from svmviz.app.visit import Visit
+from svmviz.errors import UserError
 from svmviz.experiment.prepare import prepare
 from svmviz.lessons.facts import FACTS, Runs, fill
 from svmviz.lessons.lesson import Step
@@ -25,12 +26,12 @@ def step_view(student: Student) -> Block:
     try:
         _hold_the_view(bench, step)
         panel = PANELS[step.show](bench)
-    except ValueError as error:
+    except UserError as error:
         panel = Panel([message(str(error))])
     try:
         runs = runs_of(bench, step)
         story = _story(student, runs)
-    except ValueError as error:
+    except UserError as error:
         runs, story = None, [message(f"This step of {student.name}.toml cannot run. {error}")]
     watched = [_watched(name, panel.facts, runs) for name in step.watch]
     stage = box("stage", box("stats watched", *watched) if watched else None, *panel.main)

@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from urllib.parse import urlencode
 
 from svmviz.app.visit import Visit
+from svmviz.errors import UserError
+from svmviz.experiment.format_1 import upgraded_changes
 from svmviz.experiment.link import DEFAULT, to_fields
 from svmviz.experiment.value import Experiment
 from svmviz.lessons.lesson import Lesson, Step, changes_between, with_changes
@@ -79,20 +81,20 @@ class Student:
         return urlencode(fields | (to_fields(own) if own != DEFAULT else {}))
 
     def arrive(self, fields: Mapping[str, str]) -> None:
-        """Goes as far as the address can be followed, and raises ValueError for the rest."""
+        """Goes as far as the address can be followed, and raises UserError for the rest."""
         self.present(fields.get("present") == "1")
         name, step = fields.get("lesson", ""), fields.get("step", "1")
         if not name:
             return
         if name not in self.lessons:
-            raise ValueError(f"There is no lesson called {name[:40]!r}. These are the lessons.")
+            raise UserError(f"There is no lesson called {name[:40]!r}. These are the lessons.")
         self.go(name)
         numbers = [str(number + 1) for number in range(len(self.lesson.steps))]
         if step not in numbers:
-            raise ValueError(f"This lesson has no step {step[:20]!r}, so here is its first.")
+            raise UserError(f"This lesson has no step {step[:20]!r}, so here is its first.")
         self.go(name, numbers.index(step), answered=fields.get("answer") == "1")
         changes = {key.removeprefix(TRIED): fields[key] for key in fields if key.startswith(TRIED)}
         try:
-            self.bench.open(with_changes(self.stated, changes))
-        except ValueError as error:
-            raise ValueError(f"The link's changes to this step were left out. {error}") from None
+            self.bench.open(with_changes(self.stated, upgraded_changes(changes)))
+        except UserError as error:
+            raise UserError(f"The link's changes to this step were left out. {error}") from None

@@ -10,6 +10,7 @@ from svmviz.app.toolbar.widgets import bound, say
 from svmviz.app.visit import Visit
 from svmviz.data.builtin import BUILT_IN
 from svmviz.data.dataset import Dataset
+from svmviz.errors import UserError
 from svmviz.experiment.edits import Edits
 from svmviz.experiment.source import whole_dataset
 from svmviz.experiment.value import DataChoice
@@ -41,7 +42,7 @@ def data_options(visit: Visit) -> None:
     choice = visit.experiment.data
     try:
         data = whole_dataset(choice)
-    except ValueError as error:
+    except UserError as error:
         return say(str(error), "warning")
 
     def setting(widget: Any, name: str, why_not: str = "", **options: Any) -> None:

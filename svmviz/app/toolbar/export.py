@@ -13,6 +13,7 @@ from svmviz.app.controls import settings_in_use
 from svmviz.app.toolbar.widgets import say
 from svmviz.app.visit import Visit
 from svmviz.app.work import Failure, outcome_of
+from svmviz.errors import UserError
 from svmviz.experiment.result import Result, fit
 from svmviz.experiment.words import trouble
 from svmviz.export.animation import NO_STEPS, replay_gif
@@ -32,7 +33,7 @@ def export_menu(visit: Visit) -> None:
         _figure_downloads(visit, list(scenes))
     try:
         _model_downloads(visit, settings_in_use(visit, exact=visit.page != "lab"))
-    except ValueError:
+    except UserError:
         st.caption("There is no model to export yet.")
     _message(visit)
 
@@ -44,7 +45,7 @@ def download(
         visit.state.pop(MESSAGE, None)
         try:
             return make()
-        except ValueError as error:
+        except UserError as error:
             visit.state[MESSAGE] = str(error)
             raise
 
@@ -104,15 +105,15 @@ def _figure(visit: Visit, name: str, kind: str) -> bytes:
         if are_final:
             break
         if time.monotonic() > deadline:
-            raise ValueError("The page is still being worked out. Try again when it has finished.")
+            raise UserError("The page is still being worked out. Try again when it has finished.")
         time.sleep(POLL)
     if name not in scenes:
-        raise ValueError("That figure has left the page. Close this menu and open it again.")
+        raise UserError("That figure has left the page. Close this menu and open it again.")
     return _in_pool(picture, scenes[name], kind)
 
 
 def _in_pool(task: Callable[..., Any], *args: Any) -> Any:
     value = outcome_of(pool.submit(task, args))
     if isinstance(value, Failure):
-        raise ValueError(value)
+        raise UserError(value)
     return value

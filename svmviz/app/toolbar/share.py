@@ -8,6 +8,7 @@ from svmviz.app.toolbar.export import download, export_menu
 from svmviz.app.toolbar.widgets import attempt, file_drop
 from svmviz.app.visit import Visit
 from svmviz.data.limits import MEGABYTE
+from svmviz.errors import UserError
 from svmviz.experiment import saved
 from svmviz.experiment.link import to_query
 
@@ -41,5 +42,5 @@ def share_menu(visit: Visit) -> None:
 def _open(visit: Visit, content: bytes) -> None:
     try:
         visit.open_undoably(saved.load(content))
-    except ValueError as error:
-        raise ValueError(f"That experiment cannot be opened. {error}") from None
+    except UserError as error:
+        raise UserError(f"That experiment cannot be opened. {error}") from None

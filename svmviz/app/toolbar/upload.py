@@ -11,6 +11,7 @@ from svmviz.app.toolbar.data_options import choose_source
 from svmviz.app.toolbar.widgets import bound, file_drop, say
 from svmviz.app.visit import Visit
 from svmviz.data.limits import MAX_FEATURES, MAX_FILE_BYTES, MAX_ROWS, MEGABYTE
+from svmviz.errors import UserError
 from svmviz.experiment.edits import Edits
 from svmviz.experiment.upload import Upload
 
@@ -47,7 +48,7 @@ def upload_menu(visit: Visit) -> None:
             _test_file(visit)
 
 
-def _reading(upload: Upload, error: ValueError | None) -> "Reading | None":
+def _reading(upload: Upload, error: UserError | None) -> "Reading | None":
     """As much as was understood of the file, even if it was refused."""
     if error and hasattr(error, "reading"):
         return error.reading
@@ -79,7 +80,7 @@ def _try(visit: Visit, upload: Upload | None, use: Callable[[], object]) -> None
     visit.notice = ""
     try:
         use()
-    except ValueError as error:
+    except UserError as error:
         visit.state["refused"] = upload, error.with_traceback(None)
 
 

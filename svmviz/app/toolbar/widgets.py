@@ -7,6 +7,7 @@ from typing import Any
 import streamlit as st
 
 from svmviz.app.visit import Visit
+from svmviz.errors import UserError
 
 
 def bound(
@@ -29,7 +30,7 @@ def attempt(visit: Visit, action: Callable[..., object], *args: Any) -> None:
     visit.notice = ""
     try:
         action(*args)
-    except ValueError as error:
+    except UserError as error:
         visit.notice = str(error)
 
 
