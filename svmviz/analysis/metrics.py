@@ -1,0 +1,156 @@
+"""How good a classifier is, given each row's true class and the model's scores for it.
+
+`y` holds class codes 0, 1, … and `scores` is a model's f, shaped (rows, k). `classes` names the
+code behind each of the model's classes, since a model may not have met them all.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from svmviz.errors import UserError
+from svmviz.model.fitted import decide
+from svmviz.model.spec import AUTO
+
+Array = NDArray[Any]
+
+LOPSIDED = 0.8  # the largest class's share, above which plain accuracy flatters
+
+
+def confusion(y: Array, predicted: Array, classes: int) -> Array:
+    """Counts by true class (rows) and predicted class (columns)."""
+    cells = y.astype(np.intp) * classes + predicted.astype(np.intp)
+    return np.bincount(cells, minlength=classes**2).reshape(classes, classes)
+
+
+def recalls(counts: Array) -> Array:
+    """From a confusion matrix, the share of each class that was found; NaN if it has no rows."""
+    return _shares(counts.diagonal(), counts.sum(axis=1))
+
+
+def precisions(counts: Array) -> Array:
+    """The share of each class's predictions that were right; NaN if it was never predicted."""
+    return _shares(counts.diagonal(), counts.sum(axis=0))
+
+
+def _shares(part: Array, whole: Array) -> Array:
+    return np.divide(part, whole, out=np.full(len(whole), np.nan), where=whole > 0)
+
+
+def largest_class(y: Array) -> int:
+    return int(np.bincount(y).argmax())
+
+
+def baseline(y_train: Array, y: Array, scoring: str = "accuracy") -> float:
+    """What always guessing the training rows' largest class scores on `y`."""
+    return score(scoring, y, np.zeros((len(y), 1)), np.array([largest_class(y_train), -1]))
+
+
+def only_class(predicted: Array) -> int | None:
+    """The class of a model that predicts one class for everything, or None if it does not."""
+    return int(predicted[0]) if len(predicted) > 1 and (predicted == predicted[0]).all() else None
+
+
+def is_lopsided(y: Array) -> bool:
+    return len(y) > 0 and bool(np.bincount(y).max() > LOPSIDED * len(y))
+
+
+class Roc(NamedTuple):
+    """The rates of calling a row positive when f ≥ threshold, from (0, 0) at ∞ to (1, 1)."""
+
+    false_positive_rates: Array
+    true_positive_rates: Array
+    thresholds: Array
+
+    @property
+    def area(self) -> float:
+        heights = (self.true_positive_rates[1:] + self.true_positive_rates[:-1]) / 2
+        return float(np.diff(self.false_positive_rates) @ heights)
+
+    def at(self, threshold: float) -> tuple[float, float]:
+        """Both rates when f > `threshold` is positive, as a model decides at 0."""
+        place = int(np.count_nonzero(self.thresholds > threshold)) - 1
+        return float(self.false_positive_rates[place]), float(self.true_positive_rates[place])
+
+
+def roc(is_positive: Array, f: Array) -> Roc | None:
+    """None unless there are rows of both kinds."""
+    if is_positive.all() or not is_positive.any():
+        return None
+    thresholds, places = np.unique(f, return_inverse=True)
+
+    def rates(rows: Array) -> Array:
+        found = np.bincount(places[rows], minlength=len(thresholds))[::-1].cumsum()
+        return np.append(0, found / found[-1])
+
+    return Roc(rates(~is_positive), rates(is_positive), np.append(np.inf, thresholds[::-1]))
+
+
+def _hits(y: Array, scores: Array, classes: Array) -> Array:
+    return (classes[decide(scores)] == y).astype(float)
+
+
+def _pairs_in_order(y: Array, scores: Array, classes: Array) -> Array:
+    """For each row, the share of the other classes' rows that its own class's score ranks lower.
+
+    A class's mean is its AUC against the rest (DeLong, DeLong and Clarke-Pearson, 1988).
+    """
+    columns = np.hstack([-scores, scores]) if scores.shape[1] == 1 else scores
+    shares = np.full(len(y), 0.5)  # a class that the model has not met is ranked by chance
+    for code, f in zip(classes, columns.T, strict=True):
+        own = y == code
+        if own.all():
+            return np.full(len(y), np.nan)
+        rest = np.sort(f[~own])
+        below, not_above = rest.searchsorted(f[own]), rest.searchsorted(f[own], "right")
+        shares[own] = (below + not_above) / (2 * len(rest))
+    return shares
+
+
+@dataclass(frozen=True)
+class Scoring:
+    """A score is the mean of a credit for each row, so that two models compare row by row."""
+
+    label: str
+    credits: Callable[[Array, Array, Array], Array]  # of (y, scores, classes); higher is better
+    by_class: bool  # every class counts the same, however few its rows
+
+    def weights(self, y: Array) -> Array:
+        """Each row's share in the score."""
+        if not self.by_class:
+            return np.full(len(y), 1 / len(y))
+        counts = np.bincount(y)
+        return 1 / (counts[y] * np.count_nonzero(counts))
+
+    def mean(self, y: Array, credits: Array) -> Array:
+        """The score, from credits whose last axis is the rows."""
+        if not self.by_class:
+            return credits.mean(axis=-1)
+        return np.mean([credits[..., y == code].mean(axis=-1) for code in np.unique(y)], axis=0)
+
+
+SCORINGS = {
+    "accuracy": Scoring("Accuracy", _hits, by_class=False),
+    "balanced_accuracy": Scoring("Balanced accuracy", _hits, by_class=True),
+    "auc": Scoring("AUC", _pairs_in_order, by_class=True),
+}
+
+
+def resolve_scoring(scoring: str, y: Array) -> str:
+    """A key of SCORINGS. "auto" is balanced accuracy where one class dominates the rows `y`."""
+    if not isinstance(scoring, str) or scoring not in (AUTO, *SCORINGS):
+        raise UserError(f"scoring must be one of {', '.join((AUTO, *SCORINGS))}, not {scoring!r}.")
+    if scoring != AUTO:
+        return scoring
+    return "balanced_accuracy" if is_lopsided(y) else "accuracy"
+
+
+def score(scoring: str, y: Array, scores: Array, classes: Array) -> float:
+    """One of SCORINGS. NaN where it has no meaning: on no rows, or the AUC of a single class."""
+    if not len(y):
+        return np.nan
+    entry = SCORINGS[scoring]
+    return float(entry.mean(y, entry.credits(y, scores, classes)))
