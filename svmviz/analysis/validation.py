@@ -2,13 +2,14 @@
 
 import warnings
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from numbers import Integral
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from svmviz.analysis.metrics import SCORINGS
 from svmviz.data.dataset import DataError
 from svmviz.data.scaling import Scaler
 from svmviz.data.split import Rows, fold_numbers
@@ -16,7 +17,7 @@ from svmviz.errors import UserError
 from svmviz.model.fitted import Model, decide, scores_of
 from svmviz.model.inputs import check_labels, checked_rows
 from svmviz.model.settings import Settings
-from svmviz.model.train import train_along
+from svmviz.model.train import train, train_along
 
 Array = NDArray[Any]
 Fold = tuple[Rows, Rows]  # the rows to train on, and the rows held out
@@ -82,6 +83,57 @@ def score_folds(
         hits.append(predictions_of(models, scaler.apply(X[held_out])) == y[held_out])
         converged.append([model.converged for model in models])
     return FoldScores(hits, np.all(converged, axis=0))
+
+
+@dataclass(frozen=True, eq=False)
+class HeldOut:
+    """What cross-validation's models said of the rows that each had not seen, fold after fold."""
+
+    y: Array  # class codes
+    scores: Array  # (rows, k)
+    classes: Array  # the code behind each class of `scores`
+    fold_sizes: tuple[int, ...]
+    converged: bool
+
+    @property
+    def fold_count(self) -> int:
+        return len(self.fold_sizes)
+
+    @property
+    def predicted(self) -> Array:
+        return self.classes[decide(self.scores)]
+
+    def fold_scores(self, scoring: str) -> Array:
+        entry, ends = SCORINGS[scoring], np.cumsum(self.fold_sizes)[:-1]
+        parts = zip(np.split(self.y, ends), np.split(self.scores, ends), strict=True)
+        return np.array([entry.mean(y, entry.credits(y, f, self.classes)) for y, f in parts])
+
+    def score(self, scoring: str) -> float:
+        return float(self.fold_scores(scoring).mean())
+
+    def spread(self, scoring: str) -> float:
+        """The standard deviation over the folds."""
+        return float(self.fold_scores(scoring).std())
+
+
+def held_out(settings: Settings, X: Array, y: Array, cuts: Sequence[Fold], method: str) -> HeldOut:
+    classes, scores, converged = np.unique(y), [], True
+    for kept, rows in cuts:
+        scaler = Scaler.fit(X[kept], method)
+        model = train(scaler.apply(X[kept]), y[kept], settings)
+        scores.append(_for_all(classes, model.classes, model.scores(scaler.apply(X[rows]))))
+        converged &= model.converged
+    truth = np.concatenate([y[rows] for _, rows in cuts])
+    return HeldOut(truth, np.concatenate(scores), classes, tuple(map(len, scores)), converged)
+
+
+def _for_all(classes: Array, known: Array, scores: Array) -> Array:
+    """Scores for all `classes`, from a model that met only the `known` ones."""
+    if len(known) == len(classes):
+        return scores
+    every = np.full((*scores.shape[:-1], len(classes)), -np.inf)
+    every[..., classes.searchsorted(known)] = scores * [-1, 1] if len(known) == 2 else scores
+    return every
 
 
 def checked_data(X: ArrayLike, y: ArrayLike, settings: Settings) -> tuple[Array, Array]:
