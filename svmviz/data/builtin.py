@@ -19,6 +19,7 @@ class BuiltIn:
     load: Callable[[int, float, int], Dataset]  # (size, noise, seed), which fixed sets ignore
     generator: Generator | None = None
     always_train: tuple[int, ...] = ()  # rows that the split must keep for training
+    opening_features: tuple[int, ...] = ()  # a plane in which the classes are fairly well apart
 
 
 def _generated(
@@ -32,21 +33,23 @@ def _generated(
     generator = GENERATORS[name]
 
     def load(size: int, noise: float, seed: int) -> Dataset:
-        X, y = generator.draw((size - size // 2, size // 2), noise, np.random.default_rng(seed))
+        X, y = generator.draw(generator.counts(size), noise, np.random.default_rng(seed))
         labels = np.array(classes)[y]
         return Dataset(X=X, y=labels, feature_names=list(features), shared_unit=X.ndim == 2)
 
     return BuiltIn(title, about, load, generator, always_train)
 
 
-def _fixed(title: str, about: str, read: Callable[[], Dataset]) -> BuiltIn:
+def _fixed(
+    title: str, about: str, read: Callable[[], Dataset], opening_features: tuple[int, ...] = ()
+) -> BuiltIn:
     @cache
     def read_once() -> Dataset:
         data = read()
         data.X.flags.writeable = data.y.flags.writeable = False  # every visitor shares them
         return data
 
-    return BuiltIn(title, about, lambda size, noise, seed: read_once())
+    return BuiltIn(title, about, lambda size, noise, seed: read_once(), None, (), opening_features)
 
 
 def _penguins() -> Dataset:
@@ -88,6 +91,12 @@ BUILT_IN: dict[str, BuiltIn] = {
     "overlap": _generated(
         "overlap", "Overlapping Gaussians", "Two clouds that even the best boundary confuses."
     ),
+    "lopsided": _generated(
+        "lopsided",
+        "Lopsided",
+        "Only one point in twenty is rare, so ignoring them all is 95% accurate.",
+        classes=("common", "rare"),
+    ),
     "xor": _generated("xor", "XOR", "Four clusters, with opposite corners in the same class."),
     "spirals": _generated("spirals", "Spirals", "Two arms that wind around each other."),
     "dna": _generated(
@@ -108,22 +117,26 @@ BUILT_IN: dict[str, BuiltIn] = {
         "Iris",
         "Sepals and petals of 150 irises of three species (Anderson and Fisher).",
         partial(_bundled, "iris", "species", shared_unit=True),
+        opening_features=(0, 1),
     ),
     "penguins": _fixed(
         "Penguins",
         "Four measurements of 342 penguins of three species "
         "(Kristen Gorman, Palmer Station LTER; Horst, Hill and Gorman; CC0).",
         _penguins,
+        opening_features=(0, 1),
     ),
     "wine": _fixed(
         "Wine",
         "The chemistry of 178 Italian wines from three cultivars (Forina and others, UCI).",
         partial(_bundled, "wine", "cultivar", ["cultivar 1", "cultivar 2", "cultivar 3"]),
+        opening_features=(0, 6),
     ),
     "cancer": _fixed(
         "Breast cancer",
         "Cell nuclei of 569 benign and malignant tumours (Wolberg, Street and Mangasarian, UCI).",
         partial(_bundled, "breast_cancer", "diagnosis"),
+        opening_features=(0, 1),
     ),
     "digits": _fixed(
         "Digits",

@@ -2,12 +2,10 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-Array = NDArray[Any]
+from svmviz.data.dataset import Array
 
 MOTIF = "TATAATGC"
 STRAND_LENGTH = 24
@@ -23,6 +21,13 @@ ALONG = np.array([1, -1]) / np.sqrt(2)
 class Generator:
     """A distribution of rows for each of the classes 0 and 1."""
 
+    share = 0.5  # of the rows, that are of class 1
+
+    def counts(self, size: int) -> tuple[int, int]:
+        """How many of `size` rows are of each class."""
+        ones = max(min(2, size // 2), int(size * self.share))
+        return size - ones, ones
+
     def draw(
         self, counts: Sequence[int], noise: float, rng: np.random.Generator
     ) -> tuple[Array, Array]:
@@ -34,7 +39,7 @@ class Generator:
         raise NotImplementedError
 
     def posterior(self, X: Array, noise: float) -> Array | None:
-        """P(class 1 | x) when both classes are equally common, or None if it is not known."""
+        """P(class 1 | x), or None if it is not known."""
         return None
 
 
@@ -46,6 +51,7 @@ class Blurred(Generator):
     least_blur: float = 0.0
     blur_per_noise: float = 1.0
     nodes: int = 64  # how many points stand for a curve when integrating along it
+    share: float = 0.5
 
     def blur(self, noise: float) -> float:
         return self.least_blur + self.blur_per_noise * noise
@@ -58,6 +64,7 @@ class Blurred(Generator):
         # With no blur at all, the limit is that the nearer curve wins.
         blur = max(self.blur(noise), 1e-4)
         log_odds = self._log_density(X, 1, blur) - self._log_density(X, 0, blur)
+        log_odds += np.log(self.share / (1 - self.share))
         return (1 + np.tanh(log_odds / 2)) / 2
 
     def _log_density(self, X: Array, label: int, blur: float) -> Array:
@@ -148,6 +155,7 @@ GENERATORS: dict[str, Generator] = {
     "blobs": Blurred(blobs, least_blur=0.1, blur_per_noise=0.75),
     "outlier": WithOutlier(blobs, least_blur=0.1, blur_per_noise=0.75),
     "overlap": Blurred(overlap, least_blur=0.5, blur_per_noise=0.5, nodes=1),
+    "lopsided": Blurred(overlap, least_blur=0.6, blur_per_noise=0.5, nodes=1, share=0.05),
     "xor": Blurred(xor, least_blur=0.25, blur_per_noise=0.75, nodes=2),
     "spirals": Blurred(spirals, blur_per_noise=0.6, nodes=128),
     "dna": Strands(),

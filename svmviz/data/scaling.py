@@ -1,14 +1,13 @@
 """Bringing features to comparable sizes, from the training rows alone."""
 
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
 
+from svmviz.data.dataset import Array, Matrix, is_sparse
+from svmviz.data.limits import check_unpacked
 from svmviz.errors import UserError
-
-Array = NDArray[Any]
 
 SCALINGS = {
     "auto": "Automatic",
@@ -16,20 +15,21 @@ SCALINGS = {
     "standard": "Standardised",
     "minmax": "Min–max to [−1, 1]",
 }
+METHODS = ("none", "standard", "minmax", "unit")  # those really used; "unit" maps to [0, 1]
 SMALLEST_RANGE, LARGEST_RANGE = 0.1, 20  # what `auto` leaves alone, as textbook files expect
 
 
-def resolve(method: str, X_train: Array, kernel: str = "") -> str:
-    """The method really used: "none", "standard", "minmax" or "unit", which maps to [0, 1]."""
-    if method not in (*SCALINGS, "unit"):
+def resolve(method: str, X_train: Matrix, kernel: str = "", *, non_negative: bool = False) -> str:
+    """Which of `METHODS` a user's choice comes to."""
+    if method not in (*SCALINGS, *METHODS):
         raise UserError(f"scale must be one of {', '.join(SCALINGS)}, not {method!r}.")
     if X_train.ndim == 1:
         return "none"
-    if kernel == "chi2":
+    if non_negative or kernel == "chi2":
         return "unit"
     if method != "auto":
         return method
-    ranges = np.ptp(X_train, axis=0) if len(X_train) else np.zeros(0)
+    ranges = _low_and_span(X_train)[1] if X_train.shape[0] else np.zeros(0)
     ranges = ranges[ranges > 0].round(9)  # 0.3 − 0.2 counts as 0.1
     return "none" if np.all((ranges >= SMALLEST_RANGE) & (ranges <= LARGEST_RANGE)) else "standard"
 
@@ -43,29 +43,56 @@ class Scaler:
     scale: Array
 
     @classmethod
-    def fit(cls, X: Array, method: str) -> Self:
+    def fit(cls, X: Matrix, method: str) -> Self:
         if method == "none":
             features = X.shape[1] if X.ndim == 2 else 0
             return cls(method, np.zeros(features), np.ones(features))
-        low, span = X.min(axis=0), np.ptp(X, axis=0)
+        low, span = _low_and_span(X)
         if method == "standard":
-            offset, scale = X.mean(axis=0), X.std(axis=0)
+            offset = X.mean(axis=0)
+            scale = _sparse_deviation(X, offset) if is_sparse(X) else X.std(axis=0)
         elif method == "minmax":
             offset, scale = low + span / 2, span / 2
-        elif method == "unit":
-            offset, scale = low, span
         else:
-            raise UserError(f"A scaler is none, standard, minmax or unit, not {method!r}.")
+            offset, scale = low, span
+        if is_sparse(X):
+            # A shift would fill in the zeros. It changes no distance, so only "unit" may need it.
+            offset = low.clip(max=0) if method == "unit" else np.zeros_like(low)
         # Rounding can give a constant feature a tiny deviation, so its span is asked as well.
         return cls(method, offset, np.where((span > 0) & (scale > 0), scale, 1.0))
 
-    def apply(self, X: Array, feature: int | slice = slice(None)) -> Array:
+    def apply(self, X: Matrix, feature: int | slice = slice(None)) -> Matrix:
         """Scale rows, or the values of one `feature`, such as the axis of a mesh."""
         if self.method == "none":
             return X
-        Z = (X - self.offset[feature]) / self.scale[feature]
-        # The chi-square kernel takes no negative values, and new rows may lie below the fitted.
-        return Z.clip(min=0) if self.method == "unit" else Z
+        if is_sparse(X) and not self.offset.any():
+            Z = X.copy()
+            values = np.divide(Z.data, self.scale[Z.indices], out=Z.data)
+        else:
+            if is_sparse(X):
+                check_unpacked(8 * X.shape[0] * X.shape[1])
+                X = X.toarray()
+            Z = values = X - self.offset[feature]
+            Z /= self.scale[feature]
+        if self.method == "unit":  # new rows may lie below the fitted ones
+            values.clip(min=0, out=values)
+        return Z
 
     def invert(self, Z: Array) -> Array:
         return Z if self.method == "none" else Z * self.scale + self.offset
+
+
+def _low_and_span(X: Matrix) -> tuple[Array, Array]:
+    """Of each column, gaps aside."""
+    if is_sparse(X):
+        low, high = (ends.toarray().ravel() for ends in (X.nanmin(axis=0), X.nanmax(axis=0)))
+    else:
+        low, high = np.fmin.reduce(X), np.fmax.reduce(X)
+    return low, high - low
+
+
+def _sparse_deviation(X: Matrix, mean: Array) -> Array:
+    rows, features = X.shape
+    zeros = rows - np.bincount(X.indices, minlength=features)
+    squares = np.bincount(X.indices, (X.data - mean[X.indices]) ** 2, minlength=features)
+    return np.sqrt((squares + zeros * mean**2) / rows)

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from svmviz.chance import stream
 from svmviz.data.dataset import DataError
 
 Rows = NDArray[np.intp]
@@ -25,23 +26,37 @@ def split(
         raise DataError(f"The test share must be at least 0 and below 1, not {test_size}.")
     rng = np.random.default_rng(seed)
     classes = rows_by_class(y)
-    # Rounding the running total keeps the classes' rounding errors from adding up.
-    totals = np.rint(test_size * np.cumsum([len(rows) for rows in classes])).astype(int)
     is_test = np.zeros(len(y), dtype=bool)
-    for rows, share in zip(classes, np.diff(totals, prepend=0), strict=True):
+    for rows, share in zip(classes, _shares(classes, test_size), strict=True):
         shuffled = rng.permutation(rows)
         free = shuffled[~np.isin(shuffled, always_train)]
         is_test[free[: min(share, len(rows) - 1)]] = True
     return np.flatnonzero(~is_test), np.flatnonzero(is_test)
 
 
+def sample(y: NDArray[Any], count: int, seed: int = 0) -> Rows:
+    """About `count` sorted rows, in the classes' proportions and with no class left out."""
+    if len(y) <= count:
+        return np.arange(len(y))
+    rng, classes = stream("sample", seed), rows_by_class(y)
+    shares = _shares(classes, count / len(y)).clip(min=1)
+    picks = [rng.permutation(rows)[:share] for rows, share in zip(classes, shares, strict=True)]
+    return np.sort(np.concatenate(picks))
+
+
+def _shares(classes: list[Rows], share: float) -> Rows:
+    """Rounding the running total keeps the classes' rounding errors from adding up."""
+    totals = np.rint(share * np.cumsum([len(rows) for rows in classes])).astype(int)
+    return np.diff(totals, prepend=0)
+
+
 def fold_numbers(y: NDArray[Any], count: int, seed: int | None = None) -> Rows:
     """Each row's fold. With no seed these are the folds of scikit-learn's `StratifiedKFold`."""
-    rng = None if seed is None else np.random.default_rng(seed)
+    rng = None if seed is None else stream("folds", seed)
     numbers = np.empty(len(y), dtype=np.intp)
     dealt = 0
     for rows in sorted(rows_by_class(y), key=lambda rows: rows[0]):
-        hand = np.sort(np.arange(dealt, dealt + len(rows)) % count)  # dealt round like cards
-        numbers[rows] = hand if rng is None else rng.permutation(hand)
+        turns = np.sort(np.arange(dealt, dealt + len(rows)) % count)  # dealt round like cards
+        numbers[rows] = turns if rng is None else rng.permutation(turns)
         dealt += len(rows)
     return numbers

@@ -1,4 +1,4 @@
-"""From a data choice to a problem: split, pick the classes, edit, scale."""
+"""From a data choice to a problem: split, pick the classes, edit, fit the preparation."""
 
 import hashlib
 from dataclasses import replace
@@ -7,11 +7,11 @@ from string import ascii_uppercase
 import numpy as np
 
 from svmviz.data.builtin import BUILT_IN
-from svmviz.data.dataset import DataError, Dataset
-from svmviz.data.scaling import Scaler, resolve
+from svmviz.data.dataset import Array, DataError, Dataset, is_sparse, stacked
+from svmviz.data.preparation import Recipe
 from svmviz.data.split import split
 from svmviz.experiment.edits import Edits
-from svmviz.experiment.problem import Array, Problem
+from svmviz.experiment.problem import Problem
 from svmviz.experiment.source import chosen_rows, whole_dataset
 from svmviz.experiment.value import DataChoice
 
@@ -23,7 +23,9 @@ def prepare(choice: DataChoice, kernel: str = "") -> Problem:
     data, test = chosen_rows(choice)
     own = None
     if data.X_validation is not None and data.y_validation is not None:
-        own = replace(data, X=data.X_validation, y=data.y_validation, row_numbers=None)
+        own = replace(
+            data, X=data.X_validation, y=data.y_validation, row_numbers=None, weights=None
+        )
     held_out = test or own
     parts = [data, held_out] if held_out else [data]
     labels = np.unique(np.concatenate([part.y for part in (data, own or data, test or data)]))
@@ -32,7 +34,7 @@ def prepare(choice: DataChoice, kernel: str = "") -> Problem:
     def encode(part: Dataset) -> Array:
         return codes[np.searchsorted(labels, part.y)]
 
-    X = np.concatenate([part.X for part in parts])
+    X = stacked([part.X for part in parts])
     y = np.concatenate([encode(part) for part in parts])
     is_train = np.arange(len(y)) < len(data.y)
     if held_out is None and len(y):
@@ -40,13 +42,19 @@ def prepare(choice: DataChoice, kernel: str = "") -> Problem:
         is_train[split(data.y, choice.test_size, choice.seed, always_train)[1]] = False
     numbers = np.concatenate([_row_numbers(part) for part in parts])
     # Chosen before the edits, so that dragging a point never switches the method.
-    method = resolve(choice.scale, X[is_train & (y != LEFT_OUT)], kernel)
+    recipe = Recipe.suited(
+        X[is_train & (y != LEFT_OUT)], choice.scale, data.categories, non_negative=kernel == "chi2"
+    )
 
     rows = {"X": X, "y": y, "is_train": is_train, "ids": np.arange(len(y)), "row_numbers": numbers}
+    if any(part.weights is not None for part in parts):
+        rows["weights"] = np.concatenate([_weights(part) for part in parts])
+    if choice.edits and (X.shape[1:] != (2,) or recipe.categorical):
+        raise DataError("Points can be drawn only on a model of two numeric features.")
     rows = _edited(rows, choice.edits)
     if (rows["y"] == LEFT_OUT).any():
         rows = {name: column[rows["y"] != LEFT_OUT] for name, column in rows.items()}
-    training = rows["X"][rows["is_train"]]
+    preparation = recipe.fit(rows["X"][rows["is_train"]])
 
     validation = None
     if own and test:
@@ -54,14 +62,16 @@ def prepare(choice: DataChoice, kernel: str = "") -> Problem:
     elif own:
         validation = rows["X"][~rows["is_train"]], rows["y"][~rows["is_train"]]
     return Problem(
-        key=_digest(choice, method),
+        key=_digest(choice, recipe),
         view_key=_digest(replace(choice, edits=Edits(), scale="auto", test_size=0)),
         classes=class_names(classes, max(2, rows["y"].max(initial=0) + 1)),
         feature_names=data.feature_names,
         label_name=data.label_name,
         source_features=len(whole_dataset(choice).feature_names),
-        shared_unit=data.shared_unit or (method == "none" and _similar_ranges(data)),
-        scaler=Scaler.fit(training if len(training) else X, method if len(training) else "none"),
+        shared_unit=data.shared_unit or (recipe.scaling == "none" and _similar_ranges(data)),
+        preparation=preparation,
+        scaler=preparation.scaler,
+        weights=rows.pop("weights", None),
         held_out="validation" if own and not test else "test",
         validation=validation,
         total_rows=len(rows["y"]),
@@ -90,15 +100,14 @@ def _pick_classes(names: list[str], chosen: tuple[int, ...]) -> tuple[list[str],
 
 
 def _edited(rows: dict[str, Array], edits: Edits) -> dict[str, Array]:
-    """Apply `edits`, in place where possible. Added points always train."""
+    """Apply `edits`. Added points always train."""
     count = len(rows["y"])
     rows["edited"] = np.zeros(count, dtype=bool)
     if not edits:
         return rows
-    if rows["X"].shape[1:] != (2,):
-        raise DataError("Points can be drawn only on a model of two features.")
     if not all(0 <= row < count for row in (*edits.erased, *(move[0] for move in edits.moved))):
         raise DataError(f"An edit names a row outside the data's {count}.")
+    rows["X"] = rows["X"].copy()
     for row, x, y in edits.moved:
         rows["X"][row], rows["edited"][row] = (x, y), True
     rows["y"][list(edits.erased)] = LEFT_OUT
@@ -108,6 +117,7 @@ def _edited(rows: dict[str, Array], edits: Edits) -> dict[str, Array]:
     new = {
         "X": added[:, :2],
         "y": added[:, 2].astype(int),
+        "weights": np.ones(len(added)),
         "is_train": everyone,
         "ids": ~order,
         "row_numbers": rows["row_numbers"].max(initial=0) + 1 + order,
@@ -120,11 +130,15 @@ def _row_numbers(data: Dataset) -> Array:
     return np.arange(1, len(data.y) + 1) if data.row_numbers is None else data.row_numbers
 
 
+def _weights(data: Dataset) -> Array:
+    return np.ones(len(data.y)) if data.weights is None else data.weights
+
+
 def _similar_ranges(data: Dataset) -> bool:
     """Whether two unscaled features can share a scale without squashing one flat."""
-    if data.X.shape[1:] != (2,):
+    if data.X.shape[1:] != (2,) or is_sparse(data.X):
         return False
-    ranges = np.ptp(data.X, axis=0)
+    ranges = np.fmax.reduce(data.X) - np.fmin.reduce(data.X)
     return bool(ranges.max() <= 3 * ranges.min())
 
 

@@ -5,17 +5,16 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from svmviz.chance import stream
+from svmviz.data.dataset import Array, Matrix, dense
+from svmviz.data.preparation import Preparation, Recipe
 from svmviz.data.scaling import Scaler
 from svmviz.data.split import rows_by_class
 from svmviz.errors import UserError
 from svmviz.model.kernels import with_sigma
 from svmviz.model.settings import Settings
 from svmviz.model.spec import AUTO
-
-Array = NDArray[Any]
 
 MAX_DRAWN = 1000
 
@@ -24,8 +23,9 @@ MAX_DRAWN = 1000
 class Problem:
     key: str  # equal keys mean equal rows
     view_key: str  # changes with the data set, but not with edits: the zoom lasts that long
-    X: Array  # in the user's units
+    X: Matrix  # the user's own columns and units, as `preparation` describes them
     y: Array  # indices into `classes`
+    weights: Array | None  # of the rows, where the source gives them
     is_train: Array
     ids: Array  # as `Edits` knows the points
     row_numbers: Array  # as the user's file knows them
@@ -35,15 +35,47 @@ class Problem:
     label_name: str
     source_features: int  # how many there are to choose from
     shared_unit: bool
+    preparation: Preparation  # fitted on the training rows
     scaler: Scaler
     held_out: str  # what the rows outside training are called
-    validation: tuple[Array, Array] | None  # the source's own rows to tune on
+    validation: tuple[Matrix, Array] | None  # the source's own rows to tune on
     total_rows: int  # more than len(y) once thinned
 
     @cached_property
-    def Z(self) -> Array:
+    def Z(self) -> Matrix:
         """The rows as the model sees them."""
-        return self.scaler.apply(self.X)
+        return replace(self.preparation, scaler=self.scaler).apply(self.X)
+
+    @property
+    def recipe(self) -> Recipe:
+        return self.preparation.recipe
+
+    @cached_property
+    def encoded_names(self) -> list[str]:
+        """A name for each column of Z."""
+        return self.preparation.names(self.feature_names)
+
+    @cached_property
+    def points(self) -> Array:
+        """Where a plane or a line draws the rows: in the user's units, with the gaps filled."""
+        return dense(self.preparation.filled(self.X))
+
+    def cells(self, rows: Array | list[int]) -> list[list[str]]:
+        """The features of `rows` as the user wrote them."""
+        return self.recipe.written(self.X[rows])
+
+    def restated(self, X: Array, feature_names: list[str]) -> "Problem":
+        """The same rows with other numeric features, which the model sees as they are."""
+        plain = Recipe().fit(X)
+        return replace(
+            self,
+            key=f"{self.key} as {feature_names}",
+            X=X,
+            feature_names=feature_names,
+            preparation=plain,
+            scaler=plain.scaler,
+            validation=None,
+        )
 
     @property
     def is_text(self) -> bool:
@@ -51,16 +83,24 @@ class Problem:
 
     @property
     def is_plane(self) -> bool:
-        return self.X.shape[1:] == (2,)
+        return self.X.shape[1:] == (2,) and not self.recipe.categorical
+
+    @property
+    def is_line(self) -> bool:
+        return self.X.shape[1:] == (1,) and not self.recipe.categorical
 
     @cached_property
     def train_rows(self) -> int:
         return int(self.is_train.sum())
 
     @property
-    def training(self) -> tuple[Array, Array]:
-        """The training rows, unscaled, and their classes."""
+    def training(self) -> tuple[Matrix, Array]:
+        """The training rows, unprepared, and their classes."""
         return self.X[self.is_train], self.y[self.is_train]
+
+    @property
+    def training_weights(self) -> Array | None:
+        return None if self.weights is None else self.weights[self.is_train]
 
     @cached_property
     def hint(self) -> str | None:
@@ -131,4 +171,5 @@ class Problem:
     def _only(self, rows: Array) -> "Problem":
         columns = ("X", "y", "is_train", "ids", "row_numbers", "edited")
         kept = {name: getattr(self, name)[rows] for name in columns}
+        kept["weights"] = None if self.weights is None else self.weights[rows]
         return replace(self, key=f"{self.key} thinned", validation=None, **kept)

@@ -4,6 +4,7 @@ import sys
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.svm import SVC
 
 from svmviz.data.builtin import BUILT_IN
 from svmviz.data.scaling import resolve
@@ -30,11 +31,27 @@ def test_fixed_sets_are_shared_and_read_only(name):
 @pytest.mark.parametrize("name", [name for name in BUILT_IN if name not in FIXED])
 def test_generated_sets_keep_their_generators_class_order_and_need_no_scaling(name):
     data = BUILT_IN[name].load(301, 0.2, 3)
-    X, codes = BUILT_IN[name].generator.draw((151, 150), 0.2, np.random.default_rng(3))
+    counts = (286, 15) if name == "lopsided" else (151, 150)
+    X, codes = BUILT_IN[name].generator.draw(counts, 0.2, np.random.default_rng(3))
     assert np.array_equal(data.X, X)
     assert np.array_equal(np.unique(data.y, return_inverse=True)[1], codes)
     assert len(data.feature_names) == (1 if data.is_text else X.shape[1])
     assert resolve("auto", data.X) == "none"
+
+
+@pytest.mark.parametrize("kernel", ["linear", "rbf"])
+def test_balanced_weights_find_the_rare_points_that_plain_training_misses(kernel):
+    data, new = BUILT_IN["lopsided"].load(210, 0.2, 0), BUILT_IN["lopsided"].load(4000, 0.2, 1)
+    rare = new.X[new.y == "rare"]
+    plain, balanced = (
+        np.mean(
+            SVC(kernel=kernel, class_weight=weights).fit(data.X, data.y).predict(rare) == "rare"
+        )
+        for weights in (None, "balanced")
+    )
+    assert len(rare) == 200
+    assert plain < 0.3
+    assert balanced > 0.65
 
 
 def test_cancer_names_match_the_counts_published_for_them():

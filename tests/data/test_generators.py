@@ -11,7 +11,7 @@ PLANAR = ["moons", "circles", "blobs", "outlier", "overlap", "xor", "spirals"]
 
 
 def draw(name, rows=300, noise=0.2, seed=0):
-    return GENERATORS[name].draw((rows // 2, rows // 2), noise, np.random.default_rng(seed))
+    return GENERATORS[name].draw(GENERATORS[name].counts(rows), noise, np.random.default_rng(seed))
 
 
 @pytest.mark.parametrize("name", GENERATORS)
@@ -39,7 +39,7 @@ def test_the_default_model_is_close_to_the_bayes_error(name):
     assert SVC(gamma=2).fit(X, y).score(X_new, y_new) == pytest.approx(bayes, abs=0.02)
 
 
-@pytest.mark.parametrize("name", PLANAR)
+@pytest.mark.parametrize("name", [*PLANAR, "lopsided"])
 def test_the_posterior_is_calibrated(name):
     X, y = draw(name, 20_000, noise=0.7)
     p = GENERATORS[name].posterior(X, 0.7)

@@ -38,8 +38,8 @@ def test_auto_leaves_textbook_ranges_alone(top, expected):
 
 def test_the_kernel_and_text_overrule_the_choice():
     text = np.array(["ACG", "TTA"])
-    assert resolve("standard", X, "chi2") == "unit"
-    assert resolve("standard", text, "string") == "none"
+    assert resolve("standard", X, non_negative=True) == "unit"
+    assert resolve("standard", text) == "none"
     assert Scaler.fit(text, "none").apply(text) is text
 
 

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from sklearn.model_selection import StratifiedKFold
 
 from svmviz.data.dataset import DataError
-from svmviz.data.split import fold_numbers, split
+from svmviz.data.split import fold_numbers, sample, split
 
 labels = st.lists(st.sampled_from("cab"), min_size=1, max_size=60).map(np.array)
 
@@ -19,6 +19,15 @@ def test_a_split_is_a_sorted_stratified_partition(y, test_size, seed):
     for label in set(y):
         assert label in y[train]
         assert abs((y[test] == label).sum() - test_size * (y == label).sum()) <= 1
+
+
+@given(labels, st.integers(1, 70))
+def test_a_sample_keeps_every_class_in_proportion(y, count):
+    rows = sample(y, count)
+    assert rows.tolist() == sorted(set(rows.tolist()))
+    for label in set(y):
+        wanted = min(1, count / len(y)) * (y == label).sum()
+        assert max(1, wanted - 1) <= (y[rows] == label).sum() <= wanted + 1
 
 
 def test_rounding_does_not_add_up_over_classes():

@@ -1,8 +1,11 @@
 import numpy as np
 import pytest
+from scipy.stats import ks_2samp
+from sklearn.svm import SVC
 
 from svmviz.analysis.decomposition import Decomposition
 from svmviz.data.dataset import DataError
+from svmviz.data.split import fold_numbers, sample
 from svmviz.experiment.edits import MAX_EDITS, Edits
 from svmviz.experiment.prepare import prepare
 from svmviz.experiment.problem import MAX_DRAWN
@@ -72,7 +75,7 @@ def test_a_test_file_is_held_out_and_plays_no_part_in_scaling_or_the_map():
     )
     assert near.is_train.tolist() == [True] * 12 + [False] * 12
     assert far.Z[far.is_train].mean(axis=0) == pytest.approx([0, 0])
-    one, other = (map_row(problem, Settings(), [1, 10], 0).accuracies for problem in (near, far))
+    one, other = (map_row(problem, Settings(sigma=0.5), [1, 10], 0).accuracies for problem in (near, far))
     assert one.tolist() == other.tolist()
 
 
@@ -89,6 +92,35 @@ def test_thinning_keeps_rare_classes_and_holds_still_under_edits():
     assert len(plain.y) == len(edited.y) == MAX_DRAWN
     assert {-1, 7} <= set(edited.ids.tolist())
     assert len(set(plain.ids) - set(edited.ids)) <= 2
+
+
+@pytest.mark.parametrize("source", ["moons", "circles"])
+def test_no_sample_or_split_echoes_where_the_generator_put_the_rows(source):
+    problem = prepare(DataChoice(source=source, size=5000))
+    thinned, quick = problem.preview(300)
+    samples = {
+        "drawn": problem.drawn,
+        "preview": thinned.ids[quick],
+        "sample": sample(problem.y, 500),
+        "test rows": np.flatnonzero(~problem.is_train),
+        "fold": np.flatnonzero(fold_numbers(problem.y, 5, seed=0) == 0),
+    }
+    for name, rows in samples.items():
+        for label in (0, 1):
+            some, everyone = (
+                problem.X[rows][problem.y[rows] == label],
+                problem.X[problem.y == label],
+            )
+            assert ks_2samp(some, everyone).pvalue.min() > 0.01, name
+
+
+@pytest.mark.parametrize("source", ["moons", "circles"])
+def test_the_provisional_rows_teach_nearly_as_much_as_all(source):
+    problem = prepare(DataChoice(source=source, size=5000))
+    thinned, quick = problem.preview(300)
+    early = SVC(gamma=2).fit(thinned.X[quick], thinned.y[quick]).score(problem.X, problem.y)
+    final = SVC(gamma=2).fit(*problem.training).score(problem.X, problem.y)
+    assert early == pytest.approx(final, abs=0.015)
 
 
 def test_rounded_terms_add_up_to_the_rounded_error():
