@@ -1,6 +1,6 @@
 import streamlit as st
 
-from svmviz.app.main import main
-from svmviz.app.server import ROUTES, lifespan
+from svmviz.server.main import main
+from svmviz.server.routes import ROUTES, lifespan
 
 app = st.App(main, routes=ROUTES, lifespan=lifespan)

@@ -7,6 +7,7 @@ import pytest
 
 ROOT = Path(__file__).parents[1]
 CORE = {"model", "data", "analysis", "experiment"}
+HOST_LIBRARIES = {"streamlit", "starlette", "pebble"}
 MAY_IMPORT = {
     "model": set(),
     "data": set(),
@@ -16,7 +17,8 @@ MAY_IMPORT = {
     "figures": CORE,
     "export": CORE | {"figures"},
     "app": CORE | {"figures", "export", "lessons"},
-    "cli": CORE | {"figures", "export", "app"},
+    "server": CORE | {"figures", "export", "app"},
+    "cli": CORE | {"figures", "export", "server"},
 }
 
 
@@ -40,7 +42,7 @@ def test_imports_run_one_way(package):
     names = [name.split(".") for name in imports(package)]
     allowed = MAY_IMPORT[package] | {package, "errors", "chance"}
     assert {name[1] for name in names if name[0] == "svmviz"} <= allowed
-    assert package == "app" or not any(name[0] == "streamlit" for name in names)
+    assert package == "server" or not {name[0] for name in names} & HOST_LIBRARIES
     assert not any("pyplot" in name for name in names)
 
 
@@ -52,10 +54,8 @@ def test_figures_are_handed_results_and_never_train():
 def test_the_first_frame_needs_none_of_the_slow_imports():
     code = """if True:
         import sys, streamlit_app
-        from svmviz.app.live.screen import Screen
-        from svmviz.app.pages.lab import page
-        from svmviz.app.visit import Visit
-        assert "Separator" in Screen(Visit(), page).frame()
+        from tests.app.screens import Headless
+        assert "Separator" in Headless().layers()
         print({"sklearn", "pandas", "matplotlib"} & set(sys.modules))
     """
     output = subprocess.check_output([sys.executable, "-c", code], cwd=ROOT, text=True)

@@ -14,7 +14,7 @@ ROOT = Path(__file__).parents[1]
 
 
 def test_both_ways_to_start_share_one_private_configuration():
-    shipped = (ROOT / "svmviz/app/config.toml").read_text()
+    shipped = (ROOT / "svmviz/server/config.toml").read_text()
     assert shipped == (ROOT / ".streamlit/config.toml").read_text()
     assert tomllib.loads(shipped)["browser"]["gatherUsageStats"] is False
 

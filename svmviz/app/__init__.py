@@ -1,1 +1,1 @@
-"""The pages and the live view: the only place that imports Streamlit."""
+"""The pages and the live view. They know no host: one hands in a transport, executor and clock."""

@@ -6,10 +6,10 @@ import numpy as np
 
 from svmviz.analysis.resampling import Draws, round_surface
 from svmviz.analysis.surface import Grid, grid_over, nodes_for
-from svmviz.app.live.blocks import Block
-from svmviz.app.stage import picture
+from svmviz.app.blocks import Block
+from svmviz.app.frame import Frame
+from svmviz.app.plots import picture
 from svmviz.app.training import PREVIEW_ROWS
-from svmviz.app.visit import Visit
 from svmviz.experiment.study import Study
 from svmviz.figures.scene import Array, Layer, Scene
 from svmviz.figures.variance import bayes_layer, bundle_layers, bundle_scene
@@ -20,24 +20,22 @@ QUICK_ROUNDS, QUICK_SECONDS = 15, 0.04
 QUICK_NODES, MOST_NODES = 64, 200
 
 
-def bundle(visit: Visit, study: Study, settings: Settings) -> Block:
-    problem = visit.problem(settings.kernel)
+def bundle(frame: Frame, study: Study, settings: Settings) -> Block:
+    problem = frame.problem(settings)
 
     def draw(window: Window) -> Scene:
-        key = "bundle", problem.key, settings, window.bounds
         nodes = nodes_for(settings, problem.scaler, window.bounds, study.rows)
         grid = grid_over(window.bounds, (min(nodes[0], MOST_NODES), min(nodes[1], MOST_NODES)))
-        layers = visit.work.later(key, _every_round, study, settings, grid)
+        layers = frame.work.later(_every_round, study, settings, grid)
         title = study.describe(study.rounds, study.rows)
         if layers is None:
             coarse = grid_over(window.bounds, (min(nodes[0], QUICK_NODES),) * 2)
-            layers, title = visit.work.now(("quick", key), _first_rounds, study, settings, coarse)
+            layers, title = frame.work.now(_first_rounds, study, settings, coarse)
         if isinstance(study.source, Draws):
-            bayes = "Bayes", problem.key, window.bounds
-            layers = layers + visit.work.now(bayes, _bayes, study.source, grid_over(window.bounds))
+            layers = layers + frame.work.now(_bayes, study.source, grid_over(window.bounds))
         return bundle_scene(problem, window, layers, title)
 
-    return picture(visit, "bundle", "The bundle of separators", problem, None, draw)
+    return picture(frame, "bundle", "The bundle of separators", problem, None, draw)
 
 
 def _every_round(study: Study, settings: Settings, grid: Grid) -> list[Layer]:

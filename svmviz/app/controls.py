@@ -2,61 +2,37 @@
 
 import math
 import re
+from collections.abc import Sequence
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
-from svmviz.app.live import blocks
-from svmviz.app.live.blocks import Block, box, details
-from svmviz.app.visit import Visit
+from svmviz.app import blocks
+from svmviz.app.blocks import Block, Handler, Option, box, details
+from svmviz.app.frame import Frame
+from svmviz.app.state import State
 from svmviz.experiment.link import parse_setting
+from svmviz.experiment.result import DESCENT_SETTINGS
 from svmviz.model.settings import Settings
-from svmviz.model.spec import Spec, specs
+from svmviz.model.spec import AUTO, Spec, specs
 
 # About evenly spaced on a log scale, and all of them easy to say.
-STOPS_IN_A_DECADE = (
-    1,
-    1.1,
-    1.2,
-    1.4,
-    1.6,
-    1.8,
-    2,
-    2.2,
-    2.5,
-    2.7,
-    3,
-    3.5,
-    4,
-    4.5,
-    5,
-    5.5,
-    6,
-    7,
-    8,
-    9,
-)
+STOPS_IN_A_DECADE = "1 1.1 1.2 1.4 1.6 1.8 2 2.2 2.5 2.7 3 3.5 4 4.5 5 5.5 6 7 8 9"
 EVERYTHING = "all"
 MAIN_SLIDERS = ("C", "lam", "delta", "learning_rate", "sigma")
 KERNEL_SLIDERS = ("degree", "n_landmarks")  # shown only with a kernel that has them
-DESCENT_SETTINGS = ("schedule", "start", "steps", "batch_size")
+NARROWEST, WIDEST = 1 / 30, 10  # the σ slider reaches at least these multiples of the data's σ
 
 
-def settings_in_use(visit: Visit, part: str = "settings", *, exact: bool = True) -> Settings:
-    """Every page but the Lab trains exactly, since a half-trained model would hide C's effect."""
-    settings: Settings = getattr(visit.experiment, part)
-    settings = visit.problem(settings.kernel).resolved(settings)
-    return replace(settings, trainer="exact") if exact else settings
-
-
-def model_controls(visit: Visit, settings: Settings, *more: Block | None) -> Block:
+def model_controls(frame: Frame, *more: Block | None) -> Block:
     """The column of controls for a page that trains exactly."""
+    settings = frame.experiment.settings
     shown = [name for name in MAIN_SLIDERS if name != "learning_rate"] + kernel_sliders(settings)
     return box(
         "controls",
-        *(control(visit, name, settings) for name in ("kernel", *shown)),
+        *(control(frame, name) for name in ("kernel", *shown)),
         *more,
-        details("More settings", *rarer_controls(visit, settings)),
+        details("More settings", *rarer_controls(frame)),
     )
 
 
@@ -64,81 +40,120 @@ def kernel_sliders(settings: Settings) -> list[str]:
     return [name for name in KERNEL_SLIDERS if not settings.why_unused(name)]
 
 
-def rarer_controls(visit: Visit, settings: Settings, part: str = "settings") -> list[Block]:
-    names = ("loss", "reduction", "random_state")
-    return [control(visit, name, settings, part) for name in names]
+def rarer_controls(frame: Frame, part: str = "settings") -> list[Block]:
+    return [control(frame, name, part) for name in ("loss", "reduction", "random_state")]
 
 
 def control(
-    visit: Visit,
+    frame: Frame,
     name: str,
-    settings: Settings | None = None,
     part: str = "settings",
     *,
+    in_effect: Settings | None = None,
     menu: bool = True,
     reason: str = "",
 ) -> Block:
-    """The control for `name` in one part of the experiment; `settings` says if it has an effect."""
-    values = getattr(visit.experiment, part)
+    """The control for `name` in one part of the experiment.
+
+    It is disabled if it has no effect on the exact model of that part, or on `in_effect`.
+    """
+    values = getattr(frame.experiment, part)
     spec, value, id = specs(values)[name], getattr(values, name), f"{part}-{name}"
-    reason = reason or (settings and settings.why_unused(name)) or ""
-
-    if value == "auto" and name == "sigma":
-        value = visit.problem(values.kernel).resolved(values).width
-
-    def change(new: Any) -> None:
-        visit.set(part, **{name: new})
-
+    change = partial(_with_value, part, name)
+    if isinstance(values, Settings):
+        in_effect = in_effect or replace(values, trainer="exact")
+        reason = reason or in_effect.why_unused(name) or ""
     if spec.choices:
-        options = [(key, label, _why_not(visit, name, key)) for key, label in spec.choices.items()]
+        options = _kernels(frame) if name == "kernel" else options_of(spec)
         return blocks.choice(
             id, spec.label, value, options, change, menu=menu, help=spec.help, reason=reason
         )
-    return number_slider(id, spec, value, change, reason)
+    if not spec.follows_data:
+        return number_slider(id, spec, value, change, reason)
+    usual = frame.problem(in_effect).usual_sigma(in_effect or values)
+    low, high = 10.0 ** math.floor(math.log10(NARROWEST * usual)), float(f"{WIDEST * usual:.0e}")
+    stops = _stops(min(spec.low, low), max(spec.high, high), float)
+    return number_slider(id, spec, value, change, reason, stops=stops, automatic=usual)
 
 
-def number_slider(
-    id: str, spec: Spec, value: float | None, change: blocks.Handler, reason: str = ""
-) -> Block:
-    stops = _stops(spec.low, spec.high, spec.kind, spec.optional)
-    return blocks.slider(
-        id,
-        spec.label,
-        EVERYTHING if value is None else f"{value:,.10g}",
-        stops,
-        _nearest(stops, value),
-        change,
-        typed=lambda words: change(_parse(spec, words)),
-        help=spec.help,
-        reason=reason,
+def _with_value(part: str, name: str, state: State, value: Any) -> State:
+    # A setting of descent is there to be watched, so it brings descent to the front.
+    front = {"trainer": "descent"} if name in DESCENT_SETTINGS else {}
+    return state.set(part, **{name: value}, **front)
+
+
+def options_of(spec: Spec) -> list[Option]:
+    return [(value, label, "") for value, label in spec.choices.items()]
+
+
+def _kernels(frame: Frame) -> list[Option]:
+    is_text = frame.problem().is_text
+    why_not = "needs numbers" if is_text else "needs text data"
+    return [
+        (name, title, "" if is_text == (name == "string") else why_not)
+        for name, title in specs(Settings)["kernel"].choices.items()
+    ]
+
+
+def focus_control(frame: Frame) -> Block | None:
+    """With more than two classes, which one's margins and score are shown."""
+    classes, focus = frame.problem().classes, frame.experiment.view.focus
+    if len(classes) <= 2:
+        return None
+    return blocks.choice(
+        "view-focus",
+        "Margins of",
+        str(focus if focus < len(classes) else 0),
+        [(str(index), name, "") for index, name in enumerate(classes)],
+        lambda state, index: state.set("view", focus=int(index)),
+        menu=True,
     )
 
 
-def _why_not(visit: Visit, name: str, option: str) -> str:
-    if name != "kernel" or visit.problem().is_text == (option == "string"):
-        return ""
-    return "needs text data" if option == "string" else "needs numbers"
+def number_slider(
+    id: str,
+    spec: Spec,
+    value: Any,
+    change: Handler,
+    reason: str = "",
+    *,
+    stops: Sequence[Any] | None = None,
+    automatic: float | None = None,
+) -> Block:
+    """`automatic` is the number that AUTO stands for. The stops are by default on a log scale."""
+    stops = stops or _stops(spec.low, spec.high, spec.kind) + (None,) * spec.optional
+    follows = value == AUTO
+    if follows:
+        value, shown = automatic, f"{float(f'{automatic:.4g}'):,.10g}"
+    else:
+        shown = EVERYTHING if value is None else f"{value:,.10g}"
+    return blocks.slider(
+        id,
+        spec.label,
+        shown,
+        stops,
+        _nearest(stops, value),
+        change,
+        typed=lambda state, words: change(state, _parse(spec, words)),
+        help=spec.help,
+        reason=reason,
+        follows=None if automatic is None else follows,
+    )
 
 
 @cache
-def _stops(low: float, high: float, kind: type, optional: bool) -> tuple[Any, ...]:
+def _stops(low: float, high: float, kind: type) -> tuple[Any, ...]:
     if low <= 0:  # a seed has no scale to slide along
         return ()
     decades = range(math.floor(math.log10(low)), math.ceil(math.log10(high)) + 1)
-    values = {float(f"{stop}e{decade}") for decade in decades for stop in STOPS_IN_A_DECADE}
-    stops = sorted({kind(value) for value in (*values, high) if low <= value <= high})
-    return (*stops, None) if optional else tuple(stops)
+    values = {float(f"{stop}e{power}") for power in decades for stop in STOPS_IN_A_DECADE.split()}
+    return tuple(sorted({kind(value) for value in (*values, high) if low <= value <= high}))
 
 
-@cache
-def _logs(stops: tuple[Any, ...]) -> list[float]:
-    return [math.log(stop) for stop in stops if stop is not None]
-
-
-def _nearest(stops: tuple[Any, ...], value: float | None) -> int:
+def _nearest(stops: Sequence[Any], value: float | None) -> int:
     if value in stops:
         return stops.index(value)
-    distances = [abs(log - math.log(value or 1)) for log in _logs(stops)]
+    distances = [abs(stop - value) for stop in stops if stop is not None]
     return distances.index(min(distances)) if distances else 0
 
 
@@ -147,5 +162,7 @@ def _parse(spec: Spec, words: str) -> Any:
     words = words.strip().lower()
     if spec.optional and words in ("", EVERYTHING):
         return None
+    if spec.follows_data and not words:
+        return AUTO
     grouped = re.fullmatch(r"[1-9]\d{0,2}(,\d{3})+(\.\d*)?", words)
     return parse_setting(spec.label, spec, words.replace(",", "" if grouped else "."))

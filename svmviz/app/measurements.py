@@ -13,7 +13,7 @@ from svmviz.analysis.curves import (
     learning_sizes,
 )
 from svmviz.analysis.diagnosis import Diagnosis, diagnose
-from svmviz.app.visit import Visit
+from svmviz.app.frame import Frame
 from svmviz.experiment.study import Study
 from svmviz.model.settings import Settings
 
@@ -23,8 +23,8 @@ CS_A_TASK = 5
 class Curves:
     """Asks for the current setting first, then the curves, in the order that they are read."""
 
-    def __init__(self, visit: Visit, study: Study, settings: Settings) -> None:
-        self._visit, self._study, self._settings = visit, study, settings
+    def __init__(self, frame: Frame, study: Study, settings: Settings) -> None:
+        self._frame, self._study, self._settings = frame, study, settings
         self.asked = self.answered = 0
         self.current = self._point(settings)
         self.has_sigma = settings.why_unused("sigma") is None
@@ -63,8 +63,7 @@ class Curves:
         return self._ask(curve_point, settings, study.rounds, study.scale, size)
 
     def _ask(self, task: Callable[..., Any], *args: Any) -> Any:
-        key = task.__name__, self._visit.problem(self._settings.kernel).key, *args
-        found = self._visit.work.later(key, task, self._study.source, *args)
+        found = self._frame.work.later(task, self._study.source, *args)
         self.asked += 1
         self.answered += found is not None
         return found

@@ -3,12 +3,17 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import orjson
 
-from svmviz.app.live.blocks import Block, Handler
-from svmviz.app.visit import Visit
+from svmviz.app.blocks import Block, Handler, box, text
+from svmviz.app.frame import Frame
+from svmviz.app.state import State, Stroke, Viewport
+from svmviz.experiment.problem import Problem
+from svmviz.experiment.result import Result
+from svmviz.figures.decision import home
 from svmviz.figures.live_figure import live_figure, with_point_lifted
 from svmviz.figures.palette import DARK, LIGHT
 from svmviz.figures.plotly_figure import Json, Style
@@ -26,27 +31,60 @@ class Pointer:
     touch: bool
 
 
-def style_of(visit: Visit, *, small: bool = False) -> Style:
-    return Style(DARK if visit.dark else LIGHT, PRESENTER_SCALE if visit.presenting else 1, small)
+PointerHandler = Callable[[State, Pointer], State]
 
 
-def window_of(visit: Visit, id: str, revision: str, home: Callable[..., Window]) -> Window:
+def style_of(frame: Frame, *, small: bool = False) -> Style:
+    palette = DARK if frame.state.dark else LIGHT
+    return Style(palette, PRESENTER_SCALE if frame.presenting else 1, small)
+
+
+def picture(
+    frame: Frame,
+    id: str,
+    name: str,
+    problem: Problem,
+    result: Result | None,
+    draw: Callable[[Window], Scene],
+    *,
+    look: str = "main",
+    group: str = "",
+    on_pointer: Callable[[Window, State, Pointer], State] | None = None,
+) -> Block:
+    """A zoomable plot of the data's plane or of the score view, with its caption."""
+    revision, framed = problem.view_key, frame.framed_on
+    if not (framed and framed.is_plane and framed.view_key == revision):
+        framed = result.problem if result else problem
+    whole = partial(home, framed, result)
+    window = window_of(frame, id, revision, whole)
+    scene = draw(window).without(frame.hidden_signs)
+    plot = zoomable_plot(
+        frame,
+        id,
+        name,
+        scene,
+        window,
+        whole(pixels=window.pixels),
+        revision,
+        look=look,
+        group=group,
+        on_pointer=partial(on_pointer, window) if on_pointer else None,
+    )
+    if result:
+        frame.models[name] = result
+    return replace(box("picture", plot, text(scene.title, "caption")), id=f"{id}-picture")
+
+
+def window_of(frame: Frame, id: str, revision: str, home: Callable[..., Window]) -> Window:
     """What plot `id` has in view: the user's zoom, or else `home(pixels=…)` at its size."""
-    seen = visit.state.get(f"{id} view", {})
-    pixels = tuple(seen.get("pixels", USUAL_PIXELS))
-    if seen.get("revision") == revision and _is_usable(seen["bounds"]):
-        return Window(tuple(seen["bounds"]), pixels)
-    return home(pixels=pixels)
-
-
-def _is_usable(bounds: list[float] | None) -> bool:
-    if not bounds or not all(isinstance(b, int | float) and math.fabs(b) < 1e100 for b in bounds):
-        return False
-    return bounds[0] < bounds[1] and bounds[2] < bounds[3]
+    seen = frame.state.viewports.get(id)
+    if seen and seen.zoom and seen.revision == revision:
+        return Window(seen.zoom, seen.pixels)
+    return home(pixels=seen.pixels if seen else USUAL_PIXELS)
 
 
 def zoomable_plot(
-    visit: Visit,
+    frame: Frame,
     id: str,
     name: str,
     scene: Scene,
@@ -56,40 +94,52 @@ def zoomable_plot(
     *,
     look: str = "main",
     group: str = "",
-    on_pointer: Callable[[Pointer], object] | None = None,
+    on_pointer: PointerHandler | None = None,
     labels: Sequence[Json] = (),
 ) -> Block:
     """`scene` covers `window`. The zoom lasts until `revision` changes; a `group` shares it."""
-    visit.scenes[name] = scene
-    if in_hand := visit.state.get("in hand"):
-        scene = with_point_lifted(scene, in_hand)
+    frame.scenes[name] = scene
+    if dragged_to := frame.state.stroke.place:
+        scene = with_point_lifted(scene, dragged_to)
     # The browser holds the zoom, so the layout keeps naming the home view and need not be resent.
     across, up = home.axes(scene.x.title, scene.y.title)
-    figure = live_figure(replace(scene, x=across, y=up), style_of(visit), window)
+    figure = live_figure(replace(scene, x=across, y=up), style_of(frame), window)
     figure["shapes"] += labels
     block = figure_plot(id, f"{name}. {scene.title}", figure, look=look, on_pointer=on_pointer)
     block.props |= {"revision": revision, "group": group}
     block.handlers = {
         **block.handlers,
-        f"{id}:view": lambda seen: visit.state.update({f"{id} view": seen}),
-        f"{id}:release": lambda _: visit.state.pop("in hand", None),
+        f"{id}:view": partial(_with_viewport, id),
+        f"{id}:release": lambda state, _: replace(state, stroke=Stroke(), gesture=""),
     }
     return block
 
 
+def _with_viewport(id: str, state: State, seen: Json) -> State:
+    zoom = tuple(seen["bounds"]) if _is_usable(seen["bounds"]) else None
+    viewport = Viewport(tuple(seen["pixels"]), zoom, seen["revision"])
+    return replace(state, viewports={**state.viewports, id: viewport})
+
+
+def _is_usable(bounds: list[float] | None) -> bool:
+    if not bounds or not all(isinstance(b, int | float) and math.fabs(b) < 1e100 for b in bounds):
+        return False
+    return bounds[0] < bounds[1] and bounds[2] < bounds[3]
+
+
 def chart(
-    visit: Visit,
+    frame: Frame,
     id: str,
     name: str,
     scene: Scene,
     *,
     look: str = "chart",
     lazy: bool = True,
-    on_pointer: Callable[[Pointer], object] | None = None,
+    on_pointer: PointerHandler | None = None,
 ) -> Block:
     """A plot without zoom. A `lazy` one redraws less often during a drag than the main plot."""
-    visit.scenes[name] = scene
-    figure = live_figure(scene, style_of(visit, small=lazy))
+    frame.scenes[name] = scene
+    figure = live_figure(scene, style_of(frame, small=lazy))
     block = figure_plot(id, f"{name}. {scene.title}", figure, look=look, on_pointer=on_pointer)
     block.props["lazy"] = lazy
     return block
@@ -101,7 +151,7 @@ def figure_plot(
     figure: Json,
     *,
     look: str = "main",
-    on_pointer: Callable[[Pointer], object] | None = None,
+    on_pointer: PointerHandler | None = None,
 ) -> Block:
     """Any plotly figure. Its parts are serialised here, which makes them cheap to compare."""
     parts: Json = {"shapes": [], "hover": [], "legend": []} | figure
@@ -111,5 +161,5 @@ def figure_plot(
     props |= {"label": label, "look": look, "pointer": on_pointer is not None}
     handlers: dict[str, Handler] = {}
     if on_pointer:
-        handlers[id] = lambda event: on_pointer(Pointer(**event))
+        handlers[id] = lambda state, event: on_pointer(state, Pointer(**event))
     return Block("plot", props, id=id, handlers=handlers)

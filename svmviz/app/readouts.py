@@ -2,7 +2,7 @@
 
 import math
 
-from svmviz.app.live.blocks import Block, box, heading, message, stat, table, text
+from svmviz.app.blocks import Block, box, heading, message, stat, table, text
 from svmviz.experiment.result import Result
 from svmviz.experiment.words import equivalent_call, number, percent, trouble
 from svmviz.model.spec import specs
@@ -20,7 +20,7 @@ def headline(result: Result) -> Block:
     width = support = "–"
     if result.has_margin:
         width = number(result.margin_width, 3)
-        support = NOT_YET if result.provisional else f"{len(result.fit.optimum.support):,}"
+        support = NOT_YET if result.provisional else f"{int(result.is_support.sum()):,}"
     space = "in scaled units" if result.problem.scaler.method != "none" else "in the axes' units"
     if result.settings.kernel != "linear":
         space = "in the kernel's feature space"
@@ -30,7 +30,7 @@ def headline(result: Result) -> Block:
         stat("Margin width", width, f"2δ / ‖w‖, {space}."),
         stat("Support vectors", support, "Training points with α > 0 at the optimum."),
     ]
-    if result.settings.trainer == "descent":
+    if result.is_descent and result.excess is not None:
         look = "bad" if result.excess > 0.1 and not result.provisional else ""
         gap = NOT_YET if result.provisional else _excess(result.excess)
         stats.append(stat("J above optimum", gap, "How far descent still has to go.", look))
@@ -58,7 +58,7 @@ def _too_narrow(result: Result) -> Block | None:
     symptom = "Nearly every training row is a support vector"
     if not result.has_margin:
         symptom = "The model cannot generalise"
-    elif len(result.fit.optimum.support) < NEARLY_ALL * len(result.fit.rows):
+    elif len(result.model.support) < NEARLY_ALL * len(result.fit.rows):
         return None
     cause = f"at σ = {settings.sigma:g}, these rows are too far apart to influence each other"
     return message(f"{symptom}: {cause}. Try σ near {float(f'{usual:.1g}'):g}.", "hint")

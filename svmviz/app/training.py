@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 
-from svmviz.app.visit import Visit
-from svmviz.experiment.problem import Problem
-from svmviz.experiment.result import Fit, Result, fit
+from svmviz.app.frame import Frame
+from svmviz.experiment.problem import Array, Problem
+from svmviz.experiment.result import Fit, Result, fit, for_trainer
 from svmviz.model.inputs import check_domain
 from svmviz.model.probability import calibrate
 from svmviz.model.settings import Settings
@@ -16,56 +16,84 @@ SURELY_QUICK = 1000
 
 
 def result_for(
-    visit: Visit, settings: Settings, slot: str = "lab", problem: Problem | None = None
+    frame: Frame,
+    settings: Settings,
+    slot: str = "lab",
+    problem: Problem | None = None,
+    *,
+    both_trainers: bool = False,
 ) -> Result:
-    """`slot` names the place on the page, whose last model is the warm start."""
-    problem = problem or visit.problem(settings.kernel)
+    """`slot` names the place on the page, whose last model is the warm start.
+
+    With `both_trainers`, the one that `settings` does not name stands beside it, once it is ready.
+    """
+    problem = problem or frame.problem(settings)
     problem.require_two_classes()
-    focus, key = visit.experiment.view.focus, ("fit", problem.key, settings)
-    kind = problem.view_key, problem.train_rows.bit_length(), settings.kernel, settings.trainer
-    last_kind, last = visit.state.get(f"{slot} fit", (None, None))
-    attempt = visit.work.known(key) or visit.work.known(("attempt", key))
-    if attempt is None:
+    trainers = [settings.trainer]
+    if both_trainers:
+        trainers.append("descent" if settings.trainer == "exact" else "exact")
+    each = [for_trainer(settings, trainer) for trainer in trainers]
+    limit = FRAME_TIME_LIMIT / len(each)
+    attempts = [_attempt(frame, problem, own, slot, limit) for own in each]
+    fits = [frame.work.later(fit, problem, own) for own in each]
+    note = ""
+    if not fits[0] and attempts[0] and problem.train_rows <= PREVIEW_ROWS:
+        fits, note = attempts, "Provisional: still training."
+    elif not fits[0]:
+        thinned, rows = problem.preview(PREVIEW_ROWS)
+        fits = [_preview(frame, thinned, rows, own, problem.train_rows, limit) for own in each]
+        note = f"Provisional: trained on {len(rows):,} of {problem.train_rows:,} rows so far."
+        problem = thinned
+    assert fits[0]
+    beside = fits[1] if both_trainers else None
+    return Result(problem, settings, fits[0], beside, note, frame.experiment.view.focus)
+
+
+def _attempt(
+    frame: Frame, problem: Problem, settings: Settings, slot: str, time_limit: float
+) -> Fit | None:
+    """Train within the frame, if the last such fit was quick enough."""
+    kind = len(problem.feature_names), len(problem.classes), problem.train_rows.bit_length()
+    place = slot, settings.trainer
+    last_kind, last = frame.last_fits.get(place, (None, None))
+    found = frame.work.known(fit, problem, settings)
+    if found is None:
         check_domain(problem.Z[problem.is_train], settings)
-        if _seems_quick(problem, last if kind == last_kind else None):
-            attempt = fit(problem, settings, FRAME_TIME_LIMIT, last.optimum if last else None)
-            done = not attempt.timed_out
-            visit.work.keep(key if done else ("attempt", key), attempt, shared=done)
-    if attempt:
-        visit.state[f"{slot} fit"] = kind, attempt
-    if final := visit.work.later(key, fit, problem, settings):
-        return Result(problem, settings, final, focus=focus)
-    if attempt and problem.train_rows <= PREVIEW_ROWS:
-        return Result(problem, settings, attempt, "Provisional: still training.", focus)
-    return replace(_preview(visit, problem, settings), focus=focus)
+        if _seems_quick(problem, last if last_kind == (*kind, settings.kernel) else None):
+            haste = {"time_limit": time_limit, "warm": last and last.model, "clock": frame.clock}
+            found = frame.work.attempt(fit, problem, settings, **haste)
+    if found:
+        frame.last_fits[place] = (*kind, settings.kernel), found
+    return found
 
 
 def _seems_quick(problem: Problem, last: Fit | None) -> bool:
     if problem.train_rows <= PREVIEW_ROWS and problem.thinned is problem:
         return True
     if last:
-        return not last.timed_out and last.seconds < FRAME_TIME_LIMIT
+        return not last.timed_out and last.seconds < FRAME_TIME_LIMIT / 2
     scores = 1 if len(problem.classes) == 2 else len(problem.classes)
     return len(problem.y) * scores <= SURELY_QUICK
 
 
-def _preview(visit: Visit, problem: Problem, settings: Settings) -> Result:
-    thinned, rows = problem.preview(PREVIEW_ROWS)
+def _preview(
+    frame: Frame, problem: Problem, rows: Array, settings: Settings, of: int, time_limit: float
+) -> Fit:
     # A sum over fewer rows is smaller, so λ shrinks with it to keep the balance.
-    share = len(rows) / problem.train_rows if settings.reduction == "sum" else 1
+    share = len(rows) / of if settings.reduction == "sum" else 1
     balanced = replace(settings, lam=settings.lam * share)
-    key = "preview", problem.key, settings
-    quick = visit.work.now(key, fit, thinned, balanced, FRAME_TIME_LIMIT, None, rows)
-    note = f"Provisional: trained on {len(rows):,} of {problem.train_rows:,} rows so far."
-    return Result(thinned, settings, quick, note)
+    return frame.work.attempt(
+        fit, problem, balanced, rows, time_limit=time_limit, clock=frame.clock
+    )
 
 
-def temperature_for(visit: Visit, result: Result) -> float | None:
+def temperature_for(frame: Frame, result: Result) -> float | None:
     """For probability shading; None if that is not wanted, or not ready."""
-    if visit.experiment.view.shading != "probability" or result.provisional:
+    if frame.experiment.view.shading != "probability" or result.provisional:
         return None
-    problem, settings = result.problem, result.settings
-    ask = visit.work.now if result.fit.seconds < FRAME_TIME_LIMIT / 5 else visit.work.later
-    rows = problem.is_train
-    key = "temperature", problem.key, settings
-    return ask(key, calibrate, problem.Z[rows], problem.y[rows], settings)
+    ask = frame.work.now if result.fit.seconds < FRAME_TIME_LIMIT / 5 else frame.work.later
+    return ask(_temperature, result.problem, result.model.settings)
+
+
+def _temperature(problem: Problem, settings: Settings) -> float:
+    return calibrate(problem.Z[problem.is_train], problem.y[problem.is_train], settings)

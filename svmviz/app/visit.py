@@ -1,89 +1,51 @@
-"""One visitor's state, which Streamlit's widgets and the live view share."""
+"""The one owner of a visitor's state."""
 
-import secrets
-from collections import deque
-from contextlib import suppress
-from dataclasses import replace
-from typing import Any
-from weakref import WeakValueDictionary
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from threading import Lock
 
-from svmviz.app.work import Work
-from svmviz.experiment.edits import Edits
-from svmviz.experiment.link import to_query
-from svmviz.experiment.prepare import prepare
-from svmviz.experiment.problem import Problem
-from svmviz.experiment.upload import MissingFile
-from svmviz.experiment.value import DataChoice, Experiment
+from svmviz.app.state import Event, State
+from svmviz.app.work import Cache
+from svmviz.errors import UserError
+from svmviz.experiment.result import Result
 from svmviz.figures.scene import Scene
 
-UNDO_STEPS = 100
-
-# A visit lives as long as its Streamlit session. Only that session's browser knows the token.
-_visits: WeakValueDictionary[str, "Visit"] = WeakValueDictionary()
+PRIVATE_CACHE_BYTES = 32 * 2**20
 
 
-def find_visit(token: str) -> "Visit | None":
-    return _visits.get(token)
+@dataclass(frozen=True)
+class OnScreen:
+    """What the last frame showed, by name, which is what the exports describe."""
+
+    scenes: Mapping[str, Scene] = field(default_factory=dict)
+    models: Mapping[str, Result] = field(default_factory=dict)
+    is_final: bool = False
 
 
 class Visit:
-    def __init__(self, experiment: Experiment | None = None) -> None:
-        self.token = secrets.token_urlsafe(18)
-        _visits[self.token] = self
-        self.experiment = experiment or Experiment()
-        self.work = Work()
-        self.notice = ""  # why the last input was refused
-        self.dark = False
-        self.presenting = False
-        self.runs = 0
-        self.page = ""
-        self.last_frame: tuple[dict[str, Scene], bool] = {}, False  # its scenes; are they final?
-        self.state: dict[str, Any] = {}  # what is not worth a link: the tool, the zoom, the replay
-        self.undo: deque[DataChoice] = deque(maxlen=UNDO_STEPS)
-        self.redo: list[DataChoice] = []
-        self._problems: dict[tuple[DataChoice, bool], Problem] = {}
-        self.begin_frame()
+    def __init__(self, state: State | None = None) -> None:
+        self._state = state or State()
+        self._lock = Lock()
+        self.on_screen = OnScreen()
+        self.cache = Cache(PRIVATE_CACHE_BYTES)  # what comes of an upload ends with the visit
 
-    def begin_frame(self) -> None:
-        self.scenes: dict[str, Scene] = {}  # those on screen, by name, for export
-        self.address = to_query(self.experiment)
+    @property
+    def state(self) -> State:
+        return self._state
 
-    def problem(self, kernel: str = "", data: DataChoice | None = None) -> Problem:
-        data = data or self.experiment.data
-        key = data, kernel == "chi2"
-        if (problem := self._problems.get(key)) is None:
-            problem = prepare(data, kernel)
-            same_data = {known: kept for known, kept in self._problems.items() if known[0] == data}
-            self._problems = same_data | {key: problem}
-        return problem
+    def apply(self, event: Event) -> State:
+        """The only way to change the state, from any thread. A refused event leaves a notice.
 
-    def open(self, experiment: Experiment) -> None:
-        """Raises UserError, and changes nothing, if the experiment's data cannot be used."""
-        with suppress(MissingFile):  # the page asks for it
-            problem = self.problem(data=experiment.data)
-            experiment = replace(
-                experiment,
-                settings=problem.suited(experiment.settings),
-                rival=problem.suited(experiment.rival, for_numbers="linear"),
-            )
-        if (experiment.data, experiment.settings) != (
-            self.experiment.data,
-            self.experiment.settings,
-        ):
-            self.state.pop("record", None)  # a change shows the finished run
-        self.experiment = experiment
-
-    def set(self, part: str, **values: Any) -> None:
-        self.open(self.experiment.changed(part, **values))
-
-    def open_undoably(self, experiment: Experiment) -> None:
-        before = self.experiment.data
-        self.open(experiment)
-        if experiment.data != before:
-            # An old upload is not worth its memory: its owner still has the file.
-            kept = [data for data in self.undo if data.file in (None, before.file)]
-            self.undo = deque([*kept, before], maxlen=UNDO_STEPS)
-            self.redo.clear()
-
-    def data_outline(self) -> DataChoice:
-        return replace(self.experiment.data, edits=Edits())
+        A slow event, such as preparing a large file, holds nobody up. If another event lands
+        meanwhile, the slow one is applied again to the newer state, so that neither is lost.
+        """
+        while True:
+            before = self._state
+            try:
+                after = event(before)
+            except UserError as error:
+                after = replace(before, notice=str(error))
+            with self._lock:
+                if self._state is before:
+                    self._state = after
+                    return after

@@ -1,29 +1,63 @@
 """Long work, as a page sees it: ask for a result, and get it or `None` for "not yet".
 
-A page asks again in every frame. What it still wants once the hand stops goes to the pool, a few
-tasks at a time, so that visitors take turns. What it no longer wants is dropped.
+A page asks again in every frame. What it still wants once the dragging stops goes to the host's
+executor, a few tasks at a time, so that visitors take turns. What it no longer wants is dropped.
+A result is filed under a digest of its task and arguments, so the two cannot disagree.
 """
 
+import hashlib
+import logging
 import pickle
 import time
-from collections.abc import Callable, Hashable
-from concurrent.futures import BrokenExecutor, Future
+from collections import Counter
+from collections.abc import Callable, Hashable, Mapping
+from concurrent.futures import Future
 from contextlib import suppress
+from dataclasses import dataclass, field, fields, is_dataclass
 from threading import Lock
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, Protocol, TypeVar
+from weakref import WeakKeyDictionary
 
+import numpy as np
 from cachetools import LRUCache
-from pebble import ProcessExpired
 
-from svmviz.app import pool
 from svmviz.errors import UserError
 
 T = TypeVar("T")
 
-CACHE_BYTES = 64 * 2**20
+SHARED_CACHE_BYTES = 64 * 2**20
 ENTRY_BYTES = 2000  # what a key and the cache's own records take
-TASKS_AT_ONCE = pool.WORKERS + 1
 WORTH_STOPPING = 0.5  # seconds. Stopping a task restarts its worker, so short ones just finish.
+RETRIES = 2
+
+log = logging.getLogger(__name__)
+
+
+class Interrupted(UserError):
+    """The executor lost a task through no fault of the task's, so it is worth another try."""
+
+
+class Executor(Protocol):
+    tasks_at_once: int  # for one visitor
+
+    def submit(self, task: Callable[..., Any], args: tuple[Any, ...]) -> Future[Any]:
+        """Cancelling the future should stop the task."""
+
+
+class Cache:
+    """The results used most recently, up to a number of bytes."""
+
+    def __init__(self, size: int) -> None:
+        self._results: LRUCache[Hashable, Any] = LRUCache(size, getsizeof=_size)
+        self._lock = Lock()
+
+    def get(self, key: Hashable) -> Any:
+        with self._lock:
+            return self._results.get(key)
+
+    def put(self, key: Hashable, value: Any) -> None:
+        with self._lock, suppress(ValueError):  # it may be larger than the whole cache
+            self._results[key] = value
 
 
 def _size(value: object) -> int:
@@ -32,56 +66,122 @@ def _size(value: object) -> int:
     return ENTRY_BYTES + len(rest) + sum(memoryview(array).nbytes for array in arrays)
 
 
-# Shared by all visitors. A key holds the digest of its rows, which only their owner can make.
-_cache: LRUCache[Hashable, Any] = LRUCache(CACHE_BYTES, getsizeof=_size)
-_cache_lock = Lock()
+@dataclass(frozen=True)
+class Host:
+    """What the pages need of wherever they run. All its visitors share one."""
+
+    executor: Executor
+    clock: Callable[[], float] = time.perf_counter
+    cache: Cache = field(default_factory=lambda: Cache(SHARED_CACHE_BYTES))
+
+
+_digests: WeakKeyDictionary[Any, bytes] = WeakKeyDictionary()
+
+
+def key_of(value: Any) -> Hashable:
+    """Equal only for values of equal content. It is small, and holds none of the user's rows."""
+    if value is None or isinstance(value, str | int | float | np.number | np.bool_):
+        return value
+    if isinstance(value, tuple | list):
+        return tuple(map(key_of, value))
+    if isinstance(value, Mapping):
+        return key_of(list(value.items()))
+    if isinstance(value, np.ndarray):
+        is_text = value.dtype.kind in "OT"
+        content = repr(value.tolist()).encode() if is_text else np.ascontiguousarray(value).data
+        return value.shape, value.dtype.str, hashlib.sha256(content if value.size else b"").digest()
+    if hasattr(value, "tocsr"):
+        rows = value.tocsr()
+        return key_of((rows.shape, rows.data, rows.indices, rows.indptr))
+    if name := getattr(value, "__qualname__", None):
+        if "<" in name or hasattr(value, "__func__"):
+            raise TypeError(f"{name} could depend on more than its arguments.")
+        return value.__module__, name
+    if is_dataclass(value) and value.__dataclass_params__.eq:  # type: ignore[union-attr]
+        return _key_of_object(value)
+    if value not in _digests:  # it holds arrays, which take time to digest, and never changes
+        _digests[value] = hashlib.sha256(repr(_key_of_object(value)).encode()).digest()
+    return _digests[value]
+
+
+def _key_of_object(value: Any) -> Hashable:
+    names = [f.name for f in fields(value) if f.compare] if is_dataclass(value) else vars(value)
+    return type(value).__qualname__, *(key_of(getattr(value, name)) for name in names)
 
 
 class Failure(str):
     """Why a task has no result."""
 
 
+class Running(NamedTuple):
+    future: Future[Any]
+    started: float
+    cache: Cache  # where its result belongs
+
+
 class Work:
-    def __init__(self) -> None:
+    """One screen's share of the host's executor."""
+
+    def __init__(self, host: Host) -> None:
+        self._host, self._cache = host, host.cache
         self._wanted: dict[Hashable, tuple[Callable[..., Any], tuple[Any, ...]]] = {}
-        self._running: dict[Hashable, tuple[Future[Any], float]] = {}
-        # What is on screen stays, whatever the shared cache forgets.
+        self._running: dict[Hashable, Running] = {}
+        self._interruptions: Counter[Hashable] = Counter()
+        # What is on screen stays, whatever the cache forgets.
         self._in_use: dict[Hashable, Any] = {}
         self._last_frame: dict[Hashable, Any] = {}
 
-    def begin_frame(self) -> None:
+    def begin_frame(self, private_cache: Cache | None = None) -> None:
+        self._cache = private_cache or self._host.cache
         self._wanted, self._last_frame, self._in_use = {}, self._in_use, {}
 
-    def known(self, key: Hashable) -> Any:
-        """The result under `key`, or None. Raises UserError if its task failed."""
+    def known(self, task: Callable[..., T], *args: Any) -> T | None:
+        """The result if it is at hand. Raises UserError if the task failed."""
+        return self._look_up(key_of((task, args)))
+
+    def now(self, task: Callable[..., T], *args: Any) -> T:
+        """For work that fits in a frame."""
+        key = key_of((task, args))
+        if (value := self._look_up(key)) is None:
+            self._keep(key, value := task(*args), self._cache)
+        return value
+
+    def later(self, task: Callable[..., T], *args: Any) -> T | None:
+        """`task` and `args` must pickle."""
+        key = key_of((task, args))
+        if (value := self._look_up(key)) is None:
+            self._wanted[key] = task, args
+        return value
+
+    def attempt(self, task: Callable[..., T], *args: Any, **haste: Any) -> T:
+        """`now` with a time limit, or other keywords that cannot change a finished result.
+
+        A result that has `timed_out` is remembered by this screen alone, and None not at all.
+        """
+        key = key_of((task, args))
+        value: Any = self._look_up(key) or self._look_up(("unfinished", key))
+        if value is None:
+            value = task(*args, **haste)
+            if getattr(value, "timed_out", False):
+                self._in_use["unfinished", key] = value
+            elif value is not None:
+                self._keep(key, value, self._cache)
+        return value
+
+    def _look_up(self, key: Hashable) -> Any:
         value = self._in_use.get(key, self._last_frame.get(key))
         if value is None:
-            with _cache_lock:
-                value = _cache.get(key)
+            value = self._cache.get(key)
         if value is not None:
             self._in_use[key] = value
         if isinstance(value, Failure):
             raise UserError(value)
         return value
 
-    def keep(self, key: Hashable, value: T, *, shared: bool = True) -> T:
+    def _keep(self, key: Hashable, value: Any, cache: Cache) -> None:
         self._in_use[key] = value
-        if shared:
-            with _cache_lock, suppress(ValueError):  # it may be larger than the whole cache
-                _cache[key] = value
-        return value
-
-    def now(self, key: Hashable, task: Callable[..., T], *args: Any) -> T:
-        """For work that fits in a frame. `key` must tell apart any two different results."""
-        value = self.known(key)
-        return self.keep(key, task(*args)) if value is None else value
-
-    def later(self, key: Hashable, task: Callable[..., T], *args: Any) -> T | None:
-        """`task` must be a top-level function, and it and `args` must pickle."""
-        value = self.known(key)
-        if value is None:
-            self._wanted[key] = task, args
-        return value
+        if not isinstance(value, Failure):
+            cache.put(key, value)
 
     @property
     def is_waiting(self) -> bool:
@@ -93,32 +193,34 @@ class Work:
 
     def advance(self) -> bool:
         """Collect, drop and start tasks. True if a wanted result has arrived."""
-        arrived = False
-        for key, (future, started) in list(self._running.items()):
+        arrived, executor, now = False, self._host.executor, self._host.clock()
+        for key, (future, started, cache) in list(self._running.items()):
             if future.done():
                 del self._running[key]
-                outcome = outcome_of(future)
-                self.keep(key, outcome, shared=not isinstance(outcome, Failure))
-                arrived |= self._wanted.pop(key, None) is not None
-            elif key not in self._wanted and time.monotonic() - started > WORTH_STOPPING:
-                self._running.pop(key)[0].cancel()
+                if (outcome := self._outcome(key, future)) is not None:
+                    self._keep(key, outcome, cache)
+                    arrived |= self._wanted.pop(key, None) is not None
+            elif key not in self._wanted and now - started > WORTH_STOPPING:
+                self._running.pop(key).future.cancel()
         for key, (task, args) in self._wanted.items():
-            if key not in self._running and len(self._running) < TASKS_AT_ONCE:
-                self._running[key] = pool.submit(task, args), time.monotonic()
+            if key not in self._running and len(self._running) < executor.tasks_at_once:
+                self._running[key] = Running(executor.submit(task, args), now, self._cache)
         return arrived
 
+    def _outcome(self, key: Hashable, future: Future[Any]) -> Any:
+        """The result, a `Failure`, or None if the task should run again."""
+        try:
+            return future.result()
+        except Interrupted as error:
+            self._interruptions[key] += 1
+            return Failure(error) if self._interruptions[key] > RETRIES else None
+        except UserError as error:
+            return Failure(error)
+        except Exception:
+            log.exception("A task failed")
+            return Failure("svmviz could not work this out. Your settings are kept in the address.")
+
     def abandon(self) -> None:
-        for future, _ in self._running.values():
-            future.cancel()
+        for running in self._running.values():
+            running.future.cancel()
         self._wanted, self._running, self._in_use, self._last_frame = {}, {}, {}, {}
-
-
-def outcome_of(future: Future[Any]) -> Any:
-    try:
-        return future.result()
-    except UserError as error:
-        return Failure(error)
-    except TimeoutError:
-        return Failure(f"This took over {pool.LONGEST_TASK} s and was stopped. Use fewer rows.")
-    except (MemoryError, ProcessExpired, BrokenExecutor):
-        return Failure("The server stopped this work, probably for lack of memory. Use fewer rows.")

@@ -49,7 +49,7 @@ def _run(arguments: Sequence[str] | None) -> None:
 
         tune(flags)
     else:
-        from svmviz.app.launch import launch
+        from svmviz.server.launch import launch
 
         with suppress(KeyboardInterrupt):  # the usual way to stop it
             launch(flags.host, flags.port, flags.base_path, open_browser=not flags.no_browser)

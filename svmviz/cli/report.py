@@ -55,8 +55,8 @@ def model_facts(result: Result) -> Facts:
         "train_accuracy": result.accuracy(train=True),
         "test_accuracy": result.accuracy(train=False),
         "objective": float(model.objective),
-        "optimal_objective": float(result.fit.optimum.objective),
-        "support_vectors": len(result.fit.optimum.support),
+        "optimal_objective": float((result.optimum or result.fit).model.objective),
+        "support_vectors": len((result.optimum or result.fit).model.support),
         "margin_width": result.margin_width if result.has_margin and result.is_binary else None,
         "weights": None,
         "intercepts": model.intercepts.tolist(),
@@ -100,7 +100,7 @@ def model_lines(result: Result, facts: Facts) -> Lines:
     if held_out := len(problem.y) - problem.train_rows:
         name = f"{problem.held_out.capitalize()} accuracy"
         yield name, _accuracy(facts["test_accuracy"], held_out)
-    excess = number(round(100 * result.excess, 2))
+    excess = number(round(100 * (result.excess or 0), 2))
     above = f", {excess}% above the optimum" if result.model.run else ""
     yield "Objective J", f"{facts['objective']:.7g}{above}"
     if result.has_margin:

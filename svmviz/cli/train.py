@@ -7,7 +7,7 @@ from svmviz.cli.plot import PlotFile
 from svmviz.cli.report import Facts, data_facts, data_lines, model_facts, model_lines, show
 from svmviz.cli.request import requested
 from svmviz.experiment.problem import Problem
-from svmviz.experiment.result import Result, fit
+from svmviz.experiment.result import Result, run
 from svmviz.experiment.value import View
 from svmviz.experiment.words import percent, trouble
 from svmviz.export.pictures import MEDIA_TYPES, picture
@@ -39,7 +39,7 @@ def train(flags: Namespace) -> None:
 
 def trained(problem: Problem, settings: Settings, focus: int = 0) -> Result:
     with progress(lambda: f"Training on {problem.train_rows:,} rows"):
-        result = Result(problem, settings, fit(problem, settings), focus=focus)
+        result = run(problem, settings, View(focus=focus))
     if warning := trouble(result):
         note(f"warning: {warning}")
     return result

@@ -1,25 +1,27 @@
-"""Training on a problem, and what there is to say about the outcome."""
+"""Training on a problem, and the outcome as the screen, the exports and the report describe it."""
 
 import time
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
+from svmviz.analysis.metrics import confusion
 from svmviz.experiment.problem import Array, Problem
+from svmviz.experiment.value import View
 from svmviz.model.fitted import Model, decide
 from svmviz.model.settings import Settings
-from svmviz.model.train import train
+from svmviz.model.train import TIME_LIMIT, train
 
-FULL_TIME_LIMIT = 60.0  # seconds
+DESCENT_SETTINGS = ("learning_rate", "schedule", "start", "steps", "batch_size")
 
 
 @dataclass(frozen=True, eq=False)
 class Fit:
-    """The costly part of a result. It holds no rows, so it is cheap to cache and to send."""
+    """The costly part of a result: what one trainer made of a problem."""
 
     model: Model
-    optimum: Model  # the model itself, unless descent is being held against the exact trainer
     rows: Array  # those trained on
     scores: Array  # (all rows, k)
     accuracy_path: Array | None  # (records, 2): train and held-out, along a descent
@@ -27,26 +29,28 @@ class Fit:
 
     @property
     def timed_out(self) -> bool:
-        return self.model.timed_out or self.optimum.timed_out
+        return self.model.timed_out
+
+
+def for_trainer(settings: Settings, trainer: str) -> Settings:
+    """The optimum does not depend on descent's settings, so it is not trained again for them."""
+    unused = DESCENT_SETTINGS if trainer == "exact" else ()
+    return replace(settings, trainer=trainer, **{name: getattr(Settings, name) for name in unused})
 
 
 def fit(
     problem: Problem,
     settings: Settings,
-    time_limit: float = FULL_TIME_LIMIT,
-    warm: Model | None = None,
     rows: Array | None = None,
+    *,
+    time_limit: float = TIME_LIMIT,
+    warm: Model | None = None,
+    clock: Callable[[], float] = time.perf_counter,
 ) -> Fit:
-    start = time.perf_counter()
+    start = clock()
     rows = np.flatnonzero(problem.is_train) if rows is None else rows
-    Z, y = problem.Z[rows], problem.y[rows]
-    exact = replace(settings, trainer="exact")
-    if settings.trainer == "descent":
-        model = train(Z, y, settings, time_limit=time_limit / 2)
-        remaining = max(time_limit - (time.perf_counter() - start), time_limit / 2)
-        optimum = train(Z, y, exact, warm=warm, time_limit=remaining)
-    else:
-        model = optimum = train(Z, y, exact, warm=warm, time_limit=time_limit)
+    y = problem.y[rows]
+    model = train(problem.Z[rows], y, settings, warm=warm, time_limit=time_limit)
     scores = np.empty((len(problem.y), model.train_scores.shape[1]))
     scores[rows] = model.train_scores
     others = np.ones(len(scores), dtype=bool)
@@ -54,7 +58,7 @@ def fit(
     if others.any():
         scores[others] = model.scores(problem.Z[others])
     path = _accuracy_path(problem, model, y) if model.run else None
-    return Fit(model, optimum, rows, scores, path, time.perf_counter() - start)
+    return Fit(model, rows, scores, path, clock() - start)
 
 
 def _accuracy_path(problem: Problem, model: Model, y_train: Array) -> Array:
@@ -68,14 +72,39 @@ def _accuracy_path(problem: Problem, model: Model, y_train: Array) -> Array:
     return path
 
 
+def run(problem: Problem, settings: Settings, view: View | None = None) -> "Result":
+    """The model that the Lab has in front. A descent has the optimum beside it."""
+    settings, view = problem.resolved(settings), view or View()
+    optimum = fit(problem, for_trainer(settings, "exact"))
+    if settings.trainer == "exact":
+        return Result(problem, settings, optimum, focus=view.focus)
+    result = Result(problem, settings, fit(problem, settings), optimum, focus=view.focus)
+    return result.at_step(view.replay)
+
+
 @dataclass(frozen=True, eq=False)
 class Result:
+    """Every property describes the model in front: that of `fit`, at `record`."""
+
     problem: Problem
     settings: Settings
-    fit: Fit
+    fit: Fit  # by the trainer that the settings name
+    beside: Fit | None = None  # by the other trainer
     provisional: str = ""  # why this is not yet the final answer
     focus: int = 0  # the class whose margins are shown, when there are more than two
     record: int | None = None  # a moment of the descent, or None for its end
+
+    @property
+    def is_descent(self) -> bool:
+        return self.settings.trainer == "descent"
+
+    @property
+    def optimum(self) -> Fit | None:
+        return self.beside if self.is_descent else self.fit
+
+    @property
+    def descent(self) -> Fit | None:
+        return self.fit if self.is_descent else self.beside
 
     @cached_property
     def model(self) -> Model:
@@ -84,6 +113,19 @@ class Result:
     @cached_property
     def scores(self) -> Array:
         return self.fit.scores if self.record is None else self.model.scores(self.problem.Z)
+
+    @property
+    def step(self) -> int | None:
+        """How many steps of descent the model in front has taken."""
+        run = self.fit.model.run
+        return int(run.steps[-1 if self.record is None else self.record]) if run else None
+
+    def at_step(self, step: int | None) -> "Result":
+        """The last recorded moment of the descent up to `step`."""
+        run = self.fit.model.run
+        if step is None or not run or step >= run.steps[-1]:
+            return replace(self, record=None)
+        return replace(self, record=int(np.searchsorted(run.steps, step, side="right")) - 1)
 
     def at(self, record: int) -> "Result":
         """A moment of the descent. Only the drawn rows are scored, to keep a replay moving."""
@@ -127,13 +169,25 @@ class Result:
         return np.where(self.problem.y == self.positive, self.f, -self.f)
 
     @cached_property
-    def alpha(self) -> Array:
-        """Every row's α at the optimum, for the score on show; 0 outside training."""
-        alpha = np.zeros(len(self.problem.y))
-        if self.fit.optimum.alpha is not None:
-            present = self.fit.rows >= 0
-            alpha[self.fit.rows[present]] = self.fit.optimum.alpha[self.column, present]
-        return alpha
+    def alpha(self) -> Array | None:
+        """Every row's α for the score on show; 0 outside training. Only the exact hinge has it."""
+        return None if self.model.alpha is None else self.by_row(self.model.alpha[self.column])
+
+    @cached_property
+    def is_support(self) -> Array:
+        """The rows with α > 0 for the score on show. Descent has no α, so there they are the
+        training rows on or inside their margin.
+        """
+        if self.alpha is not None:
+            return self.alpha > 0
+        trained_on = self.by_row(np.ones(len(self.fit.rows), dtype=bool))
+        return trained_on & self.has_margin & (self.margins <= self.settings.delta)
+
+    def by_row(self, values: Array) -> Array:
+        """A value for each row trained on, spread over all the problem's rows."""
+        spread, present = np.zeros(len(self.problem.y), values.dtype), self.fit.rows >= 0
+        spread[self.fit.rows[present]] = values[present]
+        return spread
 
     def accuracy(self, *, train: bool) -> float | None:
         if self.record is not None and self.fit.accuracy_path is not None:
@@ -144,9 +198,8 @@ class Result:
 
     def confusion(self, *, train: bool) -> Array:
         """Counts by true class (rows) and predicted class (columns)."""
-        rows, count = self.problem.is_train == train, len(self.problem.classes)
-        cells = self.problem.y[rows] * count + self.predicted[rows]
-        return np.bincount(cells, minlength=count**2).reshape(count, count)
+        rows = self.problem.is_train == train
+        return confusion(self.problem.y[rows], self.predicted[rows], len(self.problem.classes))
 
     @property
     def margin_width(self) -> float:
@@ -162,6 +215,10 @@ class Result:
         return weights, self.model.intercepts - weights @ self.problem.scaler.offset
 
     @property
-    def excess(self) -> float:
-        """How far J is above the optimum, as a share of it."""
-        return max(0.0, self.model.objective / self.fit.optimum.objective - 1)
+    def excess(self) -> float | None:
+        """How far J is above the optimum, as a share of it. None until the optimum is known."""
+        return excess(self.model, self.optimum.model) if self.optimum else None
+
+
+def excess(model: Model, optimum: Model) -> float:
+    return max(0.0, model.objective / optimum.objective - 1)

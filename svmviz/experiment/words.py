@@ -73,7 +73,7 @@ def trouble(result: Result) -> str | None:
         )
     if model.run and model.timed_out:
         return "Descent ran out of time before its last step. Take fewer steps or smaller batches."
-    if not result.fit.optimum.converged:
+    if result.optimum and not result.optimum.model.converged:
         return (
             "Not converged: the optimum could not be certified, so this is the best model found. "
             "Lower C, raise λ, or scale the features."

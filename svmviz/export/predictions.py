@@ -48,10 +48,8 @@ def _measures(result: Result) -> dict[str, Array]:
         names, classes = result.problem.classes, result.model.classes.tolist()
         views = {f" for {names[group]}": replace(result, focus=group) for group in classes}
     measures = {f"f{which}": view.f for which, view in views.items()}
-    if result.has_margin:
-        alpha = "alpha" if result.settings.trainer == "exact" else "alpha at the optimum"
-        measures |= {alpha + which: view.alpha for which, view in views.items()}
-    return measures
+    alphas = {f"alpha{which}": view.alpha for which, view in views.items()}
+    return measures | {name: alpha for name, alpha in alphas.items() if alpha is not None}
 
 
 def _unlike(taken: list[str], name: str) -> str:

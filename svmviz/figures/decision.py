@@ -103,8 +103,8 @@ def caption(result: Result, temperature: float | None = None) -> str:
     if temperature is not None and (problem.is_plane or result.is_binary):
         levels = ", ".join(f"{level:.0%}" for level in PROBABILITY_LEVELS)
         parts.append(f"Shading steps at a probability of {levels}.")
-    if result.record is not None and (run := result.fit.model.run):
-        parts.append(f"Descent at step {run.steps[result.record]:,} of {run.steps[-1]:,}.")
+    if run := result.fit.model.run:
+        parts.append(f"Descent at step {result.step:,} of {run.steps[-1]:,}.")
     landmarks = result.model.landmarks
     if landmarks is not None and len(landmarks) < len(result.fit.rows):
         parts.append(f"Landmarks: {len(landmarks):,} of the training rows.")
@@ -125,9 +125,10 @@ def _plane_field(result: Result, window: Window, temperature: float | None) -> l
         layers = _two_class_shading(result, f, temperature)
     else:
         layers = _many_class_shading(result, grid, scores, temperature)
-    if result.model is not result.fit.optimum:
-        best = boundaries(grid, surface(result.fit.optimum, scaler, grid))
-        layers.append(Line("Optimum", best, "accent", width=5, opacity=0.3))
+    if result.beside:
+        name = "Descent" if result.beside.model.run else "Optimum"
+        pale = boundaries(grid, surface(result.beside.model, scaler, grid))
+        layers.append(Line(name, pale, "accent", width=5, opacity=0.3))
     if not result.is_binary:
         layers.append(Line("Class boundary", boundaries(grid, scores), width=2.2))
     return layers + _street(result, f, result.is_binary)

@@ -7,18 +7,19 @@ from svmviz.figures.scene import Axis, Curve, Rule, Scene
 
 
 def history_scenes(result: Result) -> tuple[Scene, Scene]:
-    run, accuracy = result.fit.model.run, result.fit.accuracy_path
+    assert result.descent
+    run, accuracy = result.descent.model.run, result.descent.accuracy_path
     assert run
     assert accuracy is not None
     steps = run.steps
     across = Axis("Step", (0, max(int(steps[-1]), 1)))
     now = Rule("Now", steps[-1 if result.record is None else result.record])
-    best = np.full(2, result.fit.optimum.objective)
-    objective = [
-        Curve("J", steps, run.objectives),
-        Curve("Optimum", steps[[0, -1]], best, "accent", "dash"),
-    ]
-    up = Axis("J", (min(best[0], run.objectives.min()) / 1.2, run.objectives.max() * 1.2), log=True)
+    objective = [Curve("Descent", steps, run.objectives)]
+    if result.optimum:
+        best = np.full(2, result.optimum.model.objective)
+        objective.append(Curve("Optimum", steps[[0, -1]], best, "accent", "dash"))
+    heights = np.concatenate([curve.y for curve in objective])
+    up = Axis("J", (heights.min() / 1.2, heights.max() * 1.2), log=True)
     accuracies = [Curve("Train", steps, accuracy[:, 0])]
     if not np.isnan(accuracy[0, 1]):
         name = result.problem.held_out.capitalize()

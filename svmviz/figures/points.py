@@ -23,8 +23,8 @@ def point_layers(
         details["f"] = result.f[drawn]
     if result and result.has_margin:
         details["slack"] = np.maximum(0, result.settings.delta - result.margins[drawn])
-        at_optimum = result.model is result.fit.optimum
-        details["α" if at_optimum else "α at the optimum"] = result.alpha[drawn]
+    if result and result.alpha is not None:
+        details["α"] = result.alpha[drawn]
     table, names = np.column_stack(list(details.values())), list(details)
     y, is_train = problem.y[drawn], problem.is_train[drawn]
     layers: list[Layer] = []
@@ -54,9 +54,8 @@ def sign_layers(result: Result, xy: Array) -> list[Layer]:
     drawn, size = problem.drawn, point_size(problem)
     layers: list[Layer] = []
     if result.has_margin:
-        layers.append(
-            Marks("Support vector", xy[result.alpha[drawn] > 0], "ring", size + 7, width=0.9)
-        )
+        name = "Inside margin" if result.is_descent else "Support vector"
+        layers.append(Marks(name, xy[result.is_support[drawn]], "ring", size + 7, width=0.9))
     wrong = result.predicted[drawn] != problem.y[drawn]
     layers.append(Marks("Mistake", xy[wrong], "cross", size + 2))
     landmarks = result.model.landmarks

@@ -1,8 +1,8 @@
 """A picture as plain layers, which plotly and matplotlib both draw."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from numpy.typing import NDArray
@@ -121,6 +121,16 @@ class Scene:
     y: Axis
     layers: Sequence[Layer]  # bottom first
     equal: bool = False  # a unit is as long across as up
+
+    def without(self, signs: Collection[str]) -> "Scene":
+        """Leaves out what would distract: any of "rings", "crosses" and "test points"."""
+        return replace(self, layers=[layer for layer in self.layers if _sign(layer) not in signs])
+
+
+def _sign(layer: Layer) -> str | None:
+    if isinstance(layer, Marks):
+        return {"ring": "rings", "cross": "crosses"}.get(layer.symbol)
+    return "test points" if isinstance(layer, Points) and layer.hollow else None
 
 
 def ramp_position(share: float) -> float:

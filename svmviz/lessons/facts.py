@@ -1,11 +1,13 @@
 """The measured values that a lesson can quote, watch and make claims about."""
 
+import math
 import re
 from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any, NamedTuple
 
 from svmviz.errors import UserError
+from svmviz.experiment.result import Result
 from svmviz.experiment.words import duration, number, percent
 
 Runs = Mapping[str, Mapping[str, Any]]  # the facts of the runs "before" and "after"
@@ -71,6 +73,30 @@ FACTS = {
 }
 PLACEHOLDER = re.compile(r"\{([^{}]*)\}")
 UNKNOWN_YET = "…"
+
+
+def facts_of(result: Result) -> dict[str, Any]:
+    """Those of one model; none while it is provisional."""
+    if result.provisional or not result.optimum:
+        return {}
+    problem, weights = result.problem, result.model.weights
+    norm, line = float(result.model.norms[result.column]), {}
+    if problem.is_plane and weights is not None and norm > 0:
+        across, up = weights[result.column]
+        offset = abs(result.model.intercepts[result.column]) / norm
+        line = {"angle": math.degrees(math.atan2(up, across)), "offset": offset}
+    return line | {
+        "norm": norm,
+        "mistakes": int((result.predicted != problem.y)[problem.is_train].sum()),
+        "train_accuracy": result.accuracy(train=True),
+        "test_accuracy": result.accuracy(train=False),
+        "margin_width": result.margin_width,
+        "support_vectors": len(result.optimum.model.support),
+        "objective": result.model.objective,
+        "excess": result.excess,
+        "equivalent_C": result.settings.equivalent_C(problem.train_rows),
+        "train_rows": problem.train_rows,
+    }
 
 
 def check_reference(reference: str) -> None:

@@ -4,6 +4,7 @@ import os
 import tomllib
 from collections.abc import Collection
 from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 from urllib.parse import parse_qsl
@@ -56,11 +57,16 @@ def catalogue() -> Catalogue:
             found.faults.append(f"{FOLDER_VARIABLE} does not name a folder.")
     for path in (path for folder in folders for path in sorted(folder.glob("*.toml"))):
         try:
-            found.lessons[path.stem] = parse_lesson(path.read_text("utf-8-sig"))
+            found.lessons[path.stem] = _read(path, path.stat().st_mtime_ns)
         except (OSError, ValueError) as error:
             cause = error.strerror if isinstance(error, OSError) else error
             found.faults.append(f"The lesson {path.name} cannot be read. {cause}")
     return found
+
+
+@lru_cache(256)
+def _read(path: Path, modified: int) -> Lesson:
+    return parse_lesson(path.read_text("utf-8-sig"))
 
 
 def parse_lesson(source: str) -> Lesson:

@@ -1,39 +1,106 @@
-"""A page without a browser: events in, blocks out."""
+"""A page without a browser, on a host of the tests' own: events in, blocks out."""
 
 import json
-import time
+from concurrent.futures import Future
+from functools import partial
 
-from svmviz.app.live.screen import Screen
-from svmviz.app.pages.table import PAGES
+from svmviz.app.pages import PAGES, arrive
+from svmviz.app.screen import Screen
 from svmviz.app.visit import Visit
-from svmviz.experiment.link import from_query
+from svmviz.app.work import Host
+
+
+class AtOnce:
+    """An executor that has finished each task by the time that it is handed back."""
+
+    tasks_at_once = 100
+
+    def submit(self, task, args):
+        future = Future()
+        try:
+            future.set_result(task(*args))
+        except Exception as error:
+            future.set_exception(error)
+        return future
+
+
+class ByHand:
+    """An executor whose tasks finish when the test says so."""
+
+    tasks_at_once = 3
+
+    def __init__(self):
+        self.submitted = []
+
+    def submit(self, task, args):
+        self.submitted.append((Future(), partial(task, *args)))
+        return self.submitted[-1][0]
+
+
+class Clock:
+    """It stands still, unless the test moves it or gives it a `tick` for each reading."""
+
+    def __init__(self, tick=0.0):
+        self.now, self.tick = 0.0, tick
+
+    def __call__(self):
+        self.now += self.tick
+        return self.now
 
 
 class Headless:
-    def __init__(self, page="lab", query="", experiment=None):
-        self.visit = Visit()
-        self.visit.open(experiment or from_query(query))
-        self.screen, self.blocks = Screen(self.visit, PAGES[page].build), {}
+    """With `patient`, every frame waits for its long work. Otherwise `finish` does."""
+
+    def __init__(self, page="lab", query="", experiment=None, *, host=None, patient=False):
+        self.visit, self.patient, self.blocks = Visit(), patient, {}
+        self.visit.apply(partial(arrive, query))
+        if experiment:
+            self.visit.apply(lambda state: state.open(experiment))
+        self.screen = Screen(self.visit, PAGES[page].build, host or Host(AtOnce(), Clock()))
         self.send()
 
     def send(self, *events):
+        self._show(events)
+        return self.finish() if self.patient else self
+
+    def _show(self, events=()):
         self.reply = json.loads(self.screen.frame(events))
         for id in self.reply["gone"]:
             del self.blocks[id]
         for id, props in self.reply["changes"].items():
             self.blocks.setdefault(id, {}).update(props)
-        return self
 
     def finish(self):
-        """Let the long work run to its end."""
-        deadline = time.monotonic() + 120
-        while self.screen.work.is_waiting:
-            assert time.monotonic() < deadline
-            time.sleep(0.01)
+        for _ in range(1000):
+            if not self.screen.work.is_waiting:
+                return self
             if self.screen.work.advance():
-                self.send()
-        return self
+                self._show()
+        raise AssertionError("The page never has all that it asks for")
+
+    @property
+    def state(self):
+        return self.visit.state
+
+    @property
+    def experiment(self):
+        return self.state.experiment
+
+    def layers(self, scene="The model"):
+        return {layer.name: layer for layer in self.visit.on_screen.scenes[scene].layers}
+
+    def stat(self, label):
+        """The number that stands above a label."""
+        lines = self.words.splitlines()
+        return lines[lines.index(label) - 1]
 
     @property
     def words(self):
-        return "\n".join(block["text"] for block in self.blocks.values() if block.get("text"))
+        def text_of(id):
+            block = self.blocks[id]
+            yield from [block["text"]] if block.get("text") else []
+            yield from ("\t".join(row) for row in block.get("rows", ()))
+            for child in block.get("children", ()):
+                yield from text_of(child)
+
+        return "\n".join(text_of("root"))

@@ -1,6 +1,5 @@
 import logging
 import re
-import time
 
 import numpy as np
 import pytest
@@ -8,9 +7,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from svmviz import SVM
-from svmviz.app import work
-from svmviz.app.pages.table import PAGES
-from svmviz.app.work import Work
+from svmviz.app.pages import PAGES
 from svmviz.experiment.prepare import prepare
 from svmviz.experiment.upload import Upload
 from svmviz.experiment.value import DataChoice, Experiment
@@ -46,7 +43,7 @@ def test_a_large_set_is_provisional_at_first_and_exact_in_the_end():
     assert "Provisional: trained on 300 of 2,800 rows" in shown.words
     assert "Provisional" not in shown.finish().words
     assert "Drawing 1,000 of 4,000 rows" in shown.words
-    expected = SVM().fit(*prepare(shown.visit.experiment.data).training)
+    expected = SVM().fit(*prepare(shown.experiment.data).training)
     assert f"= {expected.objective_:.4g}" in shown.words
 
 
@@ -63,16 +60,16 @@ def test_too_many_rows_for_a_full_kernel_are_refused_with_the_way_out():
 
 def test_text_and_numbers_each_get_a_kernel_that_can_read_them():
     shown = Headless(query="source=dna&size=60&degree=5")
-    assert shown.visit.experiment.settings.kernel == "string"
+    assert shown.experiment.settings.kernel == "string"
     assert "Heaviest substrings" in shown.words
-    assert shown.send(("settings-kernel", "linear")).visit.experiment.settings.kernel == "string"
-    shown.visit.set("data", source="moons")
-    assert shown.visit.experiment.settings.kernel == "gaussian"
-    assert shown.visit.experiment.rival.kernel == "linear"
+    assert shown.send(("settings-kernel", "linear")).experiment.settings.kernel == "string"
+    shown.send(("data-source", "moons"))
+    assert shown.experiment.settings.kernel == "gaussian"
+    assert shown.experiment.rival.kernel == "linear"
 
 
 def test_a_kernel_too_narrow_for_many_features_is_explained_with_a_width_that_works():
-    shown = Headless(query="source=wine&trainer=exact").finish()
+    shown = Headless(query="source=wine&sigma=0.5").finish()
     assert "Nearly every training row is a support vector" in shown.words
     advised = re.search(r"Try σ near (\d+)", shown.words)[1]
     assert "Try σ" not in shown.send(("settings-sigma", advised)).finish().words
@@ -89,28 +86,3 @@ def test_a_page_without_drawing_tools_sends_an_empty_canvas_to_the_lab(page):
 def test_too_few_rows_for_folds_are_explained(page):
     shown = Headless(page, "source=blank&added=0_0_0~1_1_1").finish()
     assert "needs two classes with at least two rows" in shown.words
-
-
-def test_work_that_is_no_longer_wanted_gives_way():
-    jobs = Work()
-    for number in range(work.TASKS_AT_ONCE):
-        jobs.later(("stale", number), time.sleep, 200)
-    jobs.advance()
-    jobs.begin_frame()
-    deadline = time.monotonic() + 100  # the stale tasks would outlast this
-    while jobs.later("wanted", abs, -3) is None and time.monotonic() < deadline:
-        jobs.advance()
-        time.sleep(0.02)
-    assert jobs.known("wanted") == 3
-
-
-def test_the_cache_forgets_old_results_but_not_those_on_screen():
-    watcher, other = Work(), Work()
-    watcher.keep("on screen", np.ones(10))
-    for number in range(5):
-        other.begin_frame()
-        other.keep(("filler", number), np.zeros(work.CACHE_BYTES // 3, dtype=np.uint8))
-    watcher.begin_frame()
-    assert watcher.known("on screen") is not None
-    assert Work().known("on screen") is None
-    assert Work().known(("filler", 4)) is not None

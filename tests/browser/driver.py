@@ -51,13 +51,18 @@ class App:
         return self.settle()
 
     def menu(self, label):
-        self.page.get_by_test_id("stPopoverButton").filter(has_text=label).click()
+        menus = self.page.locator("[data-testid=stPopoverButton], .menu > .button")
+        menus.filter(has_text=label).click()
         return self.settle()
 
     def pick(self, label, option):
-        """In one of Streamlit's drop-down lists."""
-        self.page.get_by_role("combobox", name=re.compile(rf"(^|\. ){label}$")).click()
-        self.page.get_by_role("option", name=option, exact=True).click()
+        """In a drop-down list, the live view's or Streamlit's."""
+        options = self.page.get_by_role("combobox", name=re.compile(rf"(^|\. ){label}$"))
+        if options.evaluate("(el) => el.tagName") == "SELECT":
+            options.select_option(label=option)
+        else:
+            options.click()
+            self.page.get_by_role("option", name=option, exact=True).click()
         return self.settle()
 
     def upload(self, name, content, uploader=0):

@@ -6,7 +6,7 @@ from contextlib import suppress
 import pytest
 from playwright.sync_api import Error
 
-from svmviz.app.pages.table import PAGES
+from svmviz.app.pages import PAGES
 
 STEPS_A_PAGE = int(os.environ.get("SVMVIZ_WALK_STEPS", 14))
 LIVE_CONTROLS = ".live :is(input, select, button, summary, .nsewdrag):visible:not(:disabled)"

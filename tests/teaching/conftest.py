@@ -1,9 +1,6 @@
 import pytest
 
-from svmviz.app.work import Work
-
 
 @pytest.fixture(autouse=True)
-def _long_work_is_done_at_once(monkeypatch):
-    monkeypatch.setattr(Work, "later", Work.now)
+def _only_the_built_in_lessons(monkeypatch):
     monkeypatch.delenv("SVMVIZ_LESSONS", raising=False)

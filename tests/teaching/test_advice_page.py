@@ -1,6 +1,10 @@
+from functools import partial
+
 import pytest
 
-from tests.app.screens import Headless
+from tests.app import screens
+
+Headless = partial(screens.Headless, patient=True)
 
 
 def marked_cases(screen):
@@ -27,7 +31,7 @@ def test_the_case_is_marked_and_then_measured(data, cases):
 
 def test_a_candidate_loads_with_the_settings_shown():
     screen = Headless("which-model", "source=circles&size=100&kernel=linear&lam=5")
-    settings = screen.send(("use-Gaussian SVM", None)).visit.experiment.settings
+    settings = screen.send(("use-Gaussian SVM", None)).experiment.settings
     assert (settings.kernel, settings.lam) == ("gaussian", 1)
     assert f"C = {settings.C:g}, σ = {settings.sigma:g}" in screen.words
     assert screen.blocks["use-Gaussian SVM"]["label"] == "In use"

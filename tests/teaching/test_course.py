@@ -2,8 +2,9 @@
 
 import pytest
 
-from svmviz.app.teaching.pictures import runs_of
-from svmviz.app.visit import Visit
+from svmviz.app.frame import Frame
+from svmviz.app.state import State
+from svmviz.app.teaching.step import runs_of
 from svmviz.lessons.lesson import changes_between
 from svmviz.lessons.loader import COURSE, catalogue, parse_lesson
 from tests.teaching.visits import arriving
@@ -23,7 +24,8 @@ def test_the_course_is_whole():
 
 @each_step
 def test_each_step_makes_claims_and_they_hold(name, number, step):
-    runs = runs_of(Visit(), step)
+    screen = arriving(f"lesson={name}&step={number}").screen
+    runs = runs_of(Frame(State(), screen.work, screen.host.clock, {}), step)
     assert step.claims
     assert [claim.text for claim in step.claims if not claim.holds(runs)] == [], runs
 

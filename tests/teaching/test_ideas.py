@@ -1,27 +1,27 @@
 """What each idea draws, against scikit-learn and the formulas written out."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 from scipy.spatial import ConvexHull
 from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.svm import SVC
 
-from svmviz.analysis.lifting import plane_in_box
-from svmviz.app.ideas.table import IDEAS
+from svmviz.app.ideas import IDEAS
+from svmviz.app.ideas.lift import plane_in_box
 from svmviz.experiment.value import View
 from svmviz.model.spec import specs
-from tests.app.screens import Headless
+from tests.app import screens
+
+Headless = partial(screens.Headless, patient=True)
 
 PENGUINS = "source=penguins&features=0_3&classes=0_1"  # millimetres against grams, so it is scaled
 
 
-def layers(screen, scene):
-    return {layer.name: layer for layer in screen.visit.scenes[scene].layers}
-
-
 def seen(screen):
     """The training rows as the model sees them."""
-    problem = screen.visit.problem()
+    problem = screen.state.problem()
     return problem.Z[problem.is_train], problem.y[problem.is_train]
 
 
@@ -39,11 +39,11 @@ def test_every_idea_of_a_link_has_a_picture():
 
 
 def test_points_stand_on_the_cost_curve_of_their_class():
-    screen = Headless("ideas", "idea=cost&delta=2&C=4")
+    screen = Headless("ideas", "idea=cost&delta=2&C=4&sigma=0.5")
     X, y = seen(screen)
     f = 2 * SVC(C=2, gamma=2, tol=1e-8).fit(X, y).decision_function(X)
     for scene, name, sign in (("cost₁", "B", 1), ("cost₀", "A", -1)):
-        drawn, own = layers(screen, scene), f[y == (sign > 0)]
+        drawn, own = screen.layers(scene), f[y == (sign > 0)]
         expected = np.column_stack([own, np.maximum(0, 2 - sign * own)])
         assert drawn[name].xy == pytest.approx(expected, abs=0.01)
         hinge, logistic = drawn["Hinge"], drawn["Logistic"]
@@ -59,7 +59,10 @@ def test_w_is_normal_to_the_separator_and_a_click_projects_that_point(data):
     reference = SVC(kernel="linear", tol=1e-8).fit(X, y)
     w, x = reference.coef_[0], X[7]
     screen.send(("margin", {"phase": "down", "x": x[0], "y": x[1], "touch": False}))
-    scene, drawn = screen.visit.scenes["The projection on w"], layers(screen, "The projection on w")
+    scene, drawn = (
+        screen.visit.on_screen.scenes["The projection on w"],
+        screen.layers("The projection on w"),
+    )
     tip, (separator,) = drawn["Arrowhead"].rings[0][0], drawn["Separator"].paths
     assert scene.equal
     assert tip @ (separator[-1] - separator[0]) == pytest.approx(0, abs=1e-6)
@@ -86,8 +89,8 @@ def test_the_plane_and_the_curve_are_those_of_a_linear_svm_on_the_lifted_rows(da
     _, _, plane, first, _ = screen.blocks["lift"]["data"]
     assert xyz(first) == pytest.approx(lifted(X[y == 0]))
     assert f(xyz(plane)) == pytest.approx(0, abs=0.03)
-    separator = np.concatenate(layers(screen, "The model")["Separator"].paths)
-    assert f(lifted(screen.visit.problem().scaler.apply(separator))) == pytest.approx(0, abs=0.03)
+    separator = np.concatenate(screen.layers("The model")["Separator"].paths)
+    assert f(lifted(screen.state.problem().scaler.apply(separator))) == pytest.approx(0, abs=0.03)
 
 
 def test_a_plane_is_clipped_to_its_box_whichever_way_it_faces():
@@ -104,7 +107,7 @@ def test_a_plane_is_clipped_to_its_box_whichever_way_it_faces():
 @pytest.mark.parametrize(("data", "sigma"), [("", 0.01), ("", 30), (PENGUINS, 0.5)])
 def test_a_bump_is_the_gaussian_kernel_and_keeps_its_peak(data, sigma):
     screen = Headless("ideas", f"idea=bump&sigma={sigma}&{data}")
-    scaled, drawn = screen.visit.problem().scaler.apply, layers(screen, "The landmark")
+    scaled, drawn = screen.state.problem().scaler.apply, screen.layers("The landmark")
     landmark, gamma = scaled(drawn["Landmark"].xy), 1 / (2 * sigma**2)
     nodes, heights = surface_nodes(screen.blocks["bump"]["data"][0])
     assert heights == pytest.approx(rbf_kernel(scaled(nodes), landmark, gamma)[:, 0], abs=1e-4)
@@ -114,13 +117,13 @@ def test_a_bump_is_the_gaussian_kernel_and_keeps_its_peak(data, sigma):
 
 
 def test_the_bumps_add_up_to_f():
-    screen = Headless("ideas", "idea=sum&size=100&C=30")
+    screen = Headless("ideas", "idea=sum&size=100&C=30&sigma=0.5")
     reference = SVC(C=30, gamma=2, tol=1e-8).fit(*seen(screen))
     nodes, whole = surface_nodes(screen.blocks["sum"]["data"][0])
     assert whole == pytest.approx(reference.decision_function(nodes), abs=0.02)
     for count in (0, 1, 4):
         _, heights = surface_nodes(screen.send(("bumps", count)).blocks["sum"]["data"][0])
-        ringed = layers(screen, "The model")["Support vector"].xy
+        ringed = screen.layers("The model")["Support vector"].xy
         added = (reference.support_vectors_[:, None] == ringed).all(axis=2).any(axis=1)
         bumps = rbf_kernel(nodes, reference.support_vectors_, 2) * reference.dual_coef_
         assert added.sum() == count
@@ -128,12 +131,12 @@ def test_the_bumps_add_up_to_f():
 
 
 def test_the_sparse_chart_is_what_scikit_learn_scores():
-    screen = Headless("ideas", "idea=sparse&n_landmarks=7")
-    problem, (X, y) = screen.visit.problem(), seen(screen)
+    screen = Headless("ideas", "idea=sparse&n_landmarks=7&sigma=0.5")
+    problem, (X, y) = screen.state.problem(), seen(screen)
     X_test, y_test = problem.Z[~problem.is_train], problem.y[~problem.is_train]
     landmarks, chart = (
-        layers(screen, "The landmarks")["Landmark"].xy,
-        layers(screen, "Accuracy against cost"),
+        screen.layers("The landmarks")["Landmark"].xy,
+        screen.layers("Accuracy against cost"),
     )
     sparse = SVC(kernel="linear", tol=1e-8).fit(rbf_kernel(X, landmarks, 2), y)
     full = SVC(gamma=2, tol=1e-8).fit(X, y)
@@ -169,6 +172,6 @@ def test_an_idea_is_drawn_or_says_what_to_choose(data, refusing, advice, caplog)
 
 def test_the_suggested_data_can_be_undone():
     screen = Headless("ideas", "idea=lift&source=dna").send(("best-data", None))
-    assert screen.visit.experiment.data.source == "circles"
+    assert screen.experiment.data.source == "circles"
     assert "lift" in screen.blocks
-    assert screen.visit.undo[-1].source == "dna"
+    assert screen.state.undone().experiment.data.source == "dna"

@@ -2,8 +2,8 @@ from svmviz.experiment.link import from_query
 from tests.teaching.visits import arriving
 
 
-def bench(screen):
-    return screen.visit.state["student"].bench.experiment
+def exercise(screen):
+    return screen.state.lesson.exercise.experiment
 
 
 def test_forward_answers_then_moves_on_and_back_retraces_it():
@@ -32,12 +32,12 @@ def test_the_overview_comes_before_the_first_step_and_after_the_last():
 
 def test_the_address_brings_back_the_step_its_changes_and_the_visitors_own_work():
     screen = arriving("lesson=3-one-knob&step=1&present=1&source=xor&sigma=2")
-    own = screen.visit.experiment
+    own = screen.experiment
     screen.send(("settings-C", "1"), ("settings-lam", "7"))  # C = 1 is a default, so links omit it
-    assert (bench(screen).settings.C, bench(screen).settings.lam) == (1, 7)
-    assert screen.visit.experiment == own == from_query("source=xor&sigma=2")
+    assert (exercise(screen).settings.C, exercise(screen).settings.lam) == (1, 7)
+    assert screen.experiment == own == from_query("source=xor&sigma=2")
     reloaded = arriving(screen.reply["address"])
-    assert (bench(reloaded), reloaded.visit.experiment) == (bench(screen), own)
+    assert (exercise(reloaded), reloaded.experiment) == (exercise(screen), own)
     assert reloaded.reply["address"] == screen.reply["address"]
     assert reloaded.blocks["present"]["label"] == "Exit"
 
@@ -56,7 +56,7 @@ def test_the_answer_keeps_its_own_numbers_while_the_live_ones_move():
 def test_continuing_in_the_lab_takes_the_students_changes():
     screen = arriving("lesson=2-outlier").send(("settings-C", "42"))
     (link,) = (block for block in screen.blocks.values() if block.get("tag") == "a")
-    assert from_query(link["attributes"]["href"].removeprefix("./?")) == bench(screen)
+    assert from_query(link["attributes"]["href"].removeprefix("./?")) == exercise(screen)
 
 
 def test_bad_addresses_and_input_are_explained():

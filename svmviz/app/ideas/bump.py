@@ -1,24 +1,35 @@
 """One landmark, and the feature that it makes."""
 
 from functools import partial
+from typing import Any
 
 import numpy as np
 
-from svmviz.app.controls import settings_in_use
-from svmviz.app.ideas.parts import choose_nearest, chosen_row, space_picture, suitable
-from svmviz.app.live.blocks import box, text
-from svmviz.app.plots import style_of
-from svmviz.app.stage import Panel, picture
-from svmviz.app.visit import Visit
+from svmviz.analysis.surface import Grid
+from svmviz.app.blocks import box
+from svmviz.app.frame import Frame
+from svmviz.app.ideas.common import choose_nearest, chosen_row, explained, space_picture, suitable
+from svmviz.app.layout import Panel
+from svmviz.app.plots import picture, style_of
 from svmviz.experiment.problem import Array, Problem
-from svmviz.figures.ideas.bumps import bump_figure, bump_scene, similarity
+from svmviz.figures import space
+from svmviz.figures.decision import SCALING_NOTES
+from svmviz.figures.plotly_figure import Json, Style
+from svmviz.figures.points import point_layers, point_size
+from svmviz.figures.scene import Area, Axis, Layer, Line, Marks, Scene
+from svmviz.figures.window import Window
+from svmviz.model.kernels import gram
+from svmviz.model.settings import Settings
 
+FIXED: dict[str, Any] = {"kernel": "gaussian"}
 AT_ONE_SIGMA = np.exp(-1 / 2)
+SHADED_LEVELS = (0.1, 0.3, 0.5, 0.7, 0.9)
+NODES = 60  # of the 3-D surface, along each axis
 
 
-def panel(visit: Visit) -> Panel:
-    problem, sigma = suitable(visit, pair=False), settings_in_use(visit).width
-    landmark = problem.X[chosen_row(visit, problem, partial(_most_central, problem))]
+def panel(frame: Frame) -> Panel:
+    problem, sigma = suitable(frame, pair=False), frame.settings(**FIXED).width
+    landmark = problem.X[chosen_row(frame, problem, partial(_most_central, problem))]
     others = problem.train_rows - 1
     near = (
         int((similarity(problem, problem.training[0], landmark, sigma) >= AT_ONE_SIGMA).sum()) - 1
@@ -30,14 +41,60 @@ def panel(visit: Visit) -> Panel:
     )
     draw, choose = (
         partial(bump_scene, problem, landmark, sigma),
-        partial(choose_nearest, visit, problem),
+        partial(choose_nearest, problem),
     )
-    plane = picture(visit, "landmark", "The landmark", problem, None, draw, on_pointer=choose)
-    bump = space_picture("bump", "Its bump", bump_figure(problem, landmark, sigma, style_of(visit)))
+    plane = picture(frame, "landmark", "The landmark", problem, None, draw, on_pointer=choose)
+    bump = space_picture("bump", "Its bump", bump_figure(problem, landmark, sigma, style_of(frame)))
     facts = {"within_sigma": near, "train_rows": problem.train_rows}
-    return Panel([box("sides", bump, plane)], below=[text(words)], facts=facts)
+    return Panel(
+        [box("sides", bump, plane)], explanation=explained(words), in_space=bump, facts=facts
+    )
 
 
 def _most_central(problem: Problem, rows: Array) -> int:
     Z = problem.Z[rows]
     return rows[((Z - Z.mean(axis=0)) ** 2).sum(axis=1).argmin()]
+
+
+def similarity(problem: Problem, xy: Array, landmark: Array, sigma: float) -> Array:
+    """The landmark's feature at places given in the user's units."""
+    scaled = problem.scaler.apply
+    return gram(scaled(xy), scaled(landmark[None]), Settings(sigma=sigma))[:, 0]
+
+
+def bump_scene(problem: Problem, landmark: Array, sigma: float, window: Window) -> Scene:
+    angles = np.linspace(0, 2 * np.pi, 91)
+    circle = sigma * problem.scaler.scale * np.column_stack([np.cos(angles), np.sin(angles)])
+    radii = np.sqrt(-2 * np.log(SHADED_LEVELS))
+    layers: list[Layer] = [
+        *(
+            Area(f"Similarity {level:g}", [landmark + radius * circle], "accent", 0.08)
+            for level, radius in zip(SHADED_LEVELS, radii, strict=True)
+        ),
+        Line("One σ away", [landmark + circle], "accent", 2, "dash"),
+        *point_layers(problem, problem.X[problem.drawn], training_only=True),
+        Marks("Landmark", landmark[None], "diamond", point_size(problem) + 16, width=2.5),
+    ]
+    title = f"Click a point to make it the landmark. {SCALING_NOTES[problem.scaler.method]}"
+    return Scene(title, *window.axes(*problem.feature_names), layers, problem.shared_unit)
+
+
+def bump_figure(problem: Problem, landmark: Array, sigma: float, style: Style) -> Json:
+    rows = problem.drawn[problem.is_train[problem.drawn]]
+    xy = problem.X[rows]
+    floor = Window.around(xy, equal=problem.shared_unit, pixels=(1, 1)).axes(*problem.feature_names)
+    grid = Grid(*map(_nodes_near, floor, landmark, sigma * problem.scaler.scale))
+    heights = similarity(problem, grid.points, landmark, sigma).reshape(len(grid.ys), -1)
+    xyz = np.column_stack([xy, similarity(problem, xy, landmark, sigma) + space.HOVER])
+    points, legend = space.dots(problem, rows, xyz, style)
+    bump = space.relief(grid.xs, grid.ys, heights, {0: "grid", 1: "accent"}, style)
+    axes = [*floor, Axis("Similarity", (-0.03, 1.05))]
+    return space.figure([bump, *points], axes, legend, style, equal=True)
+
+
+def _nodes_near(axis: Axis, centre: float, sigma: float) -> Array:
+    """Nodes that crowd round the centre, so that the narrowest bump keeps its full height."""
+    assert axis.range
+    low, high = np.arcsinh((np.array(axis.range) - centre) / (2 * sigma))
+    steps = np.union1d(np.linspace(low, high, NODES - 1), [0])
+    return centre + 2 * sigma * np.sinh(steps)

@@ -1,34 +1,45 @@
-"""The support vectors' bumps, added one at a time."""
+"""A Gaussian SVM taken apart: f(x) = b + one bump for each support vector."""
 
 from dataclasses import replace
+from typing import Any
 
-from svmviz.analysis.bumps import first_bumps
-from svmviz.app.controls import settings_in_use
-from svmviz.app.ideas.parts import model_picture, space_picture, suitable
-from svmviz.app.live.blocks import box, player, text
-from svmviz.app.pages import lab
+import numpy as np
+
+from svmviz.analysis.surface import Grid, nodes_for, surface
+from svmviz.app.blocks import box, player
+from svmviz.app.frame import Frame
+from svmviz.app.ideas.common import explained, model_picture, space_picture, suitable
+from svmviz.app.layout import Panel
 from svmviz.app.plots import style_of
 from svmviz.app.readouts import warning
-from svmviz.app.stage import Panel
+from svmviz.app.state import State
 from svmviz.app.training import result_for
-from svmviz.app.visit import Visit
 from svmviz.experiment.result import Result
 from svmviz.experiment.words import number
-from svmviz.figures.ideas.bumps import sum_figure
+from svmviz.figures import space
+from svmviz.figures.contours import Contours
+from svmviz.figures.plotly_figure import Json, Style
+from svmviz.figures.scene import Axis, Line
+from svmviz.figures.window import Window
+from svmviz.lessons.facts import facts_of
+from svmviz.model.fitted import Model
+
+MOST_NODES = 120  # of the 3-D surface, along each axis
+FIXED: dict[str, Any] = {"kernel": "gaussian", "loss": "hinge"}
 
 
-def panel(visit: Visit) -> Panel:
-    problem = suitable(visit)
-    settings = replace(settings_in_use(visit), kernel="gaussian", loss="hinge")
-    whole = result_for(visit, settings, "sum")
+def panel(frame: Frame) -> Panel:
+    problem = suitable(frame)
+    settings = frame.settings(**FIXED)
+    whole = result_for(frame, settings, "sum")
     total = len(whole.model.support)
-    asked = visit.experiment.view.bumps
+    asked = frame.experiment.view.bumps
     count = total if asked is None else min(asked, total)
     result = whole if count == total else _so_far(whole, count)
 
-    def add_up_to(bumps: int) -> None:
+    def add_up_to(state: State, bumps: int) -> State:
         # "All" stays all when a slider changes how many that is.
-        visit.set("view", bumps=None if bumps == total else bumps)
+        return state.set("view", bumps=None if bumps == total else bumps)
 
     negative, positive = (problem.classes[group] for group in whole.model.classes)
     words = (
@@ -37,15 +48,16 @@ def panel(visit: Visit) -> Panel:
         f"b = {number(whole.model.intercepts[0], 3)}, make the score f, and the separator is where "
         "f crosses zero. Press play, or drag the slider below, to add them one at a time."
     )
-    surface = space_picture("sum", "The surface f", sum_figure(result, style_of(visit)))
-    main = [
-        box("sides", surface, model_picture(visit, result)),
-        player(
-            "bumps", f"{count:,} of {total:,} bumps", total + 1, count, add_up_to, "Bumps added"
-        ),
-        warning(whole),
-    ]
-    return Panel(main, below=[text(words)], facts=lab.facts(whole))
+    relief = space_picture("sum", "The surface f", sum_figure(result, style_of(frame)))
+    shown = f"{count:,} of {total:,} bumps"
+    return Panel(
+        [box("sides", relief, model_picture(frame, result))],
+        explanation=explained(words),
+        player=player("bumps", shown, total + 1, count, add_up_to, "Bumps added"),
+        warning=warning(whole),
+        in_space=relief,
+        facts=facts_of(result),
+    )
 
 
 def _so_far(whole: Result, count: int) -> Result:
@@ -53,5 +65,51 @@ def _so_far(whole: Result, count: int) -> Result:
     problem, model = whole.problem, first_bumps(whole.model, count)
     scores = whole.fit.scores.copy()
     scores[problem.drawn] = model.scores(problem.Z[problem.drawn])
-    ringed = replace(whole.model, alpha=model.alpha)
-    return replace(whole, fit=replace(whole.fit, model=model, optimum=ringed, scores=scores))
+    return replace(whole, fit=replace(whole.fit, model=model, scores=scores), beside=whole.fit)
+
+
+def first_bumps(model: Model, count: int) -> Model:
+    """A two-class model with only `count` bumps: the tallest, hills and hollows in turn."""
+    assert model.alpha is not None
+    assert model.centre_rows is not None
+    heights = model.parameters[0]
+    turn = np.full(len(heights), np.inf)
+    for sign in (1, -1):
+        members = np.flatnonzero(sign * heights > 0)
+        tallest_first = members[np.argsort(-sign * heights[members], kind="stable")]
+        turn[tallest_first] = np.arange(len(members)) + (sign < 0) / 2
+    left_out = np.argsort(turn)[count:]
+    parameters, alpha = model.parameters.copy(), model.alpha.copy()
+    parameters[:, left_out] = alpha[:, model.centre_rows[left_out]] = 0
+    return replace(model, parameters=parameters, alpha=alpha)
+
+
+def sum_figure(result: Result, style: Style) -> Json:
+    """The surface f, its support vectors, and the line where it crosses zero."""
+    problem, delta = result.problem, result.settings.delta
+    window = Window.around(problem.X[problem.drawn])
+    left, right, bottom, top = window.bounds
+    wanted = nodes_for(result.settings, problem.scaler, window.bounds, len(result.model.support))
+    across, up = np.minimum(np.array(wanted) * 0.6, MOST_NODES).astype(int)
+    grid = Grid(np.linspace(left, right, across), np.linspace(bottom, top, up))
+    f = surface(result.model, problem.scaler, grid)[0]
+    reach = delta * float(np.ceil(max(2, np.abs(f).max() / delta)))
+    rows = problem.drawn[result.is_support[problem.drawn]]
+    xyz = np.column_stack([problem.X[rows], result.f[rows] + 2 * reach * space.HOVER])
+    points, legend = space.dots(problem, rows, xyz, style)
+    negative, positive = result.model.classes.tolist()
+    colours = {-1.3 * delta: negative, 0: "grid", 1.3 * delta: positive}
+    shore = [
+        np.column_stack([path, np.full(len(path), reach * space.HOVER)])
+        for path in Contours(grid, f).at(0)
+    ]
+    traces = [
+        space.relief(grid.xs, grid.ys, f, colours, style),
+        space.wires(shore, "ink", 7, style),
+        *points,
+    ]
+    axes = [*window.axes(*problem.feature_names), Axis("f(x)", (-reach, reach))]
+    legend.append(Line("Separator, f = 0", [], width=2.4))
+    return space.figure(
+        traces, axes, legend, style, equal=problem.shared_unit, viewpoint=space.FROM_ABOVE
+    )

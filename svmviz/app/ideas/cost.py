@@ -1,24 +1,28 @@
-"""Hinge against logistic cost."""
+"""Hinge against logistic cost: what a training point pays for its score."""
 
-from svmviz.app.controls import settings_in_use
-from svmviz.app.ideas.parts import model_picture, suitable
-from svmviz.app.live.blocks import box, text
-from svmviz.app.pages import lab
+import numpy as np
+
+from svmviz.app.blocks import box
+from svmviz.app.frame import Frame
+from svmviz.app.ideas.common import explained, model_picture, suitable
+from svmviz.app.layout import Panel
 from svmviz.app.plots import chart
 from svmviz.app.readouts import warning
-from svmviz.app.stage import Panel
 from svmviz.app.training import result_for
-from svmviz.app.visit import Visit
+from svmviz.experiment.result import Result
 from svmviz.experiment.words import number
-from svmviz.figures.ideas.cost import cost_scenes, costs
+from svmviz.figures.points import point_layers
+from svmviz.figures.scene import Array, Axis, Curve, Layer, Points, Rule, Scene
+from svmviz.lessons.facts import facts_of
+from svmviz.model.objective import LOSSES
 
 ROUNDING = 2e-3  # in units of δ: a point that falls short by less is on its margin
 
 
-def panel(visit: Visit) -> Panel:
-    suitable(visit, plane=False, text=True)
-    settings = settings_in_use(visit)
-    result = result_for(visit, settings)
+def panel(frame: Frame) -> Panel:
+    suitable(frame, plane=False, text=True)
+    settings = frame.settings()
+    result = result_for(frame, settings)
     problem = result.problem
     paid = costs(result)[problem.is_train]
     negative, positive = (problem.classes[group] for group in result.model.classes)
@@ -39,9 +43,50 @@ def panel(visit: Visit) -> Panel:
             f"pay, {number(paid.sum(), 3)} in all. The hinge would let off those beyond the margin."
         )
     charts = [
-        chart(visit, f"cost-{place}", scene.y.title, scene, lazy=False)
+        chart(frame, f"cost-{place}", scene.y.title, scene, lazy=False)
         for place, scene in enumerate(cost_scenes(result))
     ]
-    facts = {} if result.provisional else lab.facts(result) | {"paying": paying}
-    main = [box("sides", model_picture(visit, result), box("stack", *charts)), warning(result)]
-    return Panel(main, below=[text(words)], facts=facts)
+    facts = {} if result.provisional else facts_of(result) | {"paying": paying}
+    main = [box("sides", model_picture(frame, result), box("stack", *charts))]
+    return Panel(main, explanation=explained(words), warning=warning(result), facts=facts)
+
+
+def costs(result: Result) -> Array:
+    """What each row pays under the loss in use, before C multiplies it."""
+    return LOSSES[result.settings.loss].value(result.margins, result.settings.delta)
+
+
+def cost_scenes(result: Result) -> list[Scene]:
+    """The positive class's curves, then the negative's, with the points on the one in use."""
+    problem, delta = result.problem, result.settings.delta
+    xy = np.column_stack([result.f, costs(result)])[problem.drawn]
+    widest, dearest = np.abs(xy[problem.is_train[problem.drawn]]).max(axis=0)
+    # Whole numbers keep the axes still through most of a drag.
+    reach = float(np.ceil(max(3, 2 * delta, 1.03 * widest)))
+    top = float(np.ceil(max(3, 2 * delta, 1.1 * dearest)))
+    points = point_layers(problem, xy, result, training_only=True)
+    scenes = []
+    for sign, group, name in zip(
+        (1, -1), result.model.classes[::-1], ("cost₁", "cost₀"), strict=True
+    ):
+        own = [layer for layer in points if isinstance(layer, Points) and layer.group == group]
+        title = f"The cost of a point of class {problem.classes[group]}."
+        axes = Axis("Score f(x)", (-reach, reach)), Axis(name, (-0.08 * top, top))
+        scenes.append(Scene(title, *axes, [*_curves(result, sign, reach), *own]))
+    return scenes
+
+
+def _curves(result: Result, sign: int, reach: float) -> list[Layer]:
+    delta, in_use = result.settings.delta, result.settings.loss
+    f = np.union1d(np.linspace(-reach, reach, 81), [sign * delta])
+    curves: list[Layer] = [
+        Curve(
+            name.capitalize(),
+            f,
+            loss.value(sign * f, delta),
+            "ink" if name == in_use else "accent",
+            "solid" if name == in_use else "dash",
+        )
+        for name, loss in LOSSES.items()
+    ]
+    return [*curves, Rule("f = δ" if sign > 0 else "f = −δ", sign * delta, legend=True)]

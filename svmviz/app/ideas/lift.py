@@ -1,34 +1,47 @@
-"""Lifting the plane into 3-D, where a flat cut is a curve."""
+"""The kernel trick done by hand: a third feature x₁² + x₂², where a flat cut is a curve."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from itertools import combinations, product
+from typing import Any
 
-from svmviz.analysis.lifting import SeenFromAbove, lift
-from svmviz.app.controls import settings_in_use
-from svmviz.app.ideas.parts import as_seen, model_picture, space_picture, suitable
-from svmviz.app.live.blocks import box, text
-from svmviz.app.pages import lab
+import numpy as np
+from numpy.typing import ArrayLike
+
+from svmviz.analysis.surface import Array, Grid
+from svmviz.app.blocks import box
+from svmviz.app.frame import Frame
+from svmviz.app.ideas.common import as_seen, explained, model_picture, space_picture, suitable
+from svmviz.app.layout import Panel
 from svmviz.app.plots import style_of
 from svmviz.app.readouts import warning
-from svmviz.app.stage import Panel
 from svmviz.app.training import result_for
-from svmviz.app.visit import Visit
 from svmviz.data.scaling import Scaler
 from svmviz.experiment.problem import Problem
+from svmviz.experiment.result import Result
 from svmviz.experiment.words import percent
-from svmviz.figures.ideas.lift import lift_figure
+from svmviz.figures import space
+from svmviz.figures.contours import Contours
+from svmviz.figures.plotly_figure import Json, Style
+from svmviz.figures.scene import Area, Axis, Line
+from svmviz.figures.window import Window
+from svmviz.lessons.facts import facts_of
+from svmviz.model.fitted import Model
+
+NODES = 80
+FIXED: dict[str, Any] = {"kernel": "linear", "loss": "hinge"}
 
 
-def panel(visit: Visit) -> Panel:
-    problem = suitable(visit)
-    settings = replace(settings_in_use(visit), kernel="linear", loss="hinge")
-    lifted = visit.work.now(("lifted", problem.key), _lifted, problem)
-    result = result_for(visit, settings, "lift", lifted)
-    line = result_for(visit, settings, "line")
+def panel(frame: Frame) -> Panel:
+    problem = suitable(frame)
+    settings = frame.settings(**FIXED)
+    lifted = frame.work.now(_lifted, problem)
+    result = result_for(frame, settings, "lift", lifted)
+    line = result_for(frame, settings, "line")
     model = SeenFromAbove(**vars(result.model))
     from_above = replace(
         result,
         problem=problem if len(result.problem.y) == len(problem.y) else problem.thinned,
-        fit=replace(result.fit, model=model, optimum=model),
+        fit=replace(result.fit, model=model),
     )
     words = (
         "Give each point a third feature, the height x₁² + x₂², and the points rise onto a bowl. "
@@ -36,11 +49,15 @@ def panel(visit: Visit) -> Panel:
         f"{percent(result.accuracy(train=True))} of the training points right, where a linear SVM "
         f"without the height gets {percent(line.accuracy(train=True))}."
     )
-    bowl = space_picture("lift", "The lifted points", lift_figure(result, style_of(visit)))
-    main = [box("sides", bowl, model_picture(visit, from_above)), warning(result)]
-    facts = lab.facts(result) | {"flat_accuracy": line.accuracy(train=True)}
+    bowl = space_picture("lift", "The lifted points", lift_figure(result, style_of(frame)))
+    main = [box("sides", bowl, model_picture(frame, from_above))]
+    facts = facts_of(result) | {"flat_accuracy": line.accuracy(train=True)}
     return Panel(
-        main, below=[text(words)], facts={} if result.provisional or line.provisional else facts
+        main,
+        explanation=explained(words),
+        warning=warning(result),
+        in_space=bowl,
+        facts={} if result.provisional or line.provisional else facts,
     )
 
 
@@ -49,3 +66,65 @@ def _lifted(problem: Problem) -> Problem:
     names = [*seen.feature_names, "x₁² + x₂²"]
     unscaled = Scaler.fit(X, "none")
     return replace(seen, key=f"{problem.key} lifted", X=X, feature_names=names, scaler=unscaled)
+
+
+def lift(X: Array) -> Array:
+    return np.column_stack([X, (X**2).sum(axis=1)])
+
+
+@dataclass(frozen=True, eq=False)
+class SeenFromAbove(Model):
+    """A linear model of lifted rows, as a function of the two features that they came from."""
+
+    def surface(self, xs: ArrayLike, ys: ArrayLike) -> Array:
+        grid = Grid(np.asarray(xs), np.asarray(ys))
+        return self.scores(lift(grid.points)).T.reshape(-1, len(grid.ys), len(grid.xs))
+
+
+def plane_in_box(w: Array, b: float, low: Array, high: Array) -> Array:
+    """The corners, in order, of the part of w·x + b = 0 inside a box. It may be upright."""
+    corners = np.array(list(product(*zip(low, high, strict=True))))
+    f = corners @ w + b
+    cuts = np.array(
+        [
+            corners[i] + (corners[j] - corners[i]) * f[i] / (f[i] - f[j])
+            for i, j in combinations(range(len(corners)), 2)
+            if (corners[i] != corners[j]).sum() == 1 and (f[i] > 0) != (f[j] > 0)
+        ]
+    ).reshape(-1, 3)
+    if not len(cuts):
+        return cuts
+    # Seen along the axis that the plane faces most, its corners go round their centre.
+    across, up = np.delete(cuts - cuts.mean(axis=0), np.abs(w).argmax(), axis=1).T
+    return cuts[np.argsort(np.arctan2(up, across))]
+
+
+def lift_figure(result: Result, style: Style) -> Json:
+    """`result` is that of a linear model of three features, the last of them the height."""
+    problem, model = result.problem, result.model
+    rows = problem.drawn[problem.is_train[problem.drawn]]
+    xyz = problem.X[rows]
+    left, right, bottom, top = Window.around(xyz[:, :2]).bounds
+    height = 1.05 * xyz[:, 2].max() or 1
+    low, high = np.array([left, bottom, -0.07 * height]), np.array([right, top, height])
+    grid = Grid(np.linspace(left, right, NODES), np.linspace(bottom, top, NODES))
+    separator = Contours(grid, SeenFromAbove(**vars(model)).surface(grid.xs, grid.ys)[0]).at(0)
+    plane = plane_in_box(model.parameters[0], model.intercepts[0], low, high)
+    points, legend = space.dots(problem, rows, xyz, style)
+    traces = [
+        space.wires(_bowl(height), "muted", 1, style) | {"opacity": 0.4},
+        space.wires([lift(path) for path in separator], "ink", 6, style),
+        space.sheet(plane, "accent", 0.25, style),
+        *points,
+    ]
+    legend += [Line("Separator", [], width=2.4), Area("Plane f = 0", [], "accent", 0.3, True)]
+    ranges = zip(low.tolist(), high.tolist(), strict=True)
+    axes = [Axis(name, span) for name, span in zip(problem.feature_names, ranges, strict=True)]
+    return space.figure(traces, axes, legend, style, equal=True)
+
+
+def _bowl(height: float) -> list[Array]:
+    """Hoops and ribs."""
+    radii, angles = np.linspace(0, np.sqrt(height), 19), np.linspace(0, 2 * np.pi, 49)
+    net = radii[:, None, None] * np.column_stack([np.cos(angles), np.sin(angles)])
+    return [lift(path).round(4) for path in (*net[3::3], *net.swapaxes(0, 1)[4::4])]

@@ -1,46 +1,69 @@
-"""A few landmarks beside the full Gaussian SVM."""
+"""A few landmarks beside the full Gaussian SVM: accuracy against the cost of a prediction."""
 
+import timeit
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
+
+import numpy as np
 
 from svmviz.analysis.comparison import TIMED_ROWS
-from svmviz.analysis.sparsity import LANDMARK_COUNTS, Trade, trade
-from svmviz.app.controls import number_slider, settings_in_use
-from svmviz.app.ideas.parts import suitable
-from svmviz.app.live.blocks import Block, box, progress, text
-from svmviz.app.plots import chart
+from svmviz.app.blocks import Block, box, progress
+from svmviz.app.controls import number_slider
+from svmviz.app.frame import Frame
+from svmviz.app.ideas.common import explained, suitable
+from svmviz.app.layout import Panel
+from svmviz.app.plots import chart, picture
 from svmviz.app.readouts import warning
-from svmviz.app.stage import Panel, picture
 from svmviz.app.training import result_for
-from svmviz.app.visit import Visit
 from svmviz.errors import UserError
 from svmviz.experiment.problem import Problem
+from svmviz.experiment.result import Result
 from svmviz.experiment.words import duration, percent
-from svmviz.figures.ideas.sparse import landmarks_scene, trade_scene
+from svmviz.figures.decision import decision_scene
+from svmviz.figures.scene import Axis, Curve, Layer, Marks, Rule, Scene
+from svmviz.figures.window import Window
 from svmviz.model.inputs import MAX_KERNEL_ROWS, MAX_LANDMARKS
 from svmviz.model.settings import Settings
 from svmviz.model.spec import specs
+from svmviz.model.train import train
 
+LANDMARK_COUNTS = (2, 5, 10, 20, 50, 100, 200)
+FIXED: dict[str, Any] = {"kernel": "landmarks", "loss": "hinge"}
 FEW = 10  # landmarks, until the visitor chooses a number
 
 
-def panel(visit: Visit) -> Panel:
-    problem = suitable(visit, plane=False, pair=False)
+class Trade(NamedTuple):
+    bumps: int  # kernel values that one prediction needs
+    accuracy: float  # on the held-out rows
+    seconds: float  # to predict TIMED_ROWS rows
+
+
+def trade(problem: Problem, settings: Settings) -> Trade:
+    X, y, is_train = problem.Z, problem.y, problem.is_train
+    model = train(X[is_train], y[is_train], settings)
+    accuracy = (model.predict(X[~is_train]) == y[~is_train]).mean()
+    rows = X[np.arange(TIMED_ROWS) % len(X)]
+    seconds = min(timeit.repeat(lambda: model.predict(rows), number=1, repeat=5))
+    bumps = model.support if model.landmarks is None else model.landmarks
+    return Trade(len(bumps), float(accuracy), seconds)
+
+
+def panel(frame: Frame) -> Panel:
+    problem = suitable(frame, plane=False, pair=False)
     if problem.is_train.all():
         remedy = (
             "Choose other data" if problem.edited.all() else "Raise the test share in Data options"
         )
         raise UserError(f"This picture needs held-out rows. {remedy}.")
-    rows, chosen = problem.train_rows, settings_in_use(visit)
+    rows, chosen = problem.train_rows, frame.settings(**FIXED)
     count = min(chosen.n_landmarks or FEW, rows)
-    settings = replace(chosen, kernel="landmarks", loss="hinge", n_landmarks=count)
-    result = result_for(visit, settings, "sparse")
+    settings = replace(chosen, n_landmarks=count)
+    result = result_for(frame, settings, "sparse")
 
     def measured(**changes: Any) -> Trade | None:
-        tried = replace(settings, **changes)
-        key = "trade", problem.key, tried
-        return visit.work.later(key, trade, tried, problem.Z, problem.y, problem.is_train)
+        return frame.work.later(trade, problem, replace(settings, **changes))
 
     now = measured()
     full = measured(kernel="gaussian", n_landmarks=None) if rows <= MAX_KERNEL_ROWS else None
@@ -49,19 +72,26 @@ def panel(visit: Visit) -> Panel:
     scene = trade_scene(curve, full, count, rows, problem.held_out)
     beside = box(
         "stack",
-        chart(visit, "trade", "Accuracy against cost", scene, lazy=False),
+        chart(frame, "trade", "Accuracy against cost", scene, lazy=False),
         progress(len(curve), len(asked)),
-        _slider(visit, count, rows),
+        _slider(count, rows),
     )
     draw = partial(landmarks_scene, result)
-    model = picture(visit, "idea", "The landmarks", result.problem, result, draw)
-    main = [box("sides", model, beside), warning(result)]
-    return Panel(main, below=[text(_words(problem, now, full))], facts=_facts(now, full))
+    model = picture(frame, "idea", "The landmarks", result.problem, result, draw)
+    main = [box("sides", model, beside)]
+    return Panel(
+        main,
+        explanation=explained(_words(problem, now, full)),
+        warning=warning(result),
+        facts=_facts(now, full),
+    )
 
 
-def _slider(visit: Visit, count: int, rows: int) -> Block:
+def _slider(count: int, rows: int) -> Block:
     spec = replace(specs(Settings)["n_landmarks"], high=min(rows, MAX_LANDMARKS), optional=False)
-    return number_slider("landmarks", spec, count, lambda n: visit.set("settings", n_landmarks=n))
+    return number_slider(
+        "landmarks", spec, count, lambda state, n: state.set("settings", n_landmarks=n)
+    )
 
 
 def _words(problem: Problem, now: Trade | None, full: Trade | None) -> str:
@@ -91,3 +121,25 @@ def _facts(now: Trade | None, full: Trade | None) -> dict[str, float]:
         "full_bumps": full.bumps,
         "full_accuracy": full.accuracy,
     }
+
+
+def landmarks_scene(result: Result, window: Window) -> Scene:
+    """The model without rings: its support vectors carry no bumps, and would hide those that do."""
+    return decision_scene(result, window).without(["rings"])
+
+
+def trade_scene(
+    sparse: Sequence[Trade], full: Trade | None, now: int, most: int, rows: str
+) -> Scene:
+    """`now` is the number of landmarks in use, and `rows` what the held-out rows are called."""
+    bumps, accuracy, _ = np.array(sorted(sparse)).reshape(-1, 3).T
+    across = Axis("Cost: bumps worked out for each prediction", (0.8, 1.3 * most), log=True)
+    layers: list[Layer] = [Curve("Landmarks", bumps, accuracy, "accent", dots=True)]
+    if full:
+        level = np.full(2, full.accuracy)
+        layers += [
+            Curve("Full Gaussian SVM", np.array(across.range), level, "muted", "dot", legend=False),
+            Marks("Full Gaussian SVM", np.array([full[:2]]), "star", 22, width=0),
+        ]
+    up = Axis(f"{rows.capitalize()} accuracy", percent=True)
+    return Scene("", across, up, [*layers, Rule("Now", now, legend=True)])

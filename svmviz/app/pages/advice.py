@@ -15,7 +15,7 @@ from svmviz.analysis.advice import (
     try_candidate,
 )
 from svmviz.analysis.comparison import TIMED_ROWS
-from svmviz.app.live.blocks import (
+from svmviz.app.blocks import (
     Block,
     box,
     button,
@@ -26,9 +26,10 @@ from svmviz.app.live.blocks import (
     stat,
     text,
 )
+from svmviz.app.frame import Frame
+from svmviz.app.layout import Panel
 from svmviz.app.readouts import NOT_YET
-from svmviz.app.stage import Panel
-from svmviz.app.visit import Visit
+from svmviz.app.state import State
 from svmviz.errors import UserError
 from svmviz.experiment.problem import Problem
 from svmviz.experiment.words import duration
@@ -42,12 +43,12 @@ CASES = {
 }
 
 
-def page(visit: Visit) -> Block:
-    return box("advice", *panel(visit).main)
+def page(frame: Frame) -> Block:
+    return box("advice", *panel(frame).main)
 
 
-def panel(visit: Visit, *, can_load: bool = True) -> Panel:
-    problem = visit.problem()
+def panel(frame: Frame, *, can_load: bool = True) -> Panel:
+    problem = frame.problem()
     problem.require_two_classes()
     rows, features = problem.train_rows, len(problem.feature_names)
     rule = rule_of_thumb(rows, features, text=problem.is_text)
@@ -59,13 +60,13 @@ def panel(visit: Visit, *, can_load: bool = True) -> Panel:
         heading("The measurement"),
     ]
     try:
-        trials = _trials(visit, problem)
+        trials = _trials(frame, problem)
     except UserError as error:
         return Panel([*main, message(str(error))])
     done = {name: trial for name, trial in trials.items() if trial}
     finished = len(done) == len(trials)
     main += [
-        _table(visit, trials, can_load),
+        _table(frame, trials, can_load),
         progress(len(done), len(trials)),
         message(check_rule(rule, done) if finished else "Cross-validating…", "verdict"),
         text(_method(problem, done), "caption"),
@@ -81,24 +82,22 @@ def _case(family: str, rule: Rule) -> Block:
     )
 
 
-def _trials(visit: Visit, problem: Problem) -> Trials:
-    (X, y), scale, seed = problem.training, problem.scaler.method, visit.experiment.data.seed
-    tried = visit.work.now(("candidates", problem.key), candidates, X, scale)
+def _trials(frame: Frame, problem: Problem) -> Trials:
+    (X, y), scale, seed = problem.training, problem.scaler.method, frame.experiment.data.seed
+    tried = frame.work.now(candidates, X, scale)
     return {
-        name: visit.work.later(
-            ("trial", problem.key, name), try_candidate, settings, X, y, scale, seed
-        )
+        name: frame.work.later(try_candidate, settings, X, y, scale, seed)
         for name, settings in tried.items()
     }
 
 
-def _table(visit: Visit, trials: Trials, can_load: bool) -> Block:
+def _table(frame: Frame, trials: Trials, can_load: bool) -> Block:
     """Built from elements, since a table block cannot hold buttons."""
     titles = ["Model", "Best settings", "Cross-validated", "Training", f"Predicting {TIMED_ROWS:,}"]
     rows = [element("tr", *(text(title, tag="th") for title in titles))]
     for name, trial in trials.items():
         cells = [text(cell, tag="td") for cell in (_cells(trial) if trial else [NOT_YET] * 4)]
-        load = element("td", _load_button(visit, name, trial)) if can_load else None
+        load = element("td", _load_button(frame, name, trial)) if can_load else None
         rows.append(element("tr", text(name, tag="th"), *cells, load))
     return box("table trials", element("table", *rows))
 
@@ -114,12 +113,12 @@ def _cells(trial: Trial) -> list[str]:
     ]
 
 
-def _load_button(visit: Visit, name: str, trial: Trial | None) -> Block:
-    in_use = bool(trial and trial.settings == visit.experiment.settings)
+def _load_button(frame: Frame, name: str, trial: Trial | None) -> Block:
+    in_use = bool(trial and trial.settings == frame.experiment.settings)
     return button(
         f"use-{name}",
         "In use" if in_use else "Use this model",
-        partial(visit.set, "settings", **(vars(trial.settings) if trial else {})),
+        partial(State.load, **(vars(trial.settings) if trial else {})),
         look="primary" if in_use else "",
         disabled=trial is None,
         help="Load these settings into the Lab and the other pages.",

@@ -5,15 +5,18 @@ from typing import Any
 
 from svmviz.analysis.curves import CURVE_CS, CURVE_SIGMAS, Point, curve_point, learning_sizes
 from svmviz.analysis.diagnosis import Diagnosis
+from svmviz.app.blocks import Block, box, button, heading, message, progress, stat, text
 from svmviz.app.bundle import bundle
-from svmviz.app.controls import model_controls, settings_in_use
-from svmviz.app.live.blocks import Block, box, button, heading, message, progress, stat, text
+from svmviz.app.controls import model_controls
+from svmviz.app.frame import Frame
+from svmviz.app.layout import Panel, built, lay_out
 from svmviz.app.measurements import Curves
 from svmviz.app.plots import chart
 from svmviz.app.readouts import NOT_YET
-from svmviz.app.stage import Panel, lay_out
-from svmviz.app.visit import Visit
+from svmviz.app.state import State
+from svmviz.experiment.problem import Problem
 from svmviz.experiment.study import Study
+from svmviz.experiment.value import DataChoice
 from svmviz.experiment.words import terms_that_add_up
 from svmviz.figures.scene import Axis
 from svmviz.figures.variance import errors_scene, terms_scene
@@ -30,48 +33,51 @@ MEANINGS = {
 }
 
 
-def page(visit: Visit) -> Block:
-    return lay_out(model_controls(visit, settings_in_use(visit)), partial(panel, visit))
+def page(frame: Frame) -> Block:
+    return lay_out(model_controls(frame), built(partial(panel, frame)))
 
 
-def _study(visit: Visit, settings: Settings) -> tuple[Study, Block]:
+def study_of(problem: Problem, choice: DataChoice) -> Study:
+    return Study.of(problem, choice)
+
+
+def _study(frame: Frame, settings: Settings) -> tuple[Study, Block]:
     """How the rows are resampled, and the picture of the models that come of it."""
-    problem = visit.problem(settings.kernel)
+    problem = frame.problem(settings)
     problem.require_two_classes()
-    study = visit.work.now(("study", problem.key), Study.of, problem, visit.experiment.data)
+    study = frame.work.now(study_of, problem, frame.experiment.data)
     if problem.is_plane:
-        return study, bundle(visit, study, settings)
+        return study, bundle(frame, study, settings)
     described = study.describe(study.rounds, study.rows)
     words = f"{described} Their separators can be drawn only for two features."
     return study, message(words, "hint")
 
 
-def brief_panel(visit: Visit) -> Panel:
+def brief_panel(frame: Frame) -> Panel:
     """The current setting alone, without the curves, which take far longer to measure."""
-    settings = settings_in_use(visit)
-    study, main = _study(visit, settings)
-    key = "brief point", visit.problem(settings.kernel).key, settings
-    point = visit.work.later(key, curve_point, study.source, settings, study.rounds, study.scale)
+    settings = frame.settings()
+    study, main = _study(frame, settings)
+    point = frame.work.later(curve_point, study.source, settings, study.rounds, study.scale)
     facts = vars(point.terms) | {"train_error": point.train_error} if point else {}
-    return Panel([_sum(point, noise_is_known=study.knows_noise), main], facts=facts)
+    return Panel([main], headline=_sum(point, noise_is_known=study.knows_noise), facts=facts)
 
 
-def panel(visit: Visit) -> Panel:
-    settings = settings_in_use(visit)
-    study, main = _study(visit, settings)
-    curves = Curves(visit, study, settings)
+def panel(frame: Frame) -> Panel:
+    settings = frame.settings()
+    study, main = _study(frame, settings)
+    curves = Curves(frame, study, settings)
     diagnosis = curves.diagnosis()
-    terms, errors, learning = _charts(visit, study, settings, curves)
+    terms, errors, learning = _charts(frame, study, settings, curves)
     stage = [_sum(curves.current, noise_is_known=study.knows_noise), main]
-    side = [_diagnosis(visit, diagnosis), progress(curves.answered, curves.asked)]
+    side = [_diagnosis(frame, diagnosis), progress(curves.answered, curves.asked)]
     below = [*errors, learning]
-    if visit.problem().is_plane:
+    if frame.problem().is_plane:
         side += terms
     else:  # the curves take the place of the separators
         stage, below = [*stage, box("below", *terms, *below)], []
     if curves.current and not curves.current.converged:
         side.insert(0, message("Some models did not converge. Lower C, or scale the features."))
-    return Panel(stage, side, below, _facts(curves.current, diagnosis))
+    return Panel(stage, side=side, below=below, facts=_facts(curves.current, diagnosis))
 
 
 def _sum(point: Point | None, *, noise_is_known: bool) -> Block:
@@ -88,29 +94,27 @@ def _sum(point: Point | None, *, noise_is_known: bool) -> Block:
     return box("stats sum", *parts)
 
 
-def _diagnosis(visit: Visit, found: Diagnosis | None) -> Block:
+def _diagnosis(frame: Frame, found: Diagnosis | None) -> Block:
     remedy = None
     if found and found.slider and found.value:
         label = f"Set {specs(Settings)[found.slider].label} to {found.value:,g}"
         remedy = button(
-            "remedy", label, partial(visit.set, "settings", **{found.slider: found.value})
+            "remedy", label, lambda state: state.load(**{str(found.slider): found.value})
         )
     elif found and found.kernel:
-        sigma = found.value or visit.experiment.settings.sigma
+        sigma = found.value or frame.experiment.settings.sigma
         label = f"Use the {KERNELS[found.kernel]} kernel"
-        remedy = button(
-            "remedy", label, partial(visit.set, "settings", kernel=found.kernel, sigma=sigma)
-        )
+        remedy = button("remedy", label, partial(State.load, kernel=found.kernel, sigma=sigma))
     return box("diagnosis", message(found.sentence if found else "Measuring…", "verdict"), remedy)
 
 
 def _charts(
-    visit: Visit, study: Study, settings: Settings, curves: Curves
+    frame: Frame, study: Study, settings: Settings, curves: Curves
 ) -> tuple[list[Block], list[Block], Block]:
     def titled(id: str, draw: Any, axis: Axis, points: Any, current: float) -> Block:
         scene = draw(axis, points, current)
         name = scene.title.removesuffix(".")
-        return box("readout", heading(name), chart(visit, id, name, scene))
+        return box("readout", heading(name), chart(frame, id, name, scene))
 
     sliders = [("C", _log_axis("C", CURVE_CS), curves.by_C)]
     if curves.has_sigma:

@@ -6,12 +6,14 @@ from typing import Any
 
 from svmviz.analysis.comparison import TIMED_ROWS, Measurement, measure, verdict
 from svmviz.analysis.validation import folds
-from svmviz.app.controls import control, kernel_sliders, rarer_controls, settings_in_use
-from svmviz.app.live.blocks import Block, box, button, details, heading, message, table, text
+from svmviz.app.blocks import Block, box, button, details, heading, message, table, text
+from svmviz.app.controls import control, focus_control, kernel_sliders, rarer_controls
+from svmviz.app.frame import Frame
+from svmviz.app.layout import Panel, built
+from svmviz.app.plots import picture
 from svmviz.app.readouts import NOT_YET, warning
-from svmviz.app.stage import Panel, focus_control, picture
+from svmviz.app.state import State
 from svmviz.app.training import result_for
-from svmviz.app.visit import Visit
 from svmviz.errors import UserError
 from svmviz.experiment.problem import Problem
 from svmviz.experiment.result import Result
@@ -23,39 +25,35 @@ from svmviz.model.spec import specs
 SIDES = ("rival", "settings")  # the right-hand model is the Lab's
 
 
-def page(visit: Visit) -> Block:
-    try:
-        built = panel(visit)
-    except UserError as error:
-        built = Panel([message(str(error))])
-    controls = box("sides", *(_controls(visit, part) for part in SIDES))
-    return box("comparison", controls, *built.main)
+def page(frame: Frame) -> Block:
+    controls = box("sides", *(_controls(frame, part) for part in SIDES))
+    return box("comparison", controls, *built(partial(panel, frame)).main)
 
 
-def _controls(visit: Visit, part: str) -> Block:
-    settings = settings_in_use(visit, part)
+def _controls(frame: Frame, part: str) -> Block:
+    settings = frame.settings(part)
     shown = ("kernel", "C", "sigma", *kernel_sliders(settings))
-    other = getattr(visit.experiment, SIDES[1 - SIDES.index(part)])
+    other = getattr(frame.experiment, SIDES[1 - SIDES.index(part)])
     copy = partial(
-        visit.set, part, **vars(other) | {"trainer": getattr(visit.experiment, part).trainer}
+        State.set, part=part, **vars(other) | {"trainer": getattr(frame.experiment, part).trainer}
     )
     return box(
         "controls across",
-        *(control(visit, name, settings, part) for name in shown),
+        *(control(frame, name, part) for name in shown),
         details(
             "More settings",
-            *(control(visit, name, settings, part) for name in ("lam", "delta")),
-            *rarer_controls(visit, settings, part),
+            *(control(frame, name, part) for name in ("lam", "delta")),
+            *rarer_controls(frame, part),
             button(f"{part}-copy", "Copy the other side's settings", copy),
-            focus_control(visit) if part == "settings" else None,
+            focus_control(frame) if part == "settings" else None,
         ),
     )
 
 
-def panel(visit: Visit) -> Panel:
-    both = [settings_in_use(visit, part) for part in SIDES]
+def panel(frame: Frame) -> Panel:
+    both = [frame.settings(part) for part in SIDES]
     results = [
-        result_for(visit, settings, part) for settings, part in zip(both, SIDES, strict=True)
+        result_for(frame, settings, part) for settings, part in zip(both, SIDES, strict=True)
     ]
     names = _names(*both)
     plots = [
@@ -63,7 +61,7 @@ def panel(visit: Visit) -> Panel:
             "half",
             heading(name),
             picture(
-                visit,
+                frame,
                 part,
                 name,
                 result.problem,
@@ -77,7 +75,7 @@ def panel(visit: Visit) -> Panel:
         for part, name, result, other in zip(SIDES, names, results, results[::-1], strict=True)
     ]
     try:
-        measured = [_measured(visit, settings) for settings in both]
+        measured = [_measured(frame, settings) for settings in both]
         sentence = _verdict(names, measured)
     except UserError as error:
         measured, sentence = [None, None], str(error)
@@ -114,10 +112,9 @@ def _setting_in_words(name: str, value: Any) -> str:
     return f"{spec.label} = {'all' if value is None else format(value, ',.10g')}"
 
 
-def _measured(visit: Visit, settings: Settings) -> Measurement | None:
-    problem = visit.problem(settings.kernel)
-    key = "measure", problem.key, settings
-    return visit.work.later(key, _measure, problem, settings, visit.experiment.data.seed)
+def _measured(frame: Frame, settings: Settings) -> Measurement | None:
+    problem = frame.problem(settings)
+    return frame.work.later(_measure, problem, settings, frame.experiment.data.seed)
 
 
 def _measure(problem: Problem, settings: Settings, seed: int) -> Measurement:

@@ -3,42 +3,33 @@
 from dataclasses import replace
 from functools import partial
 
-from svmviz.app.controls import control, kernel_sliders, settings_in_use
-from svmviz.app.ideas.table import IDEAS, Idea
-from svmviz.app.live.blocks import Block, box, button, message
-from svmviz.app.stage import Panel, lay_out
-from svmviz.app.toolbar.data_options import choose_source
-from svmviz.app.visit import Visit
-from svmviz.errors import UserError
+from svmviz.app.blocks import Block, box, button
+from svmviz.app.controls import control, kernel_sliders
+from svmviz.app.data_menu import with_source
+from svmviz.app.frame import Frame
+from svmviz.app.ideas import IDEAS, Idea
+from svmviz.app.layout import built, lay_out
 from svmviz.experiment.value import SOURCES
 
 
-def page(visit: Visit) -> Block:
-    name = visit.experiment.view.idea
+def page(frame: Frame) -> Block:
+    name, settings = frame.experiment.view.idea, frame.experiment.settings
     idea = IDEAS[name]
-    # An idea that offers no choice of kernel has its own, and all its sliders act on that.
-    settings = settings_in_use(visit) if "kernel" in idea.settings else None
-    names = [*idea.settings, *(kernel_sliders(settings) if settings else ())]
-    controls = [control(visit, name, settings, menu=name == "kernel") for name in names]
-    bench = lay_out(
-        box("controls", *controls, _best_data(visit, idea)), partial(_panel, visit, idea)
+    in_effect = replace(settings, trainer="exact", **idea.fixed)
+    names = [*idea.settings, *(kernel_sliders(settings) if "kernel" in idea.settings else ())]
+    controls = [control(frame, name, in_effect=in_effect, menu=name == "kernel") for name in names]
+    workbench = lay_out(
+        box("controls", *controls, _best_data(frame, idea)),
+        built(partial(idea.panel, frame), "hint"),
     )
     # With an id of its own, one idea's plots are not reused for the next one's.
-    bench = replace(bench, id=f"idea-{name}")
-    return box("ideas", control(visit, "idea", part="view", menu=False), bench)
+    workbench = replace(workbench, id=f"idea-{name}")
+    return box("ideas", control(frame, "idea", "view", menu=False), workbench)
 
 
-def _panel(visit: Visit, idea: Idea) -> Panel:
-    try:
-        panel = idea.panel(visit)
-    except UserError as error:
-        return Panel([message(str(error), "hint")])
-    return Panel([box("explanation", *panel.below), *panel.main])
-
-
-def _best_data(visit: Visit, idea: Idea) -> Block | None:
-    if visit.experiment.data.source == idea.best_on:
+def _best_data(frame: Frame, idea: Idea) -> Block | None:
+    if frame.experiment.data.source == idea.best_on:
         return None
-    load = partial(choose_source, visit, idea.best_on)
+    load = partial(with_source, source=idea.best_on)
     help = "The data that shows this idea most clearly. Undo, in the Lab, brings yours back."
     return button("best-data", f"See it on {SOURCES[idea.best_on]}", load, help=help)

@@ -1,90 +1,86 @@
 """The Lab: five sliders, one model, and everything about it."""
 
-import math
+from dataclasses import replace
 from functools import partial
-from typing import Any
 
-from svmviz.app import readouts
-from svmviz.app.controls import (
-    DESCENT_SETTINGS,
-    MAIN_SLIDERS,
-    control,
-    kernel_sliders,
-    rarer_controls,
-    settings_in_use,
-)
-from svmviz.app.drawing import drawing_tools, pointer_handler
-from svmviz.app.live.blocks import Block, box, details, message
-from svmviz.app.replay import history, replay_controls, replayed
-from svmviz.app.stage import Panel, focus_control, lay_out, picture
+from svmviz.app import descent, readouts
+from svmviz.app.blocks import Block, box, details, message
+from svmviz.app.controls import MAIN_SLIDERS, control, focus_control, kernel_sliders
+from svmviz.app.drawing import drawing_tools, tool_of, use_tool
+from svmviz.app.frame import Frame
+from svmviz.app.layout import Panel, built, lay_out
+from svmviz.app.plots import picture
 from svmviz.app.training import result_for, temperature_for
-from svmviz.app.visit import Visit
 from svmviz.errors import UserError
-from svmviz.experiment.result import Result
+from svmviz.experiment.result import DESCENT_SETTINGS
 from svmviz.figures.decision import decision_scene, empty_scene
+from svmviz.lessons.facts import facts_of
+
+RARER_SETTINGS = ("loss", "reduction", "random_state", *DESCENT_SETTINGS[1:])
 
 
-def page(visit: Visit) -> Block:
-    settings = visit.experiment.settings
+def page(frame: Frame) -> Block:
+    settings = frame.experiment.settings
     logistic = "Logistic loss always shades by probability." if settings.loss == "logistic" else ""
     controls = box(
         "controls",
-        box("pair", control(visit, "kernel"), control(visit, "trainer", menu=False)),
-        *(control(visit, name, settings) for name in (*MAIN_SLIDERS, *kernel_sliders(settings))),
-        focus_control(visit),
+        box("pair", lab_control(frame, "kernel"), lab_control(frame, "trainer", menu=False)),
+        *(lab_control(frame, name) for name in (*MAIN_SLIDERS, *kernel_sliders(settings))),
+        focus_control(frame),
         details(
             "More settings",
-            control(visit, "shading", part="view", reason=logistic),
-            *rarer_controls(visit, settings),
-            *(control(visit, name, settings) for name in DESCENT_SETTINGS),
+            control(frame, "shading", "view", reason=logistic),
+            *(lab_control(frame, name) for name in RARER_SETTINGS),
         ),
     )
-    return lay_out(controls, partial(panel, visit))
+    return lay_out(controls, built(partial(panel, frame)))
 
 
-def panel(visit: Visit, *, tools: bool = True) -> Panel:
-    problem = visit.problem()
-    toolbar = drawing_tools(visit) if tools else None
-    show = partial(picture, visit, "lab", "The model", problem, on_pointer=pointer_handler(visit))
+def lab_control(frame: Frame, name: str, *, menu: bool = True) -> Block:
+    """Descent is always at hand here, so its settings always have an effect."""
+    in_effect = replace(frame.experiment.settings, trainer="descent")
+    return control(frame, name, in_effect=in_effect, menu=menu)
+
+
+def panel(frame: Frame, *, with_descent: bool = True, with_readouts: bool = True) -> Panel:
+    state, problem = frame.state, frame.problem()
+    on_pointer = None if tool_of(state) == "explore" else use_tool
+    show = partial(picture, frame, "lab", "The model", problem, on_pointer=on_pointer)
     try:
-        finished = result_for(visit, settings_in_use(visit, exact=False))
+        settings = frame.settings(trainer=frame.experiment.settings.trainer)
+        both = with_descent or settings.trainer == "descent"
+        finished = result_for(frame, settings, both_trainers=both)
     except UserError as error:
         if not problem.is_plane:
             raise
-        hint = box("stats", message(problem.hint, "hint") if problem.hint else message(str(error)))
-        return Panel([hint, toolbar, show(None, partial(empty_scene, problem))], [box("readout")])
-    result = replayed(visit, finished)
-    temperature = temperature_for(visit, finished) if result is finished else None
+        hint = message(problem.hint, "hint") if problem.hint else message(str(error))
+        empty = show(None, partial(empty_scene, problem))
+        return Panel(
+            [empty],
+            headline=box("stats", hint),
+            tools=drawing_tools(state),
+            warning=None if with_readouts else hint,
+            side=[box("readout")],
+        )
+    result = descent.replayed(frame, finished)
+    temperature = temperature_for(frame, finished) if result is finished else None
     plot = show(result, lambda window: decision_scene(result, window, temperature))
-    main = [readouts.headline(result), toolbar, plot, replay_controls(visit, result)]
-    side = [
-        readouts.warning(result),
-        history(visit, result),
-        readouts.substrings(result),
-        readouts.confusion(result),
-        readouts.objective(result),
-    ]
-    return Panel(main, side, facts=facts(result))
-
-
-def facts(result: Result) -> dict[str, Any]:
-    if result.provisional:
-        return {}
-    problem, weights = result.problem, result.model.weights
-    norm, line = float(result.model.norms[result.column]), {}
-    if problem.is_plane and weights is not None and norm > 0:
-        across, up = weights[result.column]
-        offset = abs(result.model.intercepts[result.column]) / norm
-        line = {"angle": math.degrees(math.atan2(up, across)), "offset": offset}
-    return line | {
-        "norm": norm,
-        "mistakes": int((result.predicted != problem.y)[problem.is_train].sum()),
-        "train_accuracy": result.accuracy(train=True),
-        "test_accuracy": result.accuracy(train=False),
-        "margin_width": result.margin_width,
-        "support_vectors": len(result.fit.optimum.support),
-        "objective": result.model.objective,
-        "excess": result.excess,
-        "equivalent_C": result.settings.equivalent_C(result.problem.train_rows),
-        "train_rows": result.problem.train_rows,
-    }
+    frame.models["The model"] = finished.at_step(frame.experiment.view.replay)  # with every row
+    curves = descent.curves(frame, result) if with_descent else None
+    side = [curves]
+    if with_readouts:
+        side += [
+            readouts.substrings(result),
+            readouts.confusion(result),
+            readouts.objective(result),
+        ]
+    return Panel(
+        [plot],
+        headline=readouts.headline(result),
+        tools=drawing_tools(state),
+        player=descent.replay_controls(result) if with_descent else None,
+        warning=readouts.warning(result),
+        curves=curves,
+        side=side,
+        facts=facts_of(result),
+    )

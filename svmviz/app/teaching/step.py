@@ -1,78 +1,118 @@
-"""One step on screen: its words and controls beside its picture."""
+"""One step on screen: its words and controls, beside the named parts of a page's panel."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from svmviz.app.controls import control
-from svmviz.app.live.blocks import Block, box, button, message, stat, text
+from svmviz.app.blocks import Block, box, button, message, nested, stat, text
+from svmviz.app.data_menu import data_control
+from svmviz.app.frame import Frame
+from svmviz.app.ideas import IDEAS
+from svmviz.app.layout import Panel, built
+from svmviz.app.pages import advice, bias, compare, lab, tune
 from svmviz.app.readouts import NOT_YET
-from svmviz.app.stage import Panel
-from svmviz.app.teaching.pictures import PANELS, runs_of
-from svmviz.app.teaching.student import Student
-from svmviz.app.visit import Visit
+from svmviz.app.state import LessonPlace, State
+from svmviz.app.teaching.place import in_exercise, reset, stated, turn
 from svmviz.errors import UserError
 from svmviz.experiment.prepare import prepare
+from svmviz.experiment.value import Experiment
 from svmviz.lessons.facts import FACTS, Runs, fill
 from svmviz.lessons.lesson import Step
+from svmviz.lessons.loader import catalogue
 from svmviz.model.settings import Settings
 from svmviz.model.spec import specs
 
 MOVED_ON = "You have changed things since. Reset shows what the answer describes."
 
+PANELS: dict[str, Callable[[Frame], Panel]] = {
+    "model": partial(lab.panel, with_descent=False, with_readouts=False),
+    "descent": partial(lab.panel, with_readouts=False),
+    "compare": compare.panel,
+    "bias": bias.brief_panel,
+    "map": tune.panel,
+    "advice": partial(advice.panel, can_load=False),
+    **{name: idea.panel for name, idea in IDEAS.items()},
+}
 
-def step_view(student: Student) -> Block:
-    step, bench = student.step, student.bench
+
+def step_view(frame: Frame, step: Step) -> Block:
+    place = frame.state.lesson
+    assert place.exercise
+    inner = replace(frame, state=replace(place.exercise, dark=frame.state.dark))
+    inner.hidden_signs = step.hide
+    panel = built(partial(_panel, inner, step))
     try:
-        _hold_the_view(bench, step)
-        panel = PANELS[step.show](bench)
+        runs = runs_of(frame, step)
+        story = _story(inner, place, step, runs)
     except UserError as error:
-        panel = Panel([message(str(error))])
-    try:
-        runs = runs_of(bench, step)
-        story = _story(student, runs)
-    except UserError as error:
-        runs, story = None, [message(f"This step of {student.name}.toml cannot run. {error}")]
+        runs, story = None, [message(f"This step of {place.name}.toml cannot run. {error}")]
     watched = [_watched(name, panel.facts, runs) for name in step.watch]
-    stage = box("stage", box("stats watched", *watched) if watched else None, *panel.main)
+    stage = box(
+        "stage",
+        box("stats watched", *watched) if watched else None,
+        None if watched or step.show in ("model", "descent") else panel.headline,
+        panel.tools if step.tool == "add" else None,  # only adding needs it, to choose a class
+        *([panel.in_space] if panel.in_space else panel.main),
+        panel.player,
+        panel.warning,
+    )
+    # With an id of its own, one kind of picture's plots are not reused for the next kind's.
+    board = replace(box("board", stage, box("side", panel.curves)), id=f"board-{step.show}")
+    telling = nested(box("telling", *story), in_exercise)
     return box(
         "desk",
-        box("story", text(step.title, "title", "h2"), box("telling", *story), _buttons(student)),
-        # With an id of its own, one kind of picture's plots are not reused for the next kind's.
-        replace(box("board", stage, box("side", *panel.side)), id=f"board-{step.show}"),
+        box("story", text(step.title, "title", "h2"), telling, _buttons(place, step)),
+        nested(board, in_exercise),
     )
 
 
-def _hold_the_view(bench: Visit, step: Step) -> None:
-    """If the view closed in as points were erased, a street that stays put would seem to move."""
-    if step.tool != "explore" and "framed" not in bench.state:
-        bench.state["framed"] = prepare(step.before.data)
+def _panel(frame: Frame, step: Step) -> Panel:
+    if step.tool != "explore":
+        # If the view closed in as points were erased, a street that stays put would seem to move.
+        frame.framed_on = frame.work.now(prepare, step.before.data)
+    return PANELS[step.show](frame)
 
 
-def _story(student: Student, runs: Runs | None) -> list[Block | None]:
-    step = student.step
+def runs_of(frame: Frame, step: Step) -> Runs | None:
+    """The facts of the step's own two experiments, wherever the student has moved the sliders."""
+    before, after = (
+        frame.work.attempt(_measure, step.show, run, frame=frame)
+        for run in (step.before, step.after)
+    )
+    return {"before": before, "after": after} if before and after else None
 
+
+def _measure(show: str, experiment: Experiment, *, frame: Frame) -> dict[str, Any] | None:
+    return PANELS[show](Frame(State(experiment), frame.work, frame.clock, {})).facts or None
+
+
+def _has_changes(place: LessonPlace, step: Step) -> bool:
+    return bool(place.exercise and place.exercise.experiment != stated(place, step))
+
+
+def _story(frame: Frame, place: LessonPlace, step: Step, runs: Runs | None) -> list[Block | None]:
     def part(label: str, words: str, look: str) -> Block | None:
         return box(f"part {look}", text(label, "label"), text(fill(words, runs))) if words else None
 
-    controls = [_control(student.bench, name) for name in step.controls]
+    controls = [_control(frame, name) for name in step.controls]
     false = [claim.text for claim in step.claims if runs and not claim.holds(runs)]
     answer = part("Answer", step.answer, "answer")
     return [
         text(fill(step.text, runs), "setting") if step.text else None,
         part("Predict", step.predict, "predict"),
-        None if student.answered else part("Try it", step.task, "task"),
-        answer if student.answered else None,
+        None if place.answered else part("Try it", step.task, "task"),
+        answer if place.answered else None,
         replace(box("controls", *controls), id="step-controls") if controls else None,
-        text(MOVED_ON, "caption") if student.answered and student.has_changes else None,
+        text(MOVED_ON, "caption") if place.answered and _has_changes(place, step) else None,
         message(f"The run does not bear out the text: {'; '.join(false)}.") if false else None,
     ]
 
 
-def _control(bench: Visit, name: str) -> Block:
-    if name in specs(Settings):
-        return control(bench, name, bench.experiment.settings, menu=name == "kernel")
-    return control(bench, name, part="data")
+def _control(frame: Frame, name: str) -> Block:
+    if name not in specs(Settings):
+        return data_control(frame.state, name)
+    return lab.lab_control(frame, name, menu=name == "kernel")
 
 
 def _watched(name: str, live: dict[str, Any], runs: Runs | None) -> Block:
@@ -86,31 +126,28 @@ def _watched(name: str, live: dict[str, Any], runs: Runs | None) -> Block:
     return stat(label if was in (now, NOT_YET) else f"{label}, was {was}", now)
 
 
-def _buttons(student: Student) -> Block:
-    forward = "Show the answer"
-    if student.answered and student.index + 1 < len(student.lesson.steps):
+def _buttons(place: LessonPlace, step: Step) -> Block:
+    lessons, forward = catalogue().lessons, "Show the answer"
+    if place.answered and place.index + 1 < len(lessons[place.name].steps):
         forward = "Next step"
-    elif student.answered:
-        forward = "Finish" if student.name == list(student.lessons)[-1] else "Next lesson"
+    elif place.answered:
+        forward = "Finish" if place.name == list(lessons)[-1] else "Next lesson"
     help = "Go back to the settings that the text is about."
+    unchanged = not _has_changes(place, step)
     return box(
         "buttons",
-        button(
-            "back", "Back", partial(student.move, -1), keys=turning_keys(student, forward=False)
-        ),
-        button(
-            "reset", "Reset", student.reset, disabled=not student.has_changes, help=help, keys=["r"]
-        ),
-        forward_button(student, forward),
+        button("back", "Back", partial(turn, -1), keys=_turning_keys(place, forward=False)),
+        button("reset", "Reset", reset, disabled=unchanged, help=help, keys=["r"]),
+        forward_button(place, forward),
     )
 
 
-def forward_button(student: Student, label: str) -> Block:
-    keys = turning_keys(student, forward=True)
-    return button("forward", label, partial(student.move, 1), look="primary", keys=keys)
+def forward_button(place: LessonPlace, label: str) -> Block:
+    keys = _turning_keys(place, forward=True)
+    return button("forward", label, partial(turn, 1), look="primary", keys=keys)
 
 
-def turning_keys(student: Student, *, forward: bool) -> list[str]:
+def _turning_keys(place: LessonPlace, *, forward: bool) -> list[str]:
     """A clicker sends the page keys. Outside presenter mode they are left to scroll."""
     arrow, page = ("ArrowRight", "PageDown") if forward else ("ArrowLeft", "PageUp")
-    return [arrow, page] if student.bench.presenting else [arrow]
+    return [arrow, page] if place.presenting else [arrow]

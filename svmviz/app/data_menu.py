@@ -1,0 +1,182 @@
+"""The row above every page: the choice of rows, features and classes, and starting afresh."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from svmviz.app.blocks import Block, box, button, choice, menu, message, text
+from svmviz.app.controls import number_slider, options_of
+from svmviz.app.state import State
+from svmviz.data.builtin import BUILT_IN
+from svmviz.data.dataset import Dataset
+from svmviz.errors import UserError
+from svmviz.experiment.edits import Edits
+from svmviz.experiment.source import whole_dataset
+from svmviz.experiment.value import TUTORIAL, DataChoice, Experiment
+from svmviz.model.spec import specs
+
+# The sets that open as a plane, with two features that tell their classes apart fairly well.
+OPENING_FEATURES = {"iris": (0, 1), "penguins": (0, 1), "wine": (0, 6), "cancer": (0, 1)}
+EVEN_STOPS = {
+    "noise": tuple(step / 100 for step in range(101)),
+    "test_size": tuple(step / 20 for step in range(19)),
+}
+MOST_FEATURES_LISTED = 2000
+EVERY_CLASS, THE_REST = -1, -2
+DROPPED = "The drawn points do not fit this choice, so they are left out. Undo brings them back."
+
+
+def top_row(state: State) -> Block:
+    options = _data_options(state) if state.data_menu_is_open else []
+    about_tutorial = "The well-known TensorFlow tutorial's: high bias."
+    about_reset = "Put the model's settings back to their defaults."
+    return box(
+        "top",
+        data_control(state, "source"),
+        menu("data-menu", "Data options", state.data_menu_is_open, _with_menu, *options),
+        button("tutorial", "Tutorial settings", _with_tutorial, look="quiet", help=about_tutorial),
+        button("reset", "Reset", _reset, look="quiet", help=about_reset),
+    )
+
+
+def _with_menu(state: State, is_open: bool) -> State:
+    return replace(state, data_menu_is_open=is_open)
+
+
+def _with_tutorial(state: State) -> State:
+    """An upload stays in the list of data."""
+    chosen = {name: getattr(TUTORIAL.data, name) for name in (*specs(DataChoice), "features")}
+    data = replace(state.experiment.data, classes=TUTORIAL.data.classes, edits=Edits(), **chosen)
+    return state.open_undoably(replace(TUTORIAL, data=data))
+
+
+def _reset(state: State) -> State:
+    idea = state.experiment.view.idea  # a place in the app, more than a setting
+    return state.open_undoably(Experiment(state.experiment.data).changed("view", idea=idea))
+
+
+def with_source(state: State, source: str, **more: Any) -> State:
+    fresh = {"features": OPENING_FEATURES.get(source, ()), "classes": (), "edits": Edits()}
+    chosen = state.open_undoably(state.changed("data", source=source, **(fresh | more)))
+    return replace(chosen, tool=None, threshold=0.0)
+
+
+def with_data(name: str, state: State, value: Any) -> State:
+    """Edits are kept as far as they still mean the same points."""
+    if name == "source":
+        return with_source(state, value)
+    data = state.experiment.data
+    edits = data.edits
+    if name == "features" and value == data.features[::-1]:
+        added = tuple((y, x, label) for x, y, label in edits.added)
+        edits = replace(edits, added=added, moved=tuple((row, y, x) for row, x, y in edits.moved))
+    elif name == "features":
+        edits = Edits(erased=edits.erased) if len(value) == 2 else Edits()
+    elif name == "classes":
+        edits = replace(edits, added=())
+    elif name == "size":
+        edits = Edits(added=edits.added)
+    gesture = name if name in ("size", *EVEN_STOPS) else ""
+    state = state.open_undoably(state.changed("data", edits=edits, **{name: value}), gesture)
+    return replace(state, notice=DROPPED) if len(edits) < len(data.edits) else state
+
+
+def data_control(state: State, name: str, why_not: str = "") -> Block:
+    data, id, change = state.experiment.data, f"data-{name}", partial(with_data, name)
+    spec, value = specs(DataChoice)[name], getattr(data, name)
+    if not spec.choices:
+        return number_slider(id, spec, value, change, why_not, stops=EVEN_STOPS.get(name))
+    options = [option for option in options_of(spec) if option[0] != "file" or data.file]
+    return choice(id, spec.label, value, options, change, menu=True, help=spec.help, reason=why_not)
+
+
+def _data_options(state: State) -> list[Block | None]:
+    chosen = state.experiment.data
+    try:
+        data = whole_dataset(chosen)
+    except UserError as error:
+        return [message(str(error))]
+    built_in = BUILT_IN.get(chosen.source)
+    generated = ("size", "noise") if built_in and built_in.generator else ()
+    why_no_split = ""
+    if chosen.source == "file" and (chosen.test_file or data.X_validation is not None):
+        why_no_split = "Your data brings its own held-out rows."
+    elif chosen.source == "blank":
+        why_no_split = "Every drawn point is a training point."
+    return [
+        text(built_in.about, "caption") if built_in else None,
+        *_feature_pickers(chosen.features, data),
+        _class_pickers(chosen.classes, data),
+        *(data_control(state, name) for name in generated),
+        data_control(state, "test_size", why_no_split),
+        data_control(state, "scale", "Strings are not scaled." if data.is_text else ""),
+        data_control(state, "seed"),
+    ]
+
+
+def _picker(label: str, value: int, names: dict[int, str], change: Any) -> Block:
+    options = [(str(index), name, "") for index, name in names.items()]
+    return choice(
+        f"data-{label.lower()}",
+        label,
+        str(value),
+        options,
+        lambda state, index: change(state, int(index)),
+        menu=True,
+    )
+
+
+def _feature_pickers(chosen: tuple[int, ...], data: Dataset) -> Sequence[Block]:
+    if len(data.feature_names) <= 2:
+        return []
+    how_many = choice(
+        "data-features",
+        "Features",
+        "two" if len(chosen) == 2 else "all",
+        [("two", "Two, in their plane", ""), ("all", "All features", "")],
+        lambda state, many: with_data(
+            "features", state, _first_pair(data) if many == "two" else ()
+        ),
+    )
+    if len(chosen) != 2:
+        return [how_many]
+
+    def pick(axis: int, state: State, feature: int) -> State:
+        pair = (feature, chosen[1]) if axis == 0 else (chosen[0], feature)
+        return with_data("features", state, chosen[::-1] if pair[0] == pair[1] else pair)
+
+    listed = {*range(min(len(data.feature_names), MOST_FEATURES_LISTED)), *chosen}
+    names = {index: data.feature_names[index] for index in sorted(listed)}
+    axes = enumerate(("Across", "Up"))
+    pickers = [_picker(label, chosen[axis], names, partial(pick, axis)) for axis, label in axes]
+    return [how_many, box("pair", *pickers)]
+
+
+def _first_pair(data: Dataset) -> tuple[int, ...]:
+    """Features that vary come first: the corner pixels of digits would make an empty plane."""
+    return tuple(np.argsort(np.ptp(data.X, axis=0) == 0, kind="stable")[:2].tolist())
+
+
+def _class_pickers(chosen: tuple[int, ...], data: Dataset) -> Block | None:
+    names = dict(enumerate(map(str, np.unique(data.y))))
+    if len(names) <= 2:
+        return None
+    # In a pair the second class is the positive one, as is a class set against the rest.
+    first = chosen[-1] if chosen else EVERY_CLASS
+
+    def pick(state: State, index: int) -> State:
+        return with_data("classes", state, () if index == EVERY_CLASS else (index,))
+
+    def oppose(state: State, other: int) -> State:
+        return with_data("classes", state, (first,) if other == THE_REST else (other, first))
+
+    others = {THE_REST: "the rest", **{i: name for i, name in names.items() if i != first}}
+    against = chosen[0] if len(chosen) == 2 else THE_REST
+    return box(
+        "pair",
+        _picker("Classes", first, {EVERY_CLASS: f"All {len(names)}", **names}, pick),
+        _picker("Against", against, others, oppose) if chosen else None,
+    )

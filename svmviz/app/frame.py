@@ -1,0 +1,45 @@
+"""What a page is given to build one frame from."""
+
+from collections.abc import Callable, Collection, Hashable
+from dataclasses import dataclass, field, replace
+
+from svmviz.app.state import State
+from svmviz.app.work import Work
+from svmviz.experiment.problem import Problem
+from svmviz.experiment.result import Fit, Result
+from svmviz.experiment.value import Experiment
+from svmviz.figures.scene import Scene
+from svmviz.model.settings import Settings
+
+
+@dataclass
+class Frame:
+    state: State  # one snapshot, whatever events arrive while the page is built
+    work: Work
+    clock: Callable[[], float]
+    last_fits: dict[Hashable, tuple[Hashable, Fit]]  # the screen's warm starts
+
+    # How a lesson wants its pictures.
+    hidden_signs: Collection[str] = ()
+    framed_on: Problem | None = None  # the rows that the view holds, in place of the present ones
+
+    # What the page leaves for its screen.
+    scenes: dict[str, Scene] = field(default_factory=dict)
+    models: dict[str, Result] = field(default_factory=dict)
+    address: str | None = None  # None is the experiment's link
+    presenting: bool = False
+
+    @property
+    def experiment(self) -> Experiment:
+        return self.state.experiment
+
+    def problem(self, settings: Settings | None = None) -> Problem:
+        """The rows, scaled to suit the kernel of `settings`."""
+        return self.state.problem(settings.kernel if settings else "")
+
+    def settings(self, part: str = "settings", **changes: object) -> Settings:
+        """With σ as a number. Unless told otherwise, for the exact trainer: a half-trained model
+        would hide the effect of C.
+        """
+        settings = replace(getattr(self.experiment, part), **{"trainer": "exact"} | changes)
+        return self.problem(settings).resolved(settings)

@@ -1,0 +1,103 @@
+"""What one browser shows: it applies events, runs the page, and replies with the changes."""
+
+import logging
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import replace
+from typing import Any
+
+import orjson
+
+from svmviz.app.blocks import Block, Handler, box, message
+from svmviz.app.frame import Frame
+from svmviz.app.state import State, uploads_of
+from svmviz.app.visit import OnScreen, Visit
+from svmviz.app.work import Host, Work
+from svmviz.errors import UserError
+from svmviz.experiment.link import to_query
+from svmviz.experiment.result import Fit
+
+Props = dict[str, Any]
+
+REPORT = ":"  # in the id of an event that is the browser's news, such as a size, not the user's act
+THEME = ":dark"
+FAULT = "svmviz could not {}. Your settings are kept in the address."
+
+log = logging.getLogger(__name__)
+
+
+class Screen:
+    def __init__(self, visit: Visit, page: Callable[[Frame], Block], host: Host) -> None:
+        self.visit, self.page, self.host = visit, page, host
+        self.work = Work(host)
+        self._last_fits: dict[Hashable, tuple[Hashable, Fit]] = {}
+        self._handlers: dict[str, Handler] = {}
+        self._shown: dict[str, Props] = {}
+
+    def frame(self, events: Sequence[tuple[str, Any]] = (), seq: int = 0) -> str:
+        if not self._shown and any(REPORT not in id for id, _ in events):
+            self._build()  # input from before a reconnection needs its handlers
+        for id, value in events:
+            if id == THEME:
+                self._apply(id, lambda state, dark: replace(state, dark=bool(dark)), value)
+            elif id in self._handlers:
+                self._apply(id, self._handlers[id], value)
+        frame, shown = self._build()
+        changes = {id: _changes(self._shown.get(id), props) for id, props in shown.items()}
+        reply = {
+            "seq": seq,
+            "changes": {id: props for id, props in changes.items() if props},
+            "gone": [id for id in self._shown if id not in shown],
+            "address": to_query(frame.experiment) if frame.address is None else frame.address,
+            "mode": "presenting" if frame.presenting else "",
+            "working": self.work.is_waiting,
+        }
+        self._shown = shown
+        return orjson.dumps(reply, default=orjson.Fragment).decode()
+
+    def _apply(self, id: str, handle: Handler, value: Any) -> None:
+        def event(state: State) -> State:
+            return handle(state if REPORT in id else replace(state, notice=""), value)
+
+        try:
+            self.visit.apply(event)
+        except Exception:
+            log.exception("Could not handle %s", id)
+            self.visit.apply(lambda state: replace(state, notice=FAULT.format("do that")))
+
+    def _build(self) -> tuple[Frame, dict[str, Props]]:
+        state = self.visit.state
+        self.work.begin_frame(self.visit.cache if uploads_of(state.experiment.data) else None)
+        frame = Frame(state, self.work, self.host.clock, self._last_fits)
+        try:
+            content = self.page(frame)
+        except UserError as error:
+            content = message(str(error))
+        except Exception:
+            log.exception("Could not build the page for %s", to_query(state.experiment))
+            content = message(FAULT.format("draw this"))
+        self.visit.on_screen = OnScreen(frame.scenes, frame.models, not self.work.is_waiting)
+        notice = box("notice", message(state.notice) if state.notice else None)
+        self._handlers = {}
+        shown: dict[str, Props] = {}
+        self._flatten(box("page", content, notice), "root", shown)
+        return frame, shown
+
+    def _flatten(self, block: Block, id: str, shown: dict[str, Props]) -> None:
+        children = [
+            child.id or f"{id}/{place}{child.props.get('tag', child.kind)}"
+            for place, child in enumerate(block.children)
+        ]
+        shown[id] = {"kind": block.kind, **block.props}
+        if block.kind in ("element", "menu"):
+            shown[id]["children"] = children
+        self._handlers |= block.handlers
+        for child, child_id in zip(block.children, children, strict=True):
+            self._flatten(child, child_id, shown)
+
+
+def _changes(before: Props | None, now: Props) -> Props:
+    if before is None:
+        return now
+    if before == now:
+        return {}
+    return {name: value for name, value in now.items() if before.get(name) != value}

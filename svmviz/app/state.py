@@ -1,0 +1,155 @@
+"""All that a visitor has chosen, as one frozen value. An event turns one into the next."""
+
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field, fields, replace
+from typing import Any, Self
+
+from svmviz.errors import UserError
+from svmviz.experiment.prepare import prepare
+from svmviz.experiment.problem import Problem
+from svmviz.experiment.upload import MissingFile, Upload
+from svmviz.experiment.value import DataChoice, Experiment
+
+UNDO_STEPS = 100
+
+Event = Callable[["State"], "State"]
+Revision = Mapping[str, Any]  # parts of an experiment, by name, as they were before a change
+
+
+class PreparedRows:
+    """The rows of one choice of data, prepared once for each scaling that a kernel asks for."""
+
+    def __init__(self, choice: DataChoice) -> None:
+        self.choice = choice
+        self._problems: dict[bool, Problem] = {}
+
+    def problem(self, kernel: str) -> Problem:
+        scaling = kernel == "chi2"
+        if scaling not in self._problems:
+            self._problems[scaling] = prepare(self.choice, kernel)
+        return self._problems[scaling]
+
+
+@dataclass(frozen=True)
+class Viewport:
+    """What the browser reports of one plot."""
+
+    pixels: tuple[float, float]
+    zoom: tuple[float, float, float, float] | None
+    revision: str  # the picture that was zoomed
+
+
+@dataclass(frozen=True)
+class Stroke:
+    """A press on the plot with a drawing tool, until it is released."""
+
+    point: int | None = None  # the one being dragged, as `Edits` knows it
+    place: tuple[float, float] | None = None  # where it has been dragged to
+
+
+@dataclass(frozen=True)
+class LessonPlace:
+    name: str = ""  # of the open lesson; none is the overview
+    index: int = 0
+    answered: bool = False
+    presenting: bool = False
+    exercise: "State | None" = None  # the step's own state, which leaves the visitor's alone
+
+
+@dataclass(frozen=True)
+class Refusal:
+    """A file that could not be used. Other choices may rescue it, while the old work stays."""
+
+    upload: Upload
+    error: UserError
+
+
+@dataclass(frozen=True)
+class State:
+    experiment: Experiment = field(default_factory=Experiment)
+    undo: tuple[Revision, ...] = ()
+    redo: tuple[Revision, ...] = ()
+    gesture: str = ""  # names a change still under way, all of which is one step to undo
+    tool: str | None = None  # None is whichever suits the data
+    pen: int = 0  # the class of added points
+    stroke: Stroke = Stroke()
+    viewports: Mapping[str, Viewport] = field(default_factory=dict)
+    threshold: float = 0.0  # the score above which the ROC curve's classifier says yes
+    data_menu_is_open: bool = False
+    dark: bool = False
+    notice: str = ""  # why the last input was refused
+    refusal: Refusal | None = None
+    lesson: LessonPlace = LessonPlace()
+    prepared: PreparedRows | None = field(default=None, repr=False, compare=False)
+
+    def __post_init__(self) -> None:
+        # So no state can hold the rows of another choice than its own.
+        data = self.experiment.data
+        if self.prepared is None or self.prepared.choice is not data:
+            object.__setattr__(self, "prepared", PreparedRows(data))
+
+    def problem(self, kernel: str = "") -> Problem:
+        assert self.prepared
+        return self.prepared.problem(kernel)
+
+    def open(self, experiment: Experiment) -> Self:
+        """Raises UserError if the experiment's data cannot be used."""
+        opened = replace(self, experiment=experiment, gesture="")
+        with suppress(MissingFile):  # the page asks for it
+            problem = opened.problem()
+            settings = problem.suited(experiment.settings)
+            rival = problem.suited(experiment.rival, for_numbers="linear")
+            opened = replace(opened, experiment=replace(experiment, settings=settings, rival=rival))
+        return opened
+
+    def set(self, part: str, **values: Any) -> Self:
+        return self.open(self.changed(part, **values))
+
+    def changed(self, part: str, **values: Any) -> Experiment:
+        """The experiment with new values. A new model is shown at the end of its descent."""
+        experiment = self.experiment.changed(part, **values)
+        return (
+            experiment.changed("view", replay=None) if part in ("data", "settings") else experiment
+        )
+
+    def load(self, **settings: Any) -> Self:
+        """Take up a model that another page measured, which is always an optimum."""
+        return self.set("settings", **settings | {"trainer": "exact"})
+
+    def open_undoably(self, experiment: Experiment, gesture: str = "") -> Self:
+        opened = self.open(experiment)
+        revision = _differing(self.experiment, opened.experiment)
+        if not revision:
+            return self
+        undo = self.undo if gesture and gesture == self.gesture else (*self.undo, revision)
+        # Older uploads are not worth their memory: their owner still has the files.
+        held = uploads_of(self.experiment.data) | uploads_of(experiment.data)
+        undo = tuple(old for old in undo if "data" not in old or uploads_of(old["data"]) <= held)
+        return replace(opened, undo=undo[-UNDO_STEPS:], redo=(), gesture=gesture)
+
+    def undone(self) -> Self:
+        if not self.undo:
+            return self
+        restored, reverse = self._restored(self.undo[-1])
+        return replace(restored, undo=self.undo[:-1], redo=(*self.redo, reverse))
+
+    def redone(self) -> Self:
+        if not self.redo:
+            return self
+        restored, reverse = self._restored(self.redo[-1])
+        return replace(restored, undo=(*self.undo, reverse), redo=self.redo[:-1])
+
+    def _restored(self, revision: Revision) -> tuple[Self, Revision]:
+        reverse = {part: getattr(self.experiment, part) for part in revision}
+        return replace(self.open(replace(self.experiment, **revision)), stroke=Stroke()), reverse
+
+
+def uploads_of(data: DataChoice) -> set[str]:
+    return {value.digest for value in vars(data).values() if isinstance(value, Upload)}
+
+
+def _differing(old: Experiment, new: Experiment) -> Revision:
+    """Undo puts back just these parts, and so keeps sliders that were moved after a drawn point."""
+    parts = {part.name: getattr(old, part.name) for part in fields(old)}
+    return {name: value for name, value in parts.items() if value != getattr(new, name)}

@@ -1,0 +1,194 @@
+// One function a kind of block. Each makes its element and says how to update it.
+// Text only ever goes in through textContent.
+import { plot } from "./plot.js";
+
+const PLAY_MS = 50;
+
+function make(tag, parent, properties = {}) {
+  const el = Object.assign(document.createElement(tag), properties);
+  parent?.append(el);
+  return el;
+}
+
+function setText(el, text) {
+  if (el.textContent !== text) el.textContent = text;
+}
+
+function element(view, id, { tag }) {
+  const el = make(tag);
+  const update = (props, changed) => {
+    if ("text" in changed && !props.children.length) setText(el, props.text);
+    if ("attributes" in changed) {
+      for (const name of el.getAttributeNames()) if (name !== "open") el.removeAttribute(name);
+      for (const [name, value] of Object.entries(props.attributes)) el.setAttribute(name, value);
+    }
+  };
+  return { el, update };
+}
+
+function button(view, id) {
+  const el = make("button", null, { type: "button", onclick: () => view.send(id, null, false) });
+  const update = ({ label, look, disabled, help }) => {
+    Object.assign(el, { textContent: label, className: `button ${look}`, disabled, title: help });
+  };
+  return { el, update };
+}
+
+// A range over Python's list of stops, and a box to type in. With no stops, just the box.
+function slider(view, id) {
+  const el = make("div", null, { className: "slider" });
+  const label = make("label", el, { htmlFor: `live-${id}` });
+  const follow = make("button", el, { textContent: "Auto", title: "Follow the data" });
+  follow.onclick = () => view.send(id, "auto");
+  const box = make("input", el, { type: "text", inputMode: "decimal", autocomplete: "off" });
+  const range = make("input", el, { type: "range", min: 0 });
+  const help = make("small", el, { id: `live-${id}-help` });
+  range.setAttribute("aria-describedby", help.id);
+  let typing = false;
+  range.oninput = () => view.send(id, range.valueAsNumber);
+  box.oninput = () => (typing = true);
+  box.onblur = () => (typing = false);
+  box.onchange = () => {
+    typing = false;
+    view.send(id, box.value);
+  };
+  const update = (props) => {
+    setText(label, props.label);
+    setText(help, props.help);
+    el.title = props.help;
+    el.classList.toggle("disabled", props.disabled);
+    range.disabled = box.disabled = follow.disabled = props.disabled;
+    follow.hidden = props.follows === null;
+    follow.ariaPressed = props.follows;
+    range.hidden = !props.stops;
+    (props.stops ? range : box).id = label.htmlFor;
+    if (props.stops) box.setAttribute("aria-label", `${props.label} value`);
+    range.max = props.stops - 1;
+    range.setAttribute("aria-valuetext", props.text);
+    if (!typing) box.value = props.text;
+    if (!view.awaits(id)) range.value = props.stop;
+  };
+  return { el, update };
+}
+
+function select(view, id) {
+  const el = make("div", null, { className: "select" });
+  const label = make("label", el, { htmlFor: `live-${id}` });
+  const list = make("select", el, { id: label.htmlFor });
+  const help = make("small", el);
+  list.onchange = () => view.send(id, list.value);
+  const update = (props, changed) => {
+    setText(label, props.label);
+    setText(help, props.reason);
+    el.title = props.help;
+    list.disabled = Boolean(props.reason);
+    if (changed.options) {
+      list.replaceChildren();
+      for (const [value, text, why] of props.options) {
+        make("option", list, { value, textContent: why ? `${text} (${why})` : text, disabled: !!why });
+      }
+    }
+    if (!view.awaits(id)) list.value = props.value;
+  };
+  return { el, update };
+}
+
+function segments(view, id) {
+  const el = make("div", null, { className: "segments", role: "group" });
+  const update = (props, changed) => {
+    el.setAttribute("aria-label", props.label);
+    if (changed.options) {
+      el.replaceChildren();
+      for (const [value, textContent, why] of props.options) {
+        const onclick = () => view.send(id, value);
+        make("button", el, { value, textContent, onclick, disabled: !!why, title: why || props.help });
+      }
+    }
+    for (const choice of el.children) choice.setAttribute("aria-pressed", choice.value === props.value);
+  };
+  return { el, update };
+}
+
+function menu(view, id) {
+  const el = make("div", null, { className: "menu" });
+  const opener = make("button", el, { type: "button", className: "button" });
+  const inside = make("div", el, { className: "controls" });
+  const show = (open) => open === inside.hidden && view.send(id, open);
+  const dismiss = ({ target }) => el.contains(target) || show(false);
+  opener.onclick = () => show(inside.hidden);
+  el.onkeydown = ({ key }) => {
+    if (key !== "Escape") return;
+    opener.focus();
+    show(false);
+  };
+  document.addEventListener("pointerdown", dismiss);
+  const update = ({ label, open }) => {
+    setText(opener, label);
+    opener.ariaExpanded = open;
+    inside.hidden = !open;
+  };
+  return { el, inside, update, destroy: () => document.removeEventListener("pointerdown", dismiss) };
+}
+
+function player(view, id, { label: name }) {
+  const el = make("div", null, { className: "player", role: "group", ariaLabel: "Replay" });
+  const control = (className, title, onclick) =>
+    make("button", el, { className, title, ariaLabel: title, onclick });
+  const back = control("back", "Step back", () => step(-1));
+  const play = control("play", "Play", () => (timer ? pause() : start()));
+  const forward = control("forward", "Step forward", () => step(1));
+  const range = make("input", el, { type: "range", min: 0, ariaLabel: name });
+  const label = make("span", el);
+  let timer = null;
+  const go = (position) => {
+    range.value = position;
+    view.send(id, range.valueAsNumber);
+  };
+  const atEnd = () => range.value === range.max;
+  const setTimer = (next) => {
+    clearInterval(timer);
+    timer = next;
+    play.className = timer ? "pause" : "play";
+    play.title = play.ariaLabel = timer ? "Pause" : "Play";
+  };
+  const pause = () => setTimer(null);
+  const step = (by) => {
+    pause();
+    go(range.valueAsNumber + by);
+  };
+  const start = () => {
+    if (atEnd()) go(0);
+    const tick = () => view.awaits(id) || (atEnd() ? pause() : go(range.valueAsNumber + 1));
+    setTimer(setInterval(tick, PLAY_MS));
+  };
+  range.oninput = () => step(0);
+  const update = (props) => {
+    setText(label, props.text);
+    for (const part of [back, play, forward, range]) part.disabled = !props.stops;
+    range.max = props.stops - 1;
+    range.setAttribute("aria-valuetext", props.text);
+    if (!view.awaits(id)) range.value = props.stop;
+  };
+  return { el, update, destroy: pause };
+}
+
+// The first row and the first column are headings.
+function table() {
+  const el = make("div");
+  const grid = make("table", el);
+  const update = ({ rows, look, label }) => {
+    el.className = `table ${look}`;
+    grid.ariaLabel = label;
+    grid.replaceChildren();
+    rows.forEach((cells, row) => {
+      const line = grid.insertRow();
+      cells.forEach((textContent, column) => {
+        const cell = make(row && column ? "td" : "th", line, { textContent });
+        if (row === column) cell.className = "diagonal";
+      });
+    });
+  };
+  return { el, update };
+}
+
+export const BLOCKS = { element, button, slider, select, segments, menu, player, table, plot };

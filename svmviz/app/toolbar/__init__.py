@@ -1,1 +1,0 @@
-"""Streamlit's own widgets above each page: the data, uploads, sharing."""

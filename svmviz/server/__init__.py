@@ -1,0 +1,1 @@
+"""The Streamlit host: its server, its menus and its worker processes."""
