@@ -9,7 +9,7 @@ ROOT = Path(__file__).parents[1]
 CORE = {"model", "data", "analysis", "experiment"}
 HOST_LIBRARIES = {"streamlit", "starlette", "pebble"}
 MAY_IMPORT = {
-    "model": set(),
+    "model": {"data"},
     "data": set(),
     "analysis": {"model", "data"},
     "experiment": {"model", "data", "analysis"},

@@ -11,20 +11,18 @@ from svmviz.app.blocks import Block, box, button, choice, menu, message, text
 from svmviz.app.controls import number_slider, options_of
 from svmviz.app.state import State
 from svmviz.data.builtin import BUILT_IN
-from svmviz.data.dataset import Dataset
+from svmviz.data.dataset import Dataset, dense
 from svmviz.errors import UserError
 from svmviz.experiment.edits import Edits
 from svmviz.experiment.source import whole_dataset
 from svmviz.experiment.value import TUTORIAL, DataChoice, Experiment
 from svmviz.model.spec import specs
 
-# The sets that open as a plane, with two features that tell their classes apart fairly well.
-OPENING_FEATURES = {"iris": (0, 1), "penguins": (0, 1), "wine": (0, 6), "cancer": (0, 1)}
 EVEN_STOPS = {
     "noise": tuple(step / 100 for step in range(101)),
     "test_size": tuple(step / 20 for step in range(19)),
 }
-MOST_FEATURES_LISTED = 2000
+MOST_FEATURES_LISTED, MOST_ROWS_SCANNED = 2000, 1000
 EVERY_CLASS, THE_REST = -1, -2
 DROPPED = "The drawn points do not fit this choice, so they are left out. Undo brings them back."
 
@@ -59,7 +57,8 @@ def _reset(state: State) -> State:
 
 
 def with_source(state: State, source: str, **more: Any) -> State:
-    fresh = {"features": OPENING_FEATURES.get(source, ()), "classes": (), "edits": Edits()}
+    features = BUILT_IN[source].opening_features if source in BUILT_IN else ()
+    fresh = {"features": features, "classes": (), "edits": Edits()}
     chosen = state.open_undoably(state.changed("data", source=source, **(fresh | more)))
     return replace(chosen, tool=None, threshold=0.0)
 
@@ -152,12 +151,15 @@ def _feature_pickers(chosen: tuple[int, ...], data: Dataset) -> Sequence[Block]:
     names = {index: data.feature_names[index] for index in sorted(listed)}
     axes = enumerate(("Across", "Up"))
     pickers = [_picker(label, chosen[axis], names, partial(pick, axis)) for axis, label in axes]
-    return [how_many, box("pair", *pickers)]
+    return [how_many, *pickers]
 
 
 def _first_pair(data: Dataset) -> tuple[int, ...]:
-    """Features that vary come first: the corner pixels of digits would make an empty plane."""
-    return tuple(np.argsort(np.ptp(data.X, axis=0) == 0, kind="stable")[:2].tolist())
+    """Numbers that vary come first: the corner pixels of digits would make an empty plane."""
+    X = dense(data.X[:MOST_ROWS_SCANNED, :MOST_FEATURES_LISTED])
+    is_flat = ~(np.fmax.reduce(X) > np.fmin.reduce(X))
+    is_flat[[place for place, names in enumerate(data.categories[: X.shape[1]]) if names]] = True
+    return tuple(np.argsort(is_flat, kind="stable")[:2].tolist())
 
 
 def _class_pickers(chosen: tuple[int, ...], data: Dataset) -> Block | None:

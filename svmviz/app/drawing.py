@@ -89,7 +89,7 @@ def _place(pointer: Pointer, window: Window) -> tuple[float, float]:
 
 def _point_under(state: State, pointer: Pointer, window: Window) -> int | None:
     problem = state.problem().thinned
-    distances = np.hypot(*((problem.X - (pointer.x, pointer.y)) / window.pixel).T)
+    distances = np.hypot(*((problem.points - (pointer.x, pointer.y)) / window.pixel).T)
     if distances.min(initial=np.inf) > (TOUCH_REACH if pointer.touch else REACH):
         return None
     return int(problem.ids[distances.argmin()])

@@ -211,8 +211,7 @@ class Result:
         """A linear model's w and b for each score, in the user's own units."""
         if self.model.weights is None:
             return None
-        weights = self.model.weights / self.problem.scaler.scale
-        return weights, self.model.intercepts - weights @ self.problem.scaler.offset
+        return self.problem.preparation.in_data_units(self.model.weights, self.model.intercepts)
 
     @property
     def excess(self) -> float | None:

@@ -4,6 +4,8 @@ A model of two features is drawn in their plane. Any other is drawn in the score
 across, where the separator and margins are exact for every kernel.
 """
 
+from weakref import WeakKeyDictionary
+
 import numpy as np
 
 from svmviz.analysis.projection import principal_component
@@ -31,15 +33,20 @@ SCALING_NOTES = {
 def places(problem: Problem, result: Result | None) -> Array:
     """Where the drawn rows stand in the picture."""
     if problem.is_plane:
-        return problem.X[problem.drawn]
+        return problem.points[problem.drawn]
     assert result
     thinned = problem.thinned
-    up = thinned.X if _is_line(problem) else principal_component(thinned.Z, thinned.key)
+    up = thinned.points if problem.is_line else _principal_component(thinned)
     return np.column_stack([result.f[problem.drawn], up])
 
 
-def _is_line(problem: Problem) -> bool:
-    return problem.X.shape[1:] == (1,)
+_components: WeakKeyDictionary[Problem, Array] = WeakKeyDictionary()
+
+
+def _principal_component(problem: Problem) -> Array:
+    if problem not in _components:
+        _components[problem] = principal_component(problem.Z)
+    return _components[problem]
 
 
 def home(
@@ -77,7 +84,7 @@ def decision_scene(
     else:
         field = _score_field(result, window, temperature)
         name = problem.classes[result.positive]
-        up = problem.feature_names[0] if _is_line(problem) else "First principal component"
+        up = problem.feature_names[0] if problem.is_line else "First principal component"
         titles = [f"Score f(x), positive for {name}", up]
     layers = [*field, *point_layers(problem, xy, result), *sign_layers(result, xy)]
     equal = problem.is_plane and problem.shared_unit

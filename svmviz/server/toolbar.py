@@ -10,7 +10,7 @@ from svmviz.server.upload_menu import upload_menu
 
 
 def toolbar(visit: Visit) -> None:
-    with st.container(horizontal=True, width="content", gap="xsmall", key="toolbar"):
+    with st.container(horizontal=True, horizontal_alignment="right", gap="xsmall", key="toolbar"):
         # Each menu is built only while it is open.
         for label, icon, menu in (
             ("Your data", ":material/upload:", upload_menu),

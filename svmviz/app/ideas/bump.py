@@ -29,11 +29,10 @@ NODES = 60  # of the 3-D surface, along each axis
 
 def panel(frame: Frame) -> Panel:
     problem, sigma = suitable(frame, pair=False), frame.settings(**FIXED).width
-    landmark = problem.X[chosen_row(frame, problem, partial(_most_central, problem))]
+    landmark = problem.points[chosen_row(frame, problem, partial(_most_central, problem))]
     others = problem.train_rows - 1
-    near = (
-        int((similarity(problem, problem.training[0], landmark, sigma) >= AT_ONE_SIGMA).sum()) - 1
-    )
+    heights = similarity(problem, problem.points[problem.is_train], landmark, sigma)
+    near = int((heights >= AT_ONE_SIGMA).sum()) - 1
     words = (
         "A landmark ℓ gives every point x a new feature, its similarity exp(−‖x − ℓ‖² / (2σ²)). "
         f"That is 1 at the landmark, {AT_ONE_SIGMA:.2f} one σ away and almost 0 beyond 3σ. "
@@ -72,7 +71,7 @@ def bump_scene(problem: Problem, landmark: Array, sigma: float, window: Window) 
             for level, radius in zip(SHADED_LEVELS, radii, strict=True)
         ),
         Line("One σ away", [landmark + circle], "accent", 2, "dash"),
-        *point_layers(problem, problem.X[problem.drawn], training_only=True),
+        *point_layers(problem, problem.points[problem.drawn], training_only=True),
         Marks("Landmark", landmark[None], "diamond", point_size(problem) + 16, width=2.5),
     ]
     title = f"Click a point to make it the landmark. {SCALING_NOTES[problem.scaler.method]}"
@@ -81,7 +80,7 @@ def bump_scene(problem: Problem, landmark: Array, sigma: float, window: Window) 
 
 def bump_figure(problem: Problem, landmark: Array, sigma: float, style: Style) -> Json:
     rows = problem.drawn[problem.is_train[problem.drawn]]
-    xy = problem.X[rows]
+    xy = problem.points[rows]
     floor = Window.around(xy, equal=problem.shared_unit, pixels=(1, 1)).axes(*problem.feature_names)
     grid = Grid(*map(_nodes_near, floor, landmark, sigma * problem.scaler.scale))
     heights = similarity(problem, grid.points, landmark, sigma).reshape(len(grid.ys), -1)

@@ -87,7 +87,7 @@ def first_bumps(model: Model, count: int) -> Model:
 def sum_figure(result: Result, style: Style) -> Json:
     """The surface f, its support vectors, and the line where it crosses zero."""
     problem, delta = result.problem, result.settings.delta
-    window = Window.around(problem.X[problem.drawn])
+    window = Window.around(problem.points[problem.drawn])
     left, right, bottom, top = window.bounds
     wanted = nodes_for(result.settings, problem.scaler, window.bounds, len(result.model.support))
     across, up = np.minimum(np.array(wanted) * 0.6, MOST_NODES).astype(int)
@@ -95,7 +95,7 @@ def sum_figure(result: Result, style: Style) -> Json:
     f = surface(result.model, problem.scaler, grid)[0]
     reach = delta * float(np.ceil(max(2, np.abs(f).max() / delta)))
     rows = problem.drawn[result.is_support[problem.drawn]]
-    xyz = np.column_stack([problem.X[rows], result.f[rows] + 2 * reach * space.HOVER])
+    xyz = np.column_stack([problem.points[rows], result.f[rows] + 2 * reach * space.HOVER])
     points, legend = space.dots(problem, rows, xyz, style)
     negative, positive = result.model.classes.tolist()
     colours = {-1.3 * delta: negative, 0: "grid", 1.3 * delta: positive}

@@ -9,7 +9,7 @@ from svmviz.app.blocks import Block, box, text
 from svmviz.app.frame import Frame
 from svmviz.app.plots import Pointer, figure_plot, picture
 from svmviz.app.state import State
-from svmviz.data.scaling import Scaler
+from svmviz.data.dataset import dense
 from svmviz.errors import UserError
 from svmviz.experiment.problem import Array, Problem
 from svmviz.experiment.result import Result
@@ -46,8 +46,7 @@ def as_seen(problem: Problem) -> Problem:
     names = problem.feature_names
     if problem.scaler.method != "none":
         names = [f"{name}, scaled" for name in names]
-    unscaled = Scaler.fit(problem.Z, "none")
-    return replace(problem, X=problem.Z, scaler=unscaled, feature_names=names, shared_unit=True)
+    return replace(problem.restated(dense(problem.Z), names), shared_unit=True)
 
 
 def chosen_row(frame: Frame, problem: Problem, otherwise: Callable[[Array], int]) -> int:
@@ -59,7 +58,7 @@ def chosen_row(frame: Frame, problem: Problem, otherwise: Callable[[Array], int]
 
 def choose_nearest(problem: Problem, window: Window, state: State, pointer: Pointer) -> State:
     rows = _drawn_training_rows(problem)
-    distances = np.hypot(*((problem.X[rows] - (pointer.x, pointer.y)) / window.pixel).T)
+    distances = np.hypot(*((problem.points[rows] - (pointer.x, pointer.y)) / window.pixel).T)
     return state.set("view", point=int(problem.row_numbers[rows[distances.argmin()]]))
 
 

@@ -15,7 +15,6 @@ from svmviz.app.layout import Panel
 from svmviz.app.plots import style_of
 from svmviz.app.readouts import warning
 from svmviz.app.training import result_for
-from svmviz.data.scaling import Scaler
 from svmviz.experiment.problem import Problem
 from svmviz.experiment.result import Result
 from svmviz.experiment.words import percent
@@ -62,10 +61,8 @@ def panel(frame: Frame) -> Panel:
 
 
 def _lifted(problem: Problem) -> Problem:
-    seen, X = as_seen(problem), lift(problem.Z)
-    names = [*seen.feature_names, "x₁² + x₂²"]
-    unscaled = Scaler.fit(X, "none")
-    return replace(seen, key=f"{problem.key} lifted", X=X, feature_names=names, scaler=unscaled)
+    seen = as_seen(problem)
+    return seen.restated(lift(seen.points), [*seen.feature_names, "x₁² + x₂²"])
 
 
 def lift(X: Array) -> Array:

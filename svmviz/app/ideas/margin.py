@@ -62,7 +62,7 @@ class Projection:
 
 def margin_home(result: Result, projection: Projection, pixels: tuple[float, float]) -> Window:
     """Shows the points, the origin and every foot."""
-    xy = result.problem.X[result.problem.drawn]
+    xy = result.problem.points[result.problem.drawn]
     feet = np.outer(xy @ projection.along, projection.along)
     return Window.around(np.vstack([xy, feet, ORIGIN]), equal=True, pixels=pixels)
 
@@ -135,7 +135,7 @@ def panel(frame: Frame) -> Panel:
     if model.norms[0] < SHORTEST_W * settings.delta:
         raise UserError("The best w here is zero, since no line helps. Choose other data.")
     row = chosen_row(frame, problem, partial(_clearest, result))
-    projection = Projection(model.parameters[0], float(model.intercepts[0]), problem.X[row])
+    projection = Projection(model.parameters[0], float(model.intercepts[0]), problem.points[row])
     words = (
         "With the linear kernel, w is at right angles to the separator, and a point x scores "
         "p‖w‖ + b, where p is how far x lies along w. Scores should reach ±δ, yet J wants w short, "
@@ -153,7 +153,7 @@ def panel(frame: Frame) -> Panel:
 
 def _clearest(result: Result, rows: Array) -> int:
     """A point far both along w and from it. The class means stand in for w, which moves."""
-    X, is_positive = result.problem.X[rows], result.problem.y[rows] == result.positive
+    X, is_positive = result.problem.points[rows], result.problem.y[rows] == result.positive
     across, up = X[is_positive].mean(axis=0) - X[~is_positive].mean(axis=0)
     return rows[np.argmax(is_positive * np.abs((X @ (across, up)) * (X @ (-up, across))))]
 
