@@ -1,62 +1,69 @@
-"""Mini-batch subgradient descent on J/m, or on J itself when the loss is a mean."""
+"""One step of mini-batch gradient descent.
 
-from collections.abc import Iterator
+It descends J/m = C · mean(loss) + (λ′/2) ‖w‖², where λ′ = λ/m. When the loss is already a mean, it
+descends J itself, and λ′ = λ.
+"""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from svmviz.model.objective import LOSSES
+from svmviz.model.losses import LOSSES
 from svmviz.model.settings import Settings
-from svmviz.model.spaces import Space
 
-MOMENTUM = 0.9
-
-
-def descend(
-    space: Space, labels: np.ndarray, settings: Settings
-) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """Yield (w, b) at the start and after each step. `labels` is ±1, (rows,) or (rows, k)."""
-    rng = np.random.default_rng(settings.random_state)
-    rows, size = len(labels), min(settings.batch_size, len(labels))
-    C, delta, pull = settings.C, settings.delta, LOSSES[settings.loss].pull
-    lam = settings.lam / rows if settings.reduction == "sum" else settings.lam
-    order = np.tile(rng.permutation(rows), 2)  # batches go round and round one shuffle
-    draw = rng.standard_normal if settings.start == "normal" else np.zeros
-    w, b = draw((space.size, *labels.shape[1:])), draw(labels.shape[1:])[()]
-    yield w, b
-    rates = _rates(space, order[: min(rows, 64)], lam, settings)
-    last_w, last_b = w, b
-    for step, (rate, b_rate) in enumerate(rates):
-        if settings.schedule == "decay":  # coast on a little before looking downhill
-            w, last_w = w + MOMENTUM * (w - last_w), w
-            b, last_b = b + MOMENTUM * (b - last_b), b
-        first = step * size % rows
-        batch = order[first : first + size]
-        y = labels[batch]
-        f = space.scores_at(batch, w) + b
-        pulls = y * pull(y * f, delta)  # for the hinge: y where y f < δ, else 0
-
-        # w ← w − η (λ w − C · mean(pull · φ(x)))
-        w = w * (1 - rate * lam)
-        space.add(w, batch, rate * C / size * pulls)
-        # b ← b + η C · mean(pull)
-        b = b + b_rate * C / size * np.add.reduce(pulls)
-        yield w, b
+if TYPE_CHECKING:
+    from svmviz.model.spaces import Space
 
 
-def _rates(
-    space: Space, sample: np.ndarray, lam: float, settings: Settings
-) -> Iterator[tuple[float, float]]:
-    """η for w and for b at each step."""
-    rates = np.full(settings.steps, float(settings.learning_rate))
-    if settings.schedule == "constant":
-        return zip(rates.tolist(), rates.tolist(), strict=True)
-    rates *= np.linspace(1, 0, settings.steps, endpoint=False) ** 2
-    # The score over which a row's pull fades; the logistic pull has slope 1/4 at most.
-    reach = settings.delta if settings.loss == "hinge" else 4.0
-    # A step at η = 1 shrinks w by the share `lam`, and moves f by about `push` reaches. The rate
-    # must be small against both. The constants were fitted on the built-in sets.
-    push = settings.C * np.sqrt(np.mean(space.block(sample, sample) ** 2)) / reach
-    w_rates = rates / (2 * lam + 0.3 * push**0.75 * lam**0.25 + 0.0008 * push)
-    w_rates /= 1 + w_rates * lam  # so that shrinking never overshoots zero
-    b_rates = 2 * rates * reach / settings.C
-    return zip(w_rates.tolist(), b_rates.tolist(), strict=True)
+@dataclass(slots=True)
+class Batch:
+    """A few training rows x. With a kernel φ(x) is never formed, so `space` works with it."""
+
+    space: "Space"
+    rows: np.ndarray
+    y: np.ndarray  # ±1, with a column for each class if there are over two
+    weights: np.ndarray | None  # 1 on average over all rows
+
+    def dot_phi(self, w: np.ndarray) -> np.ndarray:
+        """w·φ(x) for each row."""
+        return self.space.scores_at(self.rows, w)
+
+    def mean(self, values: np.ndarray) -> np.ndarray:
+        return np.add.reduce(self._shares(values))
+
+    def mean_times_phi(self, values: np.ndarray) -> np.ndarray:
+        """mean(value · φ(x))"""
+        total = np.zeros((self.space.size, *values.shape[1:]))
+        self.space.add(total, self.rows, self._shares(values))
+        return total
+
+    def _shares(self, values: np.ndarray) -> np.ndarray:
+        return (values if self.weights is None else self.weights * values) / len(values)
+
+
+class Gradient(NamedTuple):
+    w: np.ndarray
+    b: np.ndarray
+    violated: np.ndarray
+
+
+def gradient(
+    w: np.ndarray, b: np.ndarray, batch: Batch, lam: float, settings: Settings
+) -> Gradient:
+    C, y = settings.C, batch.y
+    f = batch.dot_phi(w) + b
+    # Under the hinge, 1 where y f < δ and 0 elsewhere. Logistic loss fades from 1 to 0.
+    violated = LOSSES[settings.loss].slope(y * f, settings.delta)
+
+    gradient_w = lam * w - C * batch.mean_times_phi(violated * y)
+    gradient_b = -C * batch.mean(violated * y)
+    return Gradient(gradient_w, gradient_b, violated)
+
+
+def step(
+    w: np.ndarray, b: np.ndarray, gradient: Gradient, learning_rate: float, learning_rate_b: float
+) -> tuple[np.ndarray, np.ndarray]:
+    w = w - learning_rate * gradient.w
+    b = b - learning_rate_b * gradient.b
+    return w, b

@@ -50,6 +50,7 @@ class SVM(ClassifierMixin, BaseEstimator):
         batch_size: int = Settings.batch_size,
         schedule: str = Settings.schedule,
         start: str = Settings.start,
+        class_weight: str = Settings.class_weight,
         random_state: int | None = Settings.random_state,
         probability: bool = False,
     ) -> None:
@@ -68,6 +69,7 @@ class SVM(ClassifierMixin, BaseEstimator):
         self.batch_size = batch_size
         self.schedule = schedule
         self.start = start
+        self.class_weight = class_weight
         self.random_state = random_state
         self.probability = probability
 

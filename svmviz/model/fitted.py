@@ -8,8 +8,10 @@ from numpy.typing import ArrayLike
 
 from svmviz.errors import UserError
 from svmviz.model.inputs import checked_rows
-from svmviz.model.kernels import axis_factors, blocks, expand
+from svmviz.model.kernels import Rows, blocks, expand, expand_on_grid, is_sparse
+from svmviz.model.schedule import Schedule
 from svmviz.model.settings import Settings
+from svmviz.model.strings import Substrings
 
 
 def decide(scores: np.ndarray) -> np.ndarray:
@@ -30,7 +32,24 @@ class Run:
     parameters: np.ndarray  # (r, k, p)
     intercepts: np.ndarray  # (r, k)
     train_scores: np.ndarray  # (r, m, k)
+    violated: np.ndarray  # (r, batch, k): see `batch`
+    labels: np.ndarray  # (m, k) ±1
+    schedule: Schedule
     diverged_at: int | None
+
+    def record_at(self, step: int) -> int:
+        """The last record that is not after `step`."""
+        return int(np.searchsorted(self.steps, step, side="right")) - 1
+
+    def batch(self, record: int) -> tuple[np.ndarray, np.ndarray]:
+        """The training rows of the step that led to a record, and (rows, k) which were violated.
+
+        That is as the step's gradient saw them: true where y f < δ or, under logistic loss, a
+        share from 0 to 1. The start has no rows.
+        """
+        step = int(self.steps[record])
+        size = self.schedule.batch_size if step else 0
+        return self.schedule.batch_at(step)[:size], self.violated[record, :size]
 
     def state(self, record: int) -> dict:
         """The fields of a `Model` that change from record to record."""
@@ -53,7 +72,7 @@ class Model:
     parameters: np.ndarray  # (k, p): a weight for each feature, or a coefficient for each centre
     intercepts: np.ndarray  # (k,)
     norms: np.ndarray  # (k,) ‖w‖
-    centres: np.ndarray | None  # None when linear
+    centres: Rows | None  # None when linear
     centre_rows: np.ndarray | None  # the training row of each centre
     train_scores: np.ndarray  # (m, k)
     loss_sum: float
@@ -75,18 +94,27 @@ class Model:
 
     @property
     def landmarks(self) -> np.ndarray | None:
-        return self.centre_rows if self.settings.kernel == "landmarks" else None
+        return self.centre_rows if self.settings.kernel_entry.on_landmarks else None
 
     @property
     def support(self) -> np.ndarray:
-        """The training rows with α > 0 for any class."""
-        return np.flatnonzero([] if self.alpha is None else self.alpha.any(axis=0))
+        """The training rows that are support vectors for any class."""
+        return np.flatnonzero(self.is_support.any(axis=0))
 
-    def scores(self, X: ArrayLike) -> np.ndarray:
+    @property
+    def is_support(self) -> np.ndarray:
+        """(k, m): where α > 0. Descent has no α, so its are the rows on or inside their margin."""
+        if self.alpha is not None:
+            return self.alpha > 0
+        if self.run is not None and self.settings.has_margin:
+            return (self.run.labels * self.train_scores <= self.settings.delta).T
+        return np.zeros(self.train_scores.T.shape, dtype=bool)
+
+    def scores(self, X: Rows) -> np.ndarray:
         """f for each row, shape (rows, k)."""
         return self._evaluate(self._rows(X), self.parameters[None], self.intercepts[None])[0]
 
-    def predict(self, X: ArrayLike) -> np.ndarray:
+    def predict(self, X: Rows) -> np.ndarray:
         return self.classes[decide(self.scores(X))]
 
     def surface(self, xs: ArrayLike, ys: ArrayLike) -> np.ndarray:
@@ -101,52 +129,52 @@ class Model:
             w = self.parameters[:, :, None, None]
             sums = w[:, 0] * xs + w[:, 1] * ys[:, None]
         else:
-            factors = axis_factors(xs, ys, self.centres, self.settings)
-            sums = np.array(
-                [sum((up.T * row) @ across for across, up in factors) for row in self.parameters]
-            )
+            sums = expand_on_grid(xs, ys, self.centres, self.parameters, self.settings)
         return sums + self.intercepts[:, None, None]
 
     def at(self, record: int) -> "Model":
         """The model as it was at one record of its run."""
         return replace(self, **self._recorded().state(record))
 
-    def scores_over_time(self, X: ArrayLike) -> np.ndarray:
+    def scores_over_time(self, X: Rows) -> np.ndarray:
         """f at every record, shape (r, rows, k)."""
         run = self._recorded()
         return self._evaluate(self._rows(X), run.parameters, run.intercepts)
 
-    def predictions_over_time(self, X: ArrayLike) -> np.ndarray:
+    def predictions_over_time(self, X: Rows) -> np.ndarray:
         """Class indices at every record, shape (r, rows)."""
         X = self._rows(X)
-        parts = blocks(len(X), self._recorded().intercepts.size)
-        return np.hstack([decide(self.scores_over_time(X[rows])) for rows in parts])
+        chunks = blocks(X.shape[0], self._recorded().intercepts.size)
+        return np.hstack([decide(self.scores_over_time(X[rows])) for rows in chunks])
 
     def _recorded(self) -> Run:
         if self.run is None:
             raise UserError("Only descent records its path.")
         return self.run
 
-    def _rows(self, data: ArrayLike) -> np.ndarray:
+    def _rows(self, data: Rows) -> Rows:
         X = checked_rows(data, self.settings)
         known = self.parameters if self.centres is None else self.centres
         if X.shape[1:] != known.shape[1:]:
-            raise UserError(f"The model takes {known.shape[1]} features, not {X.shape[1]}.")
+            takes, given = (f"{A.shape[1]} features" if A.ndim > 1 else "text" for A in (known, X))
+            raise UserError(f"The model takes {takes}, not {given.removesuffix(' features')}.")
+        if not self.settings.kernel_entry.non_negative:
+            return X
         # Test rows and plot edges may fall just outside the range that training was scaled to.
-        return np.maximum(X, 0) if self.settings.kernel == "chi2" else X
+        return X.maximum(0) if is_sparse(X) else np.maximum(X, 0)
 
     def _evaluate(
-        self, X: np.ndarray, parameters: np.ndarray, intercepts: np.ndarray
+        self, X: Rows, parameters: np.ndarray, intercepts: np.ndarray
     ) -> np.ndarray:
         """Scores (r, rows, k) under r sets of parameters (r, k, p) on this model's centres."""
         columns = parameters.reshape(intercepts.size, -1).T
         sums = (
             X @ columns if self.centres is None else expand(X, self.centres, columns, self.settings)
         )
-        return (sums.reshape(len(X), *intercepts.shape) + intercepts).swapaxes(0, 1)
+        return (sums.reshape(X.shape[0], *intercepts.shape) + intercepts).swapaxes(0, 1)
 
 
-def scores_of(models: Sequence[Model], X: ArrayLike) -> np.ndarray:
+def scores_of(models: Sequence[Model], X: Rows) -> np.ndarray:
     """Scores (models, rows, k) of models that share their training rows and kernel."""
     first = models[0]
     intercepts = np.stack([model.intercepts for model in models])
@@ -156,8 +184,37 @@ def scores_of(models: Sequence[Model], X: ArrayLike) -> np.ndarray:
     # Spread each model's coefficients over the union of all the centres.
     rows = np.concatenate([np.asarray(model.centre_rows) for model in models])
     union, positions = np.unique(rows, return_index=True)
-    centres = np.concatenate([np.asarray(model.centres) for model in models])[positions]
+    centres = _stacked([model.centres for model in models])[positions]
     parameters = np.zeros((*intercepts.shape, len(union)))
     for spread, model in zip(parameters, models, strict=True):
         spread[:, np.searchsorted(union, np.asarray(model.centre_rows))] = model.parameters
     return replace(first, centres=centres)._evaluate(first._rows(X), parameters, intercepts)
+
+
+def heaviest_weights(
+    model: Model, names: Sequence[str], column: int = 0, count: int = 10
+) -> list[tuple[str, float]]:
+    """The largest weights by size in one score, of the named features or of a text's substrings.
+
+    They are the weights of the features as the model sees them, after any scaling, so they can be
+    compared. The list is empty for a model that weighs neither.
+    """
+    named: Sequence[str] | Substrings
+    if model.centres is None:
+        weights, named = model.parameters[column], names
+    elif (text_features := model.settings.kernel_entry.text_features) is not None:
+        arguments = model.settings.kernel_entry.arguments(model.settings)
+        features, named = text_features(model.centres, **arguments)
+        weights = features.T @ model.parameters[column]
+    else:
+        return []
+    heaviest = np.argsort(-np.abs(weights), kind="stable")[:count]
+    return [(named[index], float(weights[index])) for index in heaviest if weights[index]]
+
+
+def _stacked(row_sets: list[Rows]) -> Rows:
+    if not is_sparse(row_sets[0]):
+        return np.concatenate(row_sets)
+    from scipy.sparse import vstack
+
+    return vstack(row_sets, format="csr")

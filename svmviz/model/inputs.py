@@ -1,12 +1,16 @@
 """What the trainers and models accept, and one-line refusals of the rest."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import ArrayLike
 
 from svmviz.errors import UserError
-from svmviz.model.settings import KERNELS, Settings
+from svmviz.model.kernels import MAX_KERNEL_ROWS, Rows, dense, is_sparse, row_squares
+from svmviz.model.settings import Settings
 
-MAX_KERNEL_ROWS = 20_000
+__all__ = ["MAX_KERNEL_ROWS"]
+
 MAX_LANDMARKS = 1_000
 LANDMARK_CELLS = 25_000_000  # rows × landmarks, unless more are asked for
 MAX_STEPS = 1_000_000
@@ -16,40 +20,62 @@ def is_text(X: np.ndarray) -> bool:
     return X.dtype.kind in "UOT" and X.size > 0 and all(isinstance(x, str) for x in X.flat)
 
 
-def checked_rows(data: ArrayLike, settings: Settings) -> np.ndarray:
-    """`data` as the kernel needs it: floats (rows, features), or one string a row."""
-    if hasattr(data, "toarray"):
-        raise UserError("Sparse data is not supported: convert it with .toarray().")
-    X = np.asarray(data, dtype=object if settings.kernel == "string" else None)
-    if settings.kernel == "string":
-        if X.size and (not is_text(X) or X.shape[1:] not in ((), (1,))):
-            raise UserError("The string kernel needs one text a row: choose another kernel.")
-        return X.ravel()
-    if is_text(X):
-        name = KERNELS[settings.kernel]
-        raise UserError(f"The {name} kernel needs numbers: for text, use the string kernel.")
-    try:
-        X = X.astype(float, copy=False)
-    except (TypeError, ValueError) as error:
-        raise UserError(f"The features must be numbers, with no gaps ({error}).") from None
+def checked_rows(data: Any, settings: Settings) -> Rows:
+    """`data` as the kernel needs it: floats (rows, features), dense or CSR, or one string a row."""
+    kernel = settings.kernel_entry
+    if kernel.reads_text or (kernel.input == "any" and _are_texts(data)):
+        if not _are_texts(data):
+            raise UserError(
+                f"The {kernel.title.lower()} kernel needs one text a row: choose another kernel."
+            )
+        return np.asarray(data, dtype=object).ravel()
+    X = _sparse_floats(data) if is_sparse(data) else _dense_floats(data, kernel.title)
     if X.ndim != 2 or not X.shape[1]:
         raise UserError(f"X must have the shape (rows, features), not {X.shape}.")
-    largest = np.maximum(X.max(initial=0), -X.min(initial=0))
+    values = X.data if is_sparse(X) else X
+    largest = np.maximum(values.max(initial=0), -values.min(initial=0))
     if not np.isfinite(largest):
         raise UserError("The features hold NaN or infinite values.")
-    degree = settings.degree if settings.kernel == "polynomial" else 1
-    if largest > 1e50 ** (1 / degree):
-        cure = "scale them, or lower the degree" if degree > 1 else "scale them"
+    if largest > kernel.largest_value(**kernel.arguments(settings)):
+        cure = "scale them" + ", or lower the degree" * ("degree" in kernel.parameters)
         raise UserError(f"Features as large as {largest:.3g} overflow the kernel: {cure}.")
     return X
 
 
-def check_domain(X: np.ndarray, settings: Settings) -> None:
+def _are_texts(data: Any) -> bool:
+    if is_sparse(data) or (isinstance(data, np.ndarray) and data.dtype.kind == "f" and data.size):
+        return False
+    X = np.asarray(data, dtype=object)
+    return X.shape[1:] in ((), (1,)) and (not X.size or is_text(X))
+
+
+def _dense_floats(data: ArrayLike, title: str) -> np.ndarray:
+    X = np.asarray(data)
+    if is_text(X):
+        raise UserError(f"The {title} kernel needs numbers: for text, use the string kernel.")
+    try:
+        return X.astype(float, copy=False)
+    except (TypeError, ValueError) as error:
+        raise UserError(f"The features must be numbers, with no gaps ({error}).") from None
+
+
+def _sparse_floats(data: Any) -> Rows:
+    from scipy.sparse import csr_array
+
+    X = csr_array(data, dtype=float)
+    if not X.has_canonical_format:
+        X = X.copy()
+        X.sum_duplicates()
+    return X
+
+
+def check_domain(X: Rows, settings: Settings) -> None:
     """Refuse to train where the kernel is undefined, or out of reach of memory or precision."""
-    if settings.kernel not in ("linear", "landmarks") and len(X) > MAX_KERNEL_ROWS:
-        instead = "a sample" if settings.kernel == "string" else "the landmarks or linear kernel"
+    kernel, rows = settings.kernel_entry, X.shape[0]
+    if kernel.max_rows is not None and rows > kernel.max_rows:
+        instead = "a sample" if X.ndim == 1 else "the landmarks or linear kernel"
         raise UserError(
-            f"A full kernel takes at most {MAX_KERNEL_ROWS:,} training rows, not {len(X):,}: "
+            f"A full kernel takes at most {kernel.max_rows:,} training rows, not {rows:,}: "
             f"use {instead}."
         )
     for name in ("C", "lam", "delta", "sigma"):
@@ -57,16 +83,15 @@ def check_domain(X: np.ndarray, settings: Settings) -> None:
             raise UserError(f"{name} must be between 1e-15 and 1e15, not {value}.")
     if settings.trainer == "descent" and settings.steps > MAX_STEPS:
         raise UserError(f"steps must be at most {MAX_STEPS:,}, not {settings.steps:,}.")
-    if settings.kernel == "polynomial" and settings.degree * np.log10(X.shape[1] + 1) > 40:
-        raise UserError(f"Degree {settings.degree} overflows the kernel: lower it.")
-    if settings.kernel == "string" and max(map(len, X)) < settings.degree:
-        raise UserError(f"No text has a substring of {settings.degree} letters: lower the degree.")
+    kernel.check(X, **kernel.arguments(settings))
     check_signs(X, settings)
 
 
-def check_signs(X: np.ndarray, settings: Settings) -> None:
-    if settings.kernel == "chi2" and X.min() < 0:
-        raise UserError("Negative values in data: scale features to [0, 1] for the chi2 kernel.")
+def check_signs(X: Rows, settings: Settings) -> None:
+    if settings.kernel_entry.non_negative and X.min() < 0:
+        raise UserError(
+            f"Negative values in data: scale features to [0, 1] for the {settings.kernel} kernel."
+        )
 
 
 def check_labels(y: np.ndarray) -> None:
@@ -93,24 +118,63 @@ def encode(labels: ArrayLike, rows: int) -> tuple[np.ndarray, np.ndarray]:
     return classes, np.where(indices == positives[:, None], 1.0, -1.0)
 
 
-def choose_landmarks(X: np.ndarray, settings: Settings) -> np.ndarray:
+def checked_weights(sample_weight: ArrayLike | None, rows: int) -> np.ndarray | None:
+    """One weight of 0 or more for each row. A single number stands for them all."""
+    if sample_weight is None:
+        return None
+    try:
+        weights = np.array(sample_weight, dtype=float)
+    except (TypeError, ValueError):
+        raise UserError("sample_weight must hold numbers.") from None
+    if weights.shape not in ((), (rows,)):
+        raise UserError(
+            f"sample_weight must hold one weight for each of {rows:,} rows, "
+            f"not shape {weights.shape}."
+        )
+    if not np.isfinite(weights).all() or (weights < 0).any():
+        raise UserError("Every weight must be a finite number of 0 or more.")
+    if not weights.any():
+        raise UserError("Every weight is zero: at least one must be above zero.")
+    return np.full(rows, weights)
+
+
+def row_weights(
+    labels: ArrayLike, settings: Settings, sample_weight: ArrayLike | None = None
+) -> np.ndarray | None:
+    """What each row's loss is multiplied by, or None if all count alike.
+
+    As in `SVC`, balanced weights go by how many rows a class has, whatever their own weights.
+    """
+    y = np.asarray(labels)
+    weights = checked_weights(sample_weight, len(y))
+    if settings.class_weight == "none":
+        return weights
+    _, indices, counts = np.unique(y, return_inverse=True, return_counts=True)
+    balanced = (len(y) / (len(counts) * counts))[indices]
+    return balanced if weights is None else balanced * weights
+
+
+def choose_landmarks(X: Rows, settings: Settings) -> np.ndarray:
     """Which training rows X serve as landmarks. A larger choice contains each smaller one."""
-    count = settings.n_landmarks or min(MAX_LANDMARKS, max(LANDMARK_CELLS // len(X), 1))
+    rows = X.shape[0]
+    count = settings.n_landmarks or min(MAX_LANDMARKS, max(LANDMARK_CELLS // rows, 1))
     if count > MAX_LANDMARKS:
         raise UserError(f"n_landmarks must be at most {MAX_LANDMARKS:,}, not {count:,}.")
     rng = np.random.default_rng(settings.random_state)
-    pool = rng.permutation(len(X))[:MAX_LANDMARKS]
+    pool = rng.permutation(rows)[:MAX_LANDMARKS]
     return np.sort(pool if count >= len(pool) else pool[_spread_out(X[pool], count, rng)])
 
 
-def _spread_out(X: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray:
+def _spread_out(X: Rows, count: int, rng: np.random.Generator) -> np.ndarray:
     """k-means++ seeding: the further a row is from those chosen, the likelier it is next."""
-    X = X - X[0]
-    squares = np.einsum("ij,ij->i", X, X)
-    distances = np.full(len(X), np.inf)
-    chosen, row = np.zeros(len(X), dtype=bool), 0
+    X = X if is_sparse(X) else X - X[0]
+    squares = row_squares(X)
+    distances = np.full(len(squares), np.inf)
+    chosen, row = np.zeros(len(squares), dtype=bool), 0
     for _ in range(count):
         chosen[row] = True
-        distances = np.minimum(distances, squares - 2 * (X @ X[row]) + squares[row])
-        row = int(np.where(chosen, -np.inf, distances / rng.exponential(size=len(X))).argmax())
+        products = X @ dense(X[row : row + 1])[0]
+        distances = np.minimum(distances, squares - 2 * products + squares[row])
+        priorities = distances / rng.exponential(size=len(squares))
+        row = int(np.where(chosen, -np.inf, priorities).argmax())
     return chosen

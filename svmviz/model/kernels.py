@@ -1,114 +1,340 @@
-"""The kernels: k(a, b) for every row a of A and b of B."""
+"""The table of kernels. Everything that svmviz knows of a kernel is in its entry.
+
+A kernel's function takes two sets of rows and its parameters by name, and returns k(a, b) for every
+row a of A and b of B.
+"""
 
 import math
 from collections.abc import Callable, Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
-from svmviz.model.settings import Settings
+from svmviz.errors import UserError
 from svmviz.model.spec import AUTO
-from svmviz.model.strings import shared_features
+from svmviz.model.strings import SparseRows, Substrings, shared_features, substring_features
 
+if TYPE_CHECKING:
+    from svmviz.model.settings import Settings
+
+Rows = Any  # floats (rows, features), dense or in SciPy's CSR form; or one string a row
+Factors = list[tuple[np.ndarray, np.ndarray]]
+
+MAX_KERNEL_ROWS = 20_000
 BLOCK_ENTRIES = 2**18  # small enough to stay in the processor's cache
+DENSE_ENTRIES = 2**22  # the most that sparse rows are written out to at a time
 LEAST_EXPONENT = -100.0  # smaller values change no sum, and their products underflow slowly
+FAR = 1e6  # a ‖a‖²/2σ² beyond which a·b − ‖a‖²/2 − ‖b‖²/2 loses its digits
 
 
-def linear(A: np.ndarray, B: np.ndarray, settings: Settings) -> np.ndarray:
-    return A @ B.T
+def linear(A: Rows, B: Rows) -> np.ndarray:
+    if not is_sparse(B):
+        return A @ B.T
+    if is_sparse(A) and math.prod(B.shape) <= DENSE_ENTRIES:  # quicker than two sparse factors
+        return A @ B.T.toarray(order="C")
+    return dense(A @ B.T)
 
 
-def polynomial(A: np.ndarray, B: np.ndarray, settings: Settings) -> np.ndarray:
-    return power(A @ B.T + 1, settings.degree)
+def polynomial(A: Rows, B: Rows, degree: int) -> np.ndarray:
+    return _power(linear(A, B) + 1, degree)
 
 
-def gaussian(A: np.ndarray, B: np.ndarray, settings: Settings) -> np.ndarray:
-    a, b = (A - B[0]) / settings.width, (B - B[0]) / settings.width
-    half_a, half_b = np.einsum("ij,ij->i", a, a) / 2, np.einsum("ij,ij->i", b, b) / 2
-    if half_b.max() > 1e6:  # a·b − a²/2 − b²/2 would lose its digits
-        from scipy.spatial.distance import cdist
-
-        return decay(-settings.gamma * cdist(A, B, "sqeuclidean"))
-    left, right = np.ones((len(a), a.shape[1] + 2)), np.ones((a.shape[1] + 2, len(b)))
-    left[:, :-2], left[:, -2], right[:-2], right[-1] = a, -half_a, b.T, -half_b
-    exponents = left @ right
-    if 2 * (half_a.max() + half_b.max()) < -LEAST_EXPONENT:  # all too close to need clipping
+def gaussian(A: Rows, B: Rows, sigma: float) -> np.ndarray:
+    sparse = is_sparse(A) or is_sparse(B)
+    a, b = (A / sigma, B / sigma) if sparse else ((A - B[0]) / sigma, (B - B[0]) / sigma)
+    half_a, half_b = row_squares(a) / 2, row_squares(b) / 2
+    if sparse:
+        exponents = linear(a, b)
+        exponents -= half_a[:, None]
+        exponents -= half_b
+    else:
+        left, right = np.ones((len(a), a.shape[1] + 2)), np.ones((a.shape[1] + 2, len(b)))
+        left[:, :-2], left[:, -2], right[:-2], right[-1] = a, -half_a, b.T, -half_b
+        exponents = left @ right
+    largest = half_a.max() + half_b.max()
+    if 2 * largest < -LEAST_EXPONENT:  # all too close to need clipping
         return np.exp(exponents, out=exponents)
-    return decay(exponents)
+    if half_b.max() > FAR:  # only close pairs matter, and their differences keep the digits
+        i, j = np.nonzero(exponents > LEAST_EXPONENT - 1e-12 * largest)
+        for pairs in blocks(len(i), A.shape[1]):
+            differences = (A[i[pairs]] - B[j[pairs]]) / sigma
+            exponents[i[pairs], j[pairs]] = -row_squares(differences) / 2
+    return _exp(exponents)
 
 
-def chi2(A: np.ndarray, B: np.ndarray, settings: Settings) -> np.ndarray:
+def chi2(A: Rows, B: Rows, sigma: float) -> np.ndarray:
     # (a − b)² / (a + b) = a + b − 4 / (1/a + 1/b), whose last term is 0 where a or b is.
+    overlaps = np.zeros((A.shape[0], B.shape[0]))
     with np.errstate(divide="ignore", over="ignore"):
-        over_A, over_B = 1 / np.abs(A), np.ascontiguousarray(1 / np.abs(B.T))
-        overlaps = np.zeros((len(A), len(B)))
-        for rows in blocks(len(A), len(B)):
-            block = overlaps[rows]
-            for a, b in zip(over_A[rows].T, over_B, strict=True):
-                used = np.flatnonzero(a < np.inf)
-                some = used if 2 * len(used) < len(a) else slice(None)
-                block[some] += 4 / (a[some, None] + b)
-    return decay(-settings.gamma * (A.sum(axis=1)[:, None] + B.sum(axis=1) - overlaps))
+        if is_sparse(A) and is_sparse(B):
+            for (i, a), (j, b) in zip(_columns(A), _columns(B), strict=True):
+                if len(i) and len(j):
+                    overlaps[i[:, None], j] += 4 / (1 / a[:, None] + 1 / b)
+        else:
+            over_B = np.ascontiguousarray(1 / np.abs(dense(B).T))
+            for rows in blocks(*overlaps.shape):
+                block = overlaps[rows]
+                for a, b in zip(1 / np.abs(dense(A[rows]).T), over_B, strict=True):
+                    used = np.flatnonzero(a < np.inf)
+                    some = used if 2 * len(used) < len(a) else slice(None)
+                    block[some] += 4 / (a[some, None] + b)
+    return _exp((overlaps - A.sum(axis=1)[:, None] - B.sum(axis=1)) / (2 * sigma**2))
 
 
-def string(A: np.ndarray, B: np.ndarray, settings: Settings) -> np.ndarray:
-    a, b = shared_features(A, B, settings.degree)
-    return (a @ b.T).toarray()
+def string(A: np.ndarray, B: np.ndarray, degree: int) -> np.ndarray:
+    a, b = shared_features(A, B, degree)
+    return a @ b.T
 
 
-GRAMS: dict[str, Callable[[np.ndarray, np.ndarray, Settings], np.ndarray]] = {
-    "linear": linear,
-    "gaussian": gaussian,
-    "polynomial": polynomial,
-    "chi2": chi2,
-    "string": string,
-    "landmarks": gaussian,  # a point's similarity to a landmark
+def total_variance(X: Rows, shares: np.ndarray) -> float:
+    """Features × the variance of all values: the 1/γ that SVC's gamma="scale" takes."""
+    features = X.shape[1]
+    mean = (shares @ X).sum() / features
+    if is_sparse(X):
+        return shares @ row_squares(X) - features * mean**2
+    return sum(shares[rows] @ row_squares(X[rows] - mean) for rows in blocks(*X.shape))
+
+
+def chi2_variance(X: Rows, shares: np.ndarray) -> float:
+    """The mean chi-square distance of a row from the mean row, doubled.
+
+    So a typical pair of rows has a kernel value well inside (0, 1), as under the Gaussian's σ.
+    """
+    mean = shares @ X
+    rows, columns = X.nonzero()
+    x, centre = np.abs(X[rows, columns]), np.abs(mean[columns])
+    # A zero lies its column's mean away from that mean.
+    return 2 * (mean.sum() + shares[rows] @ ((x - centre) ** 2 / (x + centre) - centre))
+
+
+def _product_of_axes(function: Callable[..., np.ndarray]) -> Callable[..., Factors]:
+    """For the exponential of a sum over the features, which is a product over them."""
+
+    def factors(centres: np.ndarray, xs: np.ndarray, ys: np.ndarray, sigma: float) -> Factors:
+        u, v = centres[:, :1], centres[:, 1:]
+        return [(function(u, xs[:, None], sigma), function(v, ys[:, None], sigma))]
+
+    return factors
+
+
+def _binomial_terms(centres: np.ndarray, xs: np.ndarray, ys: np.ndarray, degree: int) -> Factors:
+    across, up = centres[:, :1] * xs + 1, centres[:, 1:] * ys
+    return [
+        (math.comb(degree, j) * _power(across, degree - j), _power(up, j))
+        for j in range(degree + 1)
+    ]
+
+
+def _check_power(X: Rows, degree: int) -> None:
+    if degree * math.log10(X.shape[1] + 1) > 40:
+        raise UserError(f"Degree {degree} overflows the kernel: lower it.")
+
+
+def _check_lengths(X: np.ndarray, degree: int) -> None:
+    if max(map(len, X)) < degree:
+        raise UserError(f"No text has a substring of {degree} letters: lower the degree.")
+
+
+def _gamma(sigma: float) -> float:
+    return 1 / (2 * sigma**2)
+
+
+@dataclass(frozen=True)
+class Kernel:
+    """Only a title, a function and its parameters are needed: every default is right, if slower.
+
+    The optional functions take the same parameters by name, after the arguments shown.
+    """
+
+    title: str
+    function: Callable[..., np.ndarray]
+    parameters: tuple[str, ...] = ()  # the settings that it takes
+    input: Literal["numbers", "non-negative", "text", "any"] = "numbers"
+    takes_sparse: bool = False  # otherwise it is handed dense rows, a block at a time
+
+    is_linear: bool = False  # the model is a weight for each feature
+    on_landmarks: bool = False  # the model is linear in a row's similarities to a few landmarks
+    # (texts) → sparse rows whose products are the kernel, and the names of their columns
+    text_features: Callable[..., tuple[SparseRows, Substrings]] | None = None
+
+    max_rows: int | None = MAX_KERNEL_ROWS
+    largest_value: Callable[..., float] = lambda **_: 1e50  # of a feature
+    check: Callable[..., None] = lambda X, **_: None  # (training rows) raises UserError
+    # (rows, each row's share) → the automatic 2σ²
+    variance: Callable[[Rows, np.ndarray], float] = total_variance
+
+    # () → the arguments that name it to scikit-learn's `pairwise_kernels`, and with `in_libsvm`
+    # to `SVC`. Without them, an exported script imports `function` from svmviz.
+    sklearn: Callable[..., dict[str, Any]] | None = None
+    in_libsvm: bool = False
+    # (centres, xs, ys) → pairs such that k(centre c, (x, y)) = Σ across[c, x] · up[c, y]. With
+    # them a whole grid costs a matrix product, and not a kernel value a node and centre.
+    axis_factors: Callable[..., Factors] | None = None
+
+    @property
+    def has_width(self) -> bool:
+        return "sigma" in self.parameters
+
+    @property
+    def has_weights(self) -> bool:
+        """Whether w is a short list of weights, and not a coefficient for each training row."""
+        return self.is_linear or self.on_landmarks
+
+    @property
+    def is_gaussian(self) -> bool:
+        return self.function is gaussian
+
+    @property
+    def reads_text(self) -> bool:
+        return self.input == "text"
+
+    @property
+    def non_negative(self) -> bool:
+        return self.input == "non-negative"
+
+    def arguments(self, settings: "Settings") -> dict[str, Any]:
+        return {name: getattr(settings, name) for name in self.parameters}
+
+    def svc(self, settings: "Settings") -> dict[str, Any] | None:
+        """The kernel's arguments to `SVC`, or None if libsvm does not know it."""
+        return self.sklearn(**self.arguments(settings)) if self.sklearn and self.in_libsvm else None
+
+    def features(self, X: Rows, settings: "Settings") -> SparseRows | None:
+        return self.text_features(X, **self.arguments(settings))[0] if self.text_features else None
+
+
+GAUSSIAN = Kernel(
+    "Gaussian",
+    gaussian,
+    ("sigma",),
+    takes_sparse=True,
+    sklearn=lambda sigma: {"kernel": "rbf", "gamma": _gamma(sigma)},
+    in_libsvm=True,
+    axis_factors=_product_of_axes(gaussian),
+)
+KERNELS = {
+    "linear": Kernel(
+        "Linear",
+        linear,
+        takes_sparse=True,
+        is_linear=True,
+        max_rows=None,
+        sklearn=lambda: {"kernel": "linear"},
+        in_libsvm=True,
+    ),
+    "gaussian": GAUSSIAN,
+    "polynomial": Kernel(
+        "Polynomial",
+        polynomial,
+        ("degree",),
+        takes_sparse=True,
+        largest_value=lambda degree: 1e50 ** (1 / degree),
+        check=_check_power,
+        sklearn=lambda degree: {"kernel": "poly", "degree": degree, "gamma": 1, "coef0": 1},
+        in_libsvm=True,
+        axis_factors=_binomial_terms,
+    ),
+    "chi2": Kernel(
+        "Chi-square",
+        chi2,
+        ("sigma",),
+        input="non-negative",
+        takes_sparse=True,
+        variance=chi2_variance,
+        sklearn=lambda sigma: {"kernel": "chi2", "gamma": _gamma(sigma)},
+        axis_factors=_product_of_axes(chi2),
+    ),
+    "string": Kernel(
+        "String",
+        string,
+        ("degree",),
+        input="text",
+        text_features=lambda texts, degree: substring_features(texts, degree),
+        check=_check_lengths,
+    ),
+    "landmarks": replace(GAUSSIAN, title="Landmarks", on_landmarks=True, max_rows=None),
 }
+# The first choices: for a straight separator, for a curved one, and for text.
+STRAIGHT, CURVED, FOR_TEXT = "linear", "gaussian", "string"
 
 
-def gram(A: np.ndarray, B: np.ndarray, settings: Settings) -> np.ndarray:
-    """The kernel's values, shape (len(A), len(B))."""
-    if not len(A) or not len(B):
-        return np.zeros((len(A), len(B)))
-    return GRAMS[settings.kernel](A, B, settings)
+def entry_for(kernel: str | Callable[[Rows, Rows], Any]) -> Kernel:
+    """The table's entry, or one made for a user's function of (A, B)."""
+    if isinstance(kernel, str):
+        return KERNELS[kernel]
+
+    def checked(A: Rows, B: Rows) -> np.ndarray:
+        # A copy, because the trainers write into the matrix, which the function may have kept.
+        values, shape = np.array(dense(kernel(A, B)), dtype=float), (A.shape[0], B.shape[0])
+        if values.shape != shape:
+            raise UserError(f"The kernel must return a matrix of {shape}, not {values.shape}.")
+        if not np.isfinite(values).all():
+            raise UserError("The kernel returned NaN or infinite values.")
+        return values
+
+    return Kernel("Custom", checked, input="any", takes_sparse=True)
 
 
-def with_sigma(settings: Settings, X: np.ndarray) -> Settings:
-    """An automatic σ becomes the width that SVC's gamma="scale" gives on these rows."""
+def gram(A: Rows, B: Rows, settings: "Settings") -> np.ndarray:
+    """The kernel's values, with a row for each of A and a column for each of B."""
+    kernel, shape = settings.kernel_entry, (A.shape[0], B.shape[0])
+    arguments = kernel.arguments(settings)
+    if 0 in shape:
+        return np.zeros(shape)
+    if kernel.takes_sparse or not (is_sparse(A) or is_sparse(B)):
+        return kernel.function(A, B, **arguments)
+    height = max(1, DENSE_ENTRIES // A.shape[1])
+    values = np.empty(shape)
+    for i in range(0, shape[0], height):
+        for j in range(0, shape[1], height):
+            a, b = dense(A[i : i + height]), dense(B[j : j + height])
+            values[i : i + height, j : j + height] = kernel.function(a, b, **arguments)
+    return values
+
+
+def expand(X: Rows, centres: Rows, coefficients: np.ndarray, settings: "Settings") -> np.ndarray:
+    """Σ coefficient · k(x, centre) for each row x, without holding the whole kernel matrix."""
+    kernel, rows, count = settings.kernel_entry, X.shape[0], centres.shape[0]
+    if kernel.text_features:
+        both, _ = kernel.text_features(np.concatenate([X, centres]), **kernel.arguments(settings))
+        x, c = both[:rows], both[rows:]
+        if coefficients.size > 16 * count and rows * count <= DENSE_ENTRIES:  # a whole replay
+            return (x @ c.T) @ coefficients
+        return x @ (c.T @ coefficients)
+    return np.concatenate(
+        [gram(X[part], centres, settings) @ coefficients for part in blocks(rows, count)]
+    )
+
+
+def expand_on_grid(
+    xs: np.ndarray, ys: np.ndarray, centres: Rows, coefficients: np.ndarray, settings: "Settings"
+) -> np.ndarray:
+    """As `expand` at every node, for coefficients (k, centres). The shape is (k, ys, xs)."""
+    kernel, centres = settings.kernel_entry, dense(centres)
+    if kernel.non_negative:  # as for rows, a plot's edge may fall below 0
+        xs, ys = xs.clip(min=0), ys.clip(min=0)
+    if kernel.axis_factors and len(centres) and len(xs) and len(ys):
+        factors = kernel.axis_factors(centres, xs, ys, **kernel.arguments(settings))
+        return np.array(
+            [sum((up.T * row) @ across for across, up in factors) for row in coefficients]
+        )
+    nodes = np.stack(np.meshgrid(xs, ys), axis=-1).reshape(-1, 2)
+    sums = expand(nodes, centres, coefficients.T, settings)
+    return sums.T.reshape(len(coefficients), len(ys), len(xs))
+
+
+def with_sigma(settings: "Settings", X: Rows, row_weights: np.ndarray | None = None) -> "Settings":
+    """An automatic σ becomes the width that suits these rows, each counted by its weight."""
     if settings.sigma != AUTO:
         return settings
-    variance = X.shape[1] * X.var() if X.ndim == 2 and len(X) else 0
-    return replace(settings, sigma=math.sqrt((variance or 1) / 2))
-
-
-def axis_factors(
-    xs: np.ndarray, ys: np.ndarray, centres: np.ndarray, settings: Settings
-) -> list[tuple[np.ndarray, np.ndarray]]:
-    """Pairs (across, up) such that k(centre c, (x, y)) = Σ across[c, x] · up[c, y].
-
-    With them a whole grid costs a matrix product, and not a kernel value a node and centre.
-    """
-    u, v, xs, ys = centres[:, :1], centres[:, 1:], xs[:, None], ys[:, None]
-    if settings.kernel == "polynomial":  # the binomial theorem
-        degree, across, up = settings.degree, u * xs.T + 1, v * ys.T
-        return [
-            (math.comb(degree, j) * power(across, degree - j), power(up, j))
-            for j in range(degree + 1)
-        ]
-    if settings.kernel == "chi2":  # as for rows, a plot's edge may fall below 0
-        xs, ys = xs.clip(min=0), ys.clip(min=0)
-    # The exponential of a sum over the features is a product over them.
-    return [(gram(u, xs, settings), gram(v, ys, settings))]
-
-
-def power(base: np.ndarray, exponent: int) -> np.ndarray:
-    """By multiplying, which is many times quicker than `**`."""
-    return math.prod([base] * exponent, start=np.ones_like(base))
-
-
-def decay(exponents: np.ndarray) -> np.ndarray:
-    """exp, in place."""
-    return np.exp(exponents.clip(LEAST_EXPONENT, 0.0, out=exponents), out=exponents)
+    variance = 0.0
+    if X.ndim == 2 and min(X.shape) > 0:
+        weights = np.ones(X.shape[0]) if row_weights is None else row_weights
+        # Rounding can leave equal values a tiny variance.
+        if X.max() > X.min():
+            variance = settings.kernel_entry.variance(X, weights / weights.sum())
+    return replace(settings, sigma=math.sqrt(variance / 2 if variance > 1e-28 else 0.5))
 
 
 def blocks(rows: int, width: int) -> Iterator[slice]:
@@ -117,13 +343,31 @@ def blocks(rows: int, width: int) -> Iterator[slice]:
     return (slice(start, start + height) for start in range(0, max(rows, 1), height))
 
 
-def expand(
-    X: np.ndarray, centres: np.ndarray, coefficients: np.ndarray, settings: Settings
-) -> np.ndarray:
-    """Σ coefficient · k(x, centre) for each row x, without holding the whole kernel matrix."""
-    if settings.kernel == "string":
-        x, c = shared_features(X, centres, settings.degree)
-        return x @ (c.T @ coefficients)
-    return np.concatenate(
-        [gram(X[rows], centres, settings) @ coefficients for rows in blocks(len(X), len(centres))]
-    )
+def is_sparse(X: object) -> bool:
+    return hasattr(X, "toarray")
+
+
+def dense(X: Rows) -> np.ndarray:
+    return X.toarray() if is_sparse(X) else X
+
+
+def row_squares(X: Rows) -> np.ndarray:
+    """‖x‖² of each row."""
+    return X.multiply(X).sum(axis=1) if is_sparse(X) else np.einsum("ij,ij->i", X, X)
+
+
+def _columns(X: Rows) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """Of each column of sparse rows, the rows that have a value, and those values."""
+    X = X.tocsc()
+    cuts = X.indptr[1:-1]
+    return zip(np.split(X.indices, cuts), np.split(np.abs(X.data), cuts), strict=True)
+
+
+def _power(base: np.ndarray, exponent: int) -> np.ndarray:
+    """By multiplying, which is many times quicker than `**`."""
+    return math.prod([base] * exponent, start=np.ones_like(base))
+
+
+def _exp(exponents: np.ndarray) -> np.ndarray:
+    """In place, of exponents that only rounding can have made positive."""
+    return np.exp(exponents.clip(LEAST_EXPONENT, 0.0, out=exponents), out=exponents)

@@ -1,23 +1,22 @@
 """The one table of model settings."""
 
 from dataclasses import dataclass
+from typing import Any
 
-from svmviz.model.spec import AUTO, check_all, setting
+from svmviz.model import kernels
+from svmviz.model.kernels import CURVED, Kernel, entry_for
+from svmviz.model.losses import LOSSES
+from svmviz.model.spec import AUTO, Titles, check_all, setting
 
-KERNELS = {
-    "linear": "Linear",
-    "gaussian": "Gaussian",
-    "polynomial": "Polynomial",
-    "chi2": "Chi-square",
-    "string": "String",
-    "landmarks": "Landmarks",
-}
+KERNELS = Titles(kernels.KERNELS)
 MAX_SEED = 2**32 - 1
 
 
 @dataclass(frozen=True)
 class Settings:
-    kernel: str = setting("gaussian", "Kernel", "How two points are compared.", choices=KERNELS)
+    kernel: Any = setting(  # a name in the table or, from Python, a function of (A, B)
+        CURVED, "Kernel", "How two points are compared.", choices=KERNELS, takes_function=True
+    )
     C: float = setting(1.0, "C", "Price of a point inside its margin.", low=0.01, high=10_000)
     lam: float = setting(1.0, "λ", "Price of large weights; smooths f.", low=0.001, high=100)
     delta: float = setting(1.0, "δ", "Score that each point should reach.", low=0.1, high=10)
@@ -49,13 +48,19 @@ class Settings:
         "hinge",
         "Loss",
         "The hinge makes an SVM; logistic loss makes logistic regression.",
-        choices={"hinge": "Hinge", "logistic": "Logistic"},
+        choices=Titles(LOSSES),
     )
     reduction: str = setting(
         "sum",
         "Reduction",
         "Whether the loss is summed or averaged over the training rows.",
         choices={"sum": "Sum", "mean": "Mean"},
+    )
+    class_weight: str = setting(
+        "none",
+        "Class weights",
+        "Balanced makes every class count as much as any other, however few its rows.",
+        choices={"none": "None", "balanced": "Balanced"},
     )
     steps: int = setting(
         250, "Steps", "How many steps descent takes.", kind=int, low=1, high=20_000
@@ -82,30 +87,39 @@ class Settings:
     def __post_init__(self) -> None:
         check_all(self)
 
+    @property
+    def kernel_entry(self) -> Kernel:
+        return entry_for(self.kernel)
+
+    @property
+    def has_margin(self) -> bool:
+        return LOSSES[self.loss].has_margin
+
     def why_unused(self, name: str) -> str | None:
         """Why the setting `name` has no effect beside the others, or None if it has one."""
+        kernel = self.kernel_entry
         descent_only = ("learning_rate", "steps", "batch_size", "schedule", "start")
         if name in descent_only and self.trainer != "descent":
             return "The exact trainer takes no descent steps."
-        if name == "random_state" and self.trainer != "descent" and self.kernel != "landmarks":
+        if name == "random_state" and self.trainer != "descent" and not kernel.on_landmarks:
             return "The optimum does not depend on chance."
-        if name == "delta" and self.loss == "logistic":
-            return "Logistic loss has no margin."
-        if name == "sigma" and self.kernel not in ("gaussian", "chi2", "landmarks"):
-            return f"The {KERNELS[self.kernel].lower()} kernel has no width."
-        if name == "degree" and self.kernel not in ("polynomial", "string"):
-            return "Only polynomial and string kernels have a degree."
-        if name == "n_landmarks" and self.kernel != "landmarks":
+        if name == "delta" and not self.has_margin:
+            return f"{LOSSES[self.loss].title} loss has no margin."
+        if name == "sigma" and not kernel.has_width:
+            return f"The {kernel.title.lower()} kernel has no width."
+        if name == "degree" and name not in kernel.parameters:
+            return f"The {kernel.title.lower()} kernel has no degree."
+        if name == "n_landmarks" and not kernel.on_landmarks:
             return "Only the landmarks kernel has landmarks."
         return None
 
-    def loss_weight(self, rows: int) -> float:
-        """What one row's loss is multiplied by in J."""
+    def loss_weight(self, rows: float) -> float:
+        """What one row's loss is multiplied by in J. Weighted `rows` count by their weight."""
         return self.C / rows if self.reduction == "mean" else self.C
 
-    def equivalent_C(self, rows: int) -> float:
+    def equivalent_C(self, rows: float) -> float:
         """The C at which scikit-learn finds the same separator."""
-        margin = self.delta if self.loss == "hinge" else 1.0
+        margin = self.delta if self.has_margin else 1.0
         return self.loss_weight(rows) / (self.lam * margin)
 
     @property

@@ -1,7 +1,7 @@
 """How a setting is declared. Sliders, flags, links and validation all read these declarations."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, fields
 from functools import cache
 from numbers import Integral, Real
@@ -10,6 +10,22 @@ from typing import Any
 from svmviz.errors import UserError
 
 AUTO = "auto"
+
+
+class Titles(Mapping[str, str]):
+    """A table's titles by name, as a setting's choices. It follows later changes to the table."""
+
+    def __init__(self, table: Mapping[str, Any]) -> None:
+        self._table = table
+
+    def __getitem__(self, name: str) -> str:
+        return self._table[name].title
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._table)
+
+    def __len__(self) -> int:
+        return len(self._table)
 
 
 @dataclass(frozen=True)
@@ -24,10 +40,13 @@ class Spec:
     choices: Mapping[str, str] = field(default_factory=dict)  # value → label
     optional: bool = False
     follows_data: bool = False  # it may be AUTO, and its control stretches to suit the data
+    takes_function: bool = False  # in place of one of the choices
 
     def check(self, name: str, value: object, *, within_range: bool = False) -> None:
         """Raise UserError for a meaningless value; with `within_range`, for one off the slider."""
         if (value is None and self.optional) or (self.follows_data and _is_auto(value)):
+            return
+        if self.takes_function and callable(value):
             return
         if self.choices:
             if not isinstance(value, str) or value not in self.choices:

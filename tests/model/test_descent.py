@@ -10,8 +10,11 @@ from svmviz.data.builtin import BUILT_IN
 from svmviz.data.split import split
 from svmviz.model import record
 from svmviz.model.fitted import decide
-from svmviz.model.settings import KERNELS, Settings
-from svmviz.model.train import remedy, train
+from svmviz.model.kernels import KERNELS
+from svmviz.model.losses import best_intercept
+from svmviz.model.settings import Settings
+from svmviz.model.shortfall import trouble
+from svmviz.model.train import train
 
 DESCENT = Settings(trainer="descent")
 TEXTBOOK = replace(DESCENT, kernel="linear", schedule="constant", reduction="mean")
@@ -57,8 +60,8 @@ def test_one_learning_rate_serves_every_C(name, columns, kernel):
 @pytest.mark.parametrize("kernel", KERNELS)
 @pytest.mark.parametrize("loss", ["hinge", "logistic"])
 def test_every_kernel_and_loss_descends(kernel, loss):
-    X, y = training_rows("dna" if kernel == "string" else "moons")
-    if kernel == "chi2":
+    X, y = training_rows("dna" if KERNELS[kernel].reads_text else "moons")
+    if KERNELS[kernel].non_negative:
         X = (X - X.min(axis=0)) / np.ptp(X, axis=0)
     settings = replace(DESCENT, kernel=kernel, loss=loss, degree=2, steps=1000)
     assert 0 <= excess(X, y, settings)[-1] < 0.05
@@ -66,7 +69,7 @@ def test_every_kernel_and_loss_descends(kernel, loss):
 
 def test_a_bad_learning_rate_shows(moons):
     slow, good, fast = (
-        excess(*moons(), replace(DESCENT, learning_rate=r)) for r in (1e-4, 0.1, 10)
+        excess(*moons(), replace(DESCENT, learning_rate=r)) for r in (1e-4, 0.1, 1000)
     )
     assert slow[-1] > 1
     assert fast[-1] > 10 * good[-1]
@@ -80,8 +83,8 @@ def test_the_constant_schedule_is_the_textbook_step(moons, reduction, share):
     model = train(X, y, replace(TEXTBOOK, reduction=reduction, batch_size=40, **changes))
     w, b = np.zeros(2), 0.0
     for _ in range(20):
-        pulls = y * (y * (X @ w + b) < 0.7)
-        w, b = w - 0.1 * (0.3 * share * w - 2 * pulls @ X / 40), b + 0.1 * 2 * pulls.mean()
+        terms = y * (y * (X @ w + b) < 0.7)
+        w, b = w - 0.1 * (0.3 * share * w - 2 * terms @ X / 40), b + 0.1 * 2 * terms.mean()
     assert model.weights[0] == pytest.approx(w)
     assert model.intercepts[0] == pytest.approx(b)
 
@@ -107,7 +110,7 @@ def test_divergence_is_reported_with_the_run_up_to_it(moons, kernel, steps):
     assert model.run.diverged_at == model.run.steps[-1] > 0
     assert np.isfinite(model.run.objectives).all()
     assert np.isfinite(model.scores_over_time(X)).all()
-    assert "learning rate" in remedy(model)
+    assert "learning rate" in trouble(model)
 
 
 @pytest.mark.parametrize("steps", [1, 7, 333, 5001])
@@ -159,3 +162,50 @@ def test_a_long_run_on_many_rows_keeps_a_bounded_record(moons, monkeypatch):
 def test_an_endless_run_is_refused(moons):
     with pytest.raises(ValueError, match="steps must be at most"):
         train(*moons(), Settings(trainer="descent", steps=10**10))
+
+
+@pytest.mark.parametrize(("product", "diverges"), [(0.05, False), (1.9, False), (2.1, True)])
+def test_a_run_has_diverged_only_if_it_cannot_recover(product, diverges):
+    """`product` is ηλ′. Each of these runs leaps to over 1,000 times its first J."""
+    X, y = training_rows("moons")
+    changes = {"schedule": "constant", "C": 1000, "learning_rate": 10, "lam": product * 21}
+    run = train(X, y, replace(DESCENT, sigma=0.5, **changes)).run
+    assert run.objectives.max() > 1000 * run.objectives[0]
+    assert (run.diverged_at is not None) == diverges
+    assert (run.steps[-1] < DESCENT.steps) == diverges
+
+
+@pytest.mark.parametrize("schedule", ["constant", "decay"])
+def test_the_run_tells_the_numbers_and_rows_that_each_step_used(moons, schedule):
+    X, y = moons(50)
+    X = X - X.mean(axis=0)
+    settings = replace(DESCENT, kernel="linear", schedule=schedule, C=2, steps=30, batch_size=16)
+    run = train(X, y, settings).run
+    assert len(run.batch(0)[0]) == len(run.batch(0)[1]) == 0
+    point = last = np.zeros(3)  # w, then b
+    for step in range(1, 31):
+        point, last = point + run.schedule.momentum * (point - last), point
+        w, b = point[:2], point[2]
+        rows, violated = run.batch(run.record_at(step))
+        assert violated[:, 0].tolist() == (y[rows] * (X[rows] @ w + b) < 1).tolist()
+        terms, (rate, b_rate) = violated[:, 0] * y[rows], run.schedule.rates_at(step)
+        w = w - rate * (run.schedule.lam * w - 2 * terms @ X[rows] / 16)
+        point = np.append(w, b + b_rate * 2 * terms.mean())
+        assert run.parameters[step, 0] == pytest.approx(w)
+
+
+def test_the_support_is_the_rows_on_or_inside_their_margin(moons):
+    X, y = moons()
+    model = train(X, y, DESCENT)
+    assert len(model.at(0).support) == len(y)
+    for shown in (model.at(5), model):
+        assert shown.support.tolist() == np.flatnonzero(y * shown.scores(X)[:, 0] <= 1).tolist()
+
+
+def test_the_best_intercept_of_weighted_rows_is_that_of_repeated_rows():
+    rng = np.random.default_rng(0)
+    for _ in range(50):
+        scores, y, counts = rng.normal(size=(3, 9)), np.resize([1, -1], 9), rng.integers(4, size=9)
+        counts[:2] += 1
+        expected = best_intercept(scores.repeat(counts, axis=1), y.repeat(counts))
+        assert best_intercept(scores, y, 1.0, counts / 10) == pytest.approx(expected)

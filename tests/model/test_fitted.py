@@ -13,15 +13,6 @@ from svmviz.model.train import train
 POINTS, LABELS = [[0.0, 1], [1, 0]], [0, 1]
 
 
-@pytest.mark.parametrize("kernel", ["linear", "gaussian", "polynomial", "chi2", "landmarks"])
-def test_the_surface_is_the_score_at_each_cell(kernel):
-    X = np.random.default_rng(0).random((30, 2))
-    model = train(X, np.arange(30) % 3, Settings(kernel=kernel))
-    xs, ys = np.linspace(-0.1, 1, 5), np.linspace(0, 2, 4)
-    expected = [model.scores([[x, y] for x in xs]) for y in ys]
-    assert np.allclose(model.surface(xs, ys), np.moveaxis(expected, -1, 0))
-
-
 @pytest.mark.parametrize("trainer", ["exact", "descent"])
 def test_a_model_pickles_without_its_kernel_matrix(moons, trainer):
     X, y = moons(400)

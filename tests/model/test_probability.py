@@ -24,8 +24,8 @@ def test_the_most_probable_class_is_the_predicted_one(scores, temperature):
 
 def test_matches_scikit_learns_temperature_scaling(moons):
     X, signs = moons(400, noise=0.4)
-    y = (signs > 0).astype(int)
-    ours = probabilities(train(X, y, Settings()).scores(X), calibrate(X, y, Settings()))
+    y, settings = (signs > 0).astype(int), Settings(sigma=0.5)
+    ours = probabilities(train(X, y, settings).scores(X), calibrate(X, y, settings))
     peer = CalibratedClassifierCV(SVC(gamma=2), method="temperature", ensemble=False).fit(X, y)
     assert np.abs(ours - peer.predict_proba(X)).max() < 0.03
 

@@ -1,0 +1,87 @@
+"""J(w, b) = C · Σ loss(y f(x)) + (λ/2) ‖w‖², and the table of losses."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+if TYPE_CHECKING:
+    from svmviz.model.settings import Settings
+
+
+@dataclass(frozen=True)
+class Loss:
+    """Functions of (margins, δ), where a row's margin is y f(x)."""
+
+    title: str
+    value: Callable[[np.ndarray, float], np.ndarray]
+    slope: Callable[[np.ndarray, float], np.ndarray]  # downhill, from 0 to 1
+    dual: Callable[[np.ndarray], np.ndarray]  # least loss + slope·margin for a slope, at δ = 1
+    has_margin: bool
+
+    @property
+    def pull(self) -> Callable[[np.ndarray, float], np.ndarray]:
+        return self.slope
+
+
+def sigmoid(z: np.ndarray) -> np.ndarray:
+    return 1 / (1 + np.exp(np.minimum(-z, 700)))
+
+
+def entropy(p: np.ndarray) -> np.ndarray:
+    return -p * np.log(np.maximum(p, 1e-300)) - (1 - p) * np.log1p(-np.minimum(p, 1 - 1e-16))
+
+
+LOSSES = {
+    "hinge": Loss(
+        "Hinge",
+        value=lambda margins, delta: np.maximum(0.0, delta - margins),
+        slope=lambda margins, delta: margins < delta,
+        dual=lambda slope: slope,
+        has_margin=True,
+    ),
+    "logistic": Loss(
+        "Logistic",
+        value=lambda margins, delta: np.logaddexp(0.0, -margins),
+        slope=lambda margins, delta: sigmoid(-margins),
+        dual=entropy,
+        has_margin=False,
+    ),
+}
+
+
+def loss_sum(
+    margins: np.ndarray, settings: "Settings", weights: np.ndarray | None = None
+) -> np.ndarray:
+    """Σ weight · loss over the last two axes, classes and rows."""
+    losses = LOSSES[settings.loss].value(margins, settings.delta)
+    return (losses if weights is None else losses * weights).sum(axis=(-2, -1))
+
+
+def objective(
+    losses: np.ndarray, norms: np.ndarray, rows: float, settings: "Settings"
+) -> np.ndarray:
+    """J from Σ loss and each class's ‖w‖ (the last axis). Weighted `rows` count by weight."""
+    return settings.loss_weight(rows) * losses + settings.lam / 2 * (norms**2).sum(axis=-1)
+
+
+def best_intercept(
+    scores: np.ndarray, y: np.ndarray, delta: float = 1.0, weights: np.ndarray | None = None
+) -> np.ndarray:
+    """The b with the least hinge loss, given w·φ(x) for each row (the last axis).
+
+    Row i's loss has a kink at b = yδ − score. The total slope is the weight of the kinks below b
+    minus that of the positive rows. Where it is zero between two kinks, take their midpoint.
+    """
+    kinks = delta * y - scores
+    if weights is None:
+        positives = np.count_nonzero(y > 0)
+        kinks.sort(axis=-1)
+        return (kinks[..., positives - 1] + kinks[..., positives]) / 2
+    order = kinks.argsort(axis=-1)
+    slopes = weights[order].cumsum(axis=-1) - weights[y > 0].sum()
+    rounding = 1e-12 * weights.sum()
+    ends = np.stack([(slopes < -rounding).sum(axis=-1), (slopes <= rounding).sum(axis=-1)], axis=-1)
+    rows = np.take_along_axis(order, ends.clip(max=len(y) - 1), axis=-1)
+    return np.take_along_axis(kinks, rows, axis=-1).mean(axis=-1)

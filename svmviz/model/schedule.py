@@ -1,0 +1,111 @@
+"""What surrounds the step of descent: the batches, the size of η, momentum and the best b.
+
+The constant schedule is the textbook's and adds nothing. Decay lets one learning rate serve every C.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from svmviz.model.descent import Batch, gradient, step
+from svmviz.model.losses import LOSSES, best_intercept
+from svmviz.model.settings import Settings
+
+if TYPE_CHECKING:
+    from svmviz.model.spaces import Space
+
+MOMENTUM = 0.9
+
+
+@dataclass(frozen=True, eq=False)
+class Schedule:
+    """The numbers of the update rule. Steps count from 1."""
+
+    rates: np.ndarray  # η for w, at each step
+    intercept_rates: np.ndarray  # η for b
+    lam: float  # λ′
+    momentum: float  # the share of the last step that is repeated before the gradient is taken
+    takes_best_intercept: bool  # a recorded model has the best b for its w, and not descent's own
+    order: np.ndarray  # of the rows: batches go round and round one shuffle
+    batch_size: int
+
+    def rates_at(self, step: int) -> tuple[float, float]:
+        """η for w and for b in one step. Step 0, the start, gives those of the first."""
+        index = max(step, 1) - 1
+        return float(self.rates[index]), float(self.intercept_rates[index])
+
+    def batch_at(self, step: int) -> np.ndarray:
+        """The training rows that one step looks at."""
+        first, size = (step - 1) * self.batch_size % len(self.order), self.batch_size
+        rows = self.order[first : first + size]
+        return rows if len(rows) == size else np.concatenate([rows, self.order[: size - len(rows)]])
+
+    @property
+    def is_unstable(self) -> bool:
+        """Whether w grows without end.
+
+        A step multiplies w by 1 − ηλ′ and adds the loss's gradient, which is bounded. So however
+        far J leaps, w stays bounded exactly when ηλ′ < 2.
+        """
+        return bool(self.rates[-1] * self.lam >= 2)
+
+
+def schedule_for(
+    space: "Space", order: np.ndarray, total_weight: float, settings: Settings
+) -> Schedule:
+    lam = settings.lam / total_weight if settings.reduction == "sum" else settings.lam
+    size = min(settings.batch_size, len(order))
+    rates = np.full(settings.steps, float(settings.learning_rate))
+    if settings.schedule == "constant":
+        return Schedule(rates, rates, lam, 0.0, False, order, size)
+    rates *= np.linspace(1, 0, settings.steps, endpoint=False) ** 2
+    has_margin, sample = LOSSES[settings.loss].has_margin, order[:64]
+    # The range of f over which the loss's slope fades; the logistic one falls by 1/4 at most.
+    fade = settings.delta if has_margin else 4.0
+    # A step at η = 1 shrinks w by the share `lam`, and moves f by about `move` such ranges. The
+    # rate must be small against both. The constants were fitted on the built-in sets.
+    move = settings.C * np.sqrt(np.mean(space.block(sample, sample) ** 2)) / fade
+    w_rates = rates / (2 * lam + 0.3 * move**0.75 * lam**0.25 + 0.0008 * move)
+    w_rates /= 1 + w_rates * lam  # so that shrinking never overshoots zero
+    return Schedule(w_rates, 2 * rates * fade / settings.C, lam, MOMENTUM, has_margin, order, size)
+
+
+def descend(
+    space: "Space",
+    labels: np.ndarray,
+    weights: np.ndarray | None,
+    start: tuple[np.ndarray, np.ndarray],
+    schedule: Schedule,
+    settings: Settings,
+) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
+    """After each step: w, b, and which of its batch violated the margin.
+
+    `labels` is ±1, with the shape (rows,) or (rows, k).
+    """
+    if weights is not None:
+        weights = (weights / weights.mean()).reshape(-1, *[1] * (labels.ndim - 1))
+    w, b = last_w, last_b = start
+    momentum = schedule.momentum
+    rates = zip(schedule.rates.tolist(), schedule.intercept_rates.tolist(), strict=True)
+    for number, (rate, intercept_rate) in enumerate(rates, 1):
+        if momentum:  # Nesterov's: coast on a little before looking downhill
+            w, last_w = w + momentum * (w - last_w), w
+            b, last_b = b + momentum * (b - last_b), b
+        rows = schedule.batch_at(number)
+        batch = Batch(space, rows, labels[rows], None if weights is None else weights[rows])
+        slope = gradient(w, b, batch, schedule.lam, settings)
+        w, b = step(w, b, slope, rate, intercept_rate)
+        yield w, b, slope.violated
+
+
+def best_intercepts(
+    scores: np.ndarray, Y: np.ndarray, weights: np.ndarray | None, delta: float
+) -> np.ndarray:
+    """The best b (records, k) for scores (records, k, rows) that lack it.
+
+    At small C, J is flat in b over an interval whose ends predict opposite classes. Descent could
+    not be compared with the optimum if it stopped anywhere in it.
+    """
+    return np.transpose([best_intercept(scores[:, j], y, delta, weights) for j, y in enumerate(Y)])
