@@ -163,9 +163,7 @@ class Model:
         # Test rows and plot edges may fall just outside the range that training was scaled to.
         return X.maximum(0) if is_sparse(X) else np.maximum(X, 0)
 
-    def _evaluate(
-        self, X: Rows, parameters: np.ndarray, intercepts: np.ndarray
-    ) -> np.ndarray:
+    def _evaluate(self, X: Rows, parameters: np.ndarray, intercepts: np.ndarray) -> np.ndarray:
         """Scores (r, rows, k) under r sets of parameters (r, k, p) on this model's centres."""
         columns = parameters.reshape(intercepts.size, -1).T
         sums = (

@@ -32,7 +32,7 @@ def checked_rows(data: Any, settings: Settings) -> Rows:
     X = _sparse_floats(data) if is_sparse(data) else _dense_floats(data, kernel.title)
     if X.ndim != 2 or not X.shape[1]:
         raise UserError(f"X must have the shape (rows, features), not {X.shape}.")
-    values = X.data if is_sparse(X) else X
+    values: Any = X.data if is_sparse(X) else X
     largest = np.maximum(values.max(initial=0), -values.min(initial=0))
     if not np.isfinite(largest):
         raise UserError("The features hold NaN or infinite values.")

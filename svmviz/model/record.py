@@ -34,7 +34,9 @@ def train_by_descent(
         losses = np.concatenate([loss_sum(basis.Y * f, settings, weights) for f in chunks])
         objectives = objective(losses, norms, total_weight, settings)
         # A lucky random start can lie far below the J of w = 0.
-        untrained = settings.loss_weight(total_weight) * total_weight * len(basis.Y) * settings.delta
+        untrained = (
+            settings.loss_weight(total_weight) * total_weight * len(basis.Y) * settings.delta
+        )
         overflowed = ~(objectives < HUGE**2)
         far_up = objectives > BLOWN_UP * max(objectives[0], untrained)
         blown = np.flatnonzero(overflowed | (far_up & schedule.is_unstable))

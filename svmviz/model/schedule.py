@@ -1,6 +1,6 @@
 """What surrounds the step of descent: the batches, the size of η, momentum and the best b.
 
-The constant schedule is the textbook's and adds nothing. Decay lets one learning rate serve every C.
+The constant schedule is the textbook's, and adds none. Decay lets one rate serve every C.
 """
 
 from collections.abc import Iterator

@@ -1,7 +1,6 @@
 """The one table of model settings."""
 
 from dataclasses import dataclass
-from typing import Any
 
 from svmviz.model import kernels
 from svmviz.model.kernels import CURVED, Kernel, entry_for
@@ -14,7 +13,7 @@ MAX_SEED = 2**32 - 1
 
 @dataclass(frozen=True)
 class Settings:
-    kernel: Any = setting(  # a name in the table or, from Python, a function of (A, B)
+    kernel: str = setting(  # a name in the table or, from Python, a function of (A, B)
         CURVED, "Kernel", "How two points are compared.", choices=KERNELS, takes_function=True
     )
     C: float = setting(1.0, "C", "Price of a point inside its margin.", low=0.01, high=10_000)

@@ -30,7 +30,9 @@ class Shortfall:
 
     steps_are: Steps
     excess: float
-    cure: Settings  # the exact trainer, where no descent that was tried does much better
+    cure: (
+        Settings  # ends close to the optimum: the exact trainer, if no descent that was tried does
+    )
     cured_excess: float  # measured, by running the cure
 
     def changes(self, settings: Settings) -> dict[str, object]:
@@ -97,21 +99,17 @@ def find_shortfall(
     if excess <= CLOSE and not diverged:
         return None
 
-    def helps(candidate: Settings) -> bool:
-        return tried(candidate) <= max(CLOSE, excess / 2)
-
     best = _best_rate(settings, tried)
     steps_are = Steps.TOO_LARGE if diverged else Steps.TOO_FEW
-    if helps(best) and best.learning_rate != settings.learning_rate:
+    if tried(best) <= max(CLOSE, excess / 2) and best.learning_rate != settings.learning_rate:
         larger = best.learning_rate > settings.learning_rate
         steps_are = Steps.TOO_SMALL if larger else Steps.TOO_LARGE
     # Where the rate is not the fault, it is changed only if more steps alone are not enough.
     longer = settings if steps_are == Steps.TOO_FEW else best
     best = _longer(longer, tried) if tried(best) > CLOSE else best
     if tried(best) > CLOSE and settings.schedule == "constant":
-        decaying = _longer(_best_rate(replace(settings, schedule="decay"), tried), tried)
-        best = min(best, decaying, key=tried)
-    if not helps(best):
+        best = _longer(_best_rate(replace(settings, schedule="decay"), tried), tried)
+    if tried(best) > CLOSE:
         return Shortfall(steps_are, excess, replace(settings, trainer="exact"), 0.0)
     return Shortfall(steps_are, excess, best, tried(best))
 

@@ -48,7 +48,7 @@ def test_the_reason_and_a_cure_that_changes_one_thing(data, settings, steps_are,
 
 def test_circles_at_a_large_C_and_a_wide_kernel():
     found, cured = diagnosed(DataChoice(source="circles"), replace(DESCENT, C=3000, sigma=10))
-    assert found.cure.trainer == "descent"
+    assert found.steps_are == Steps.TOO_SMALL
     assert cured <= CLOSE
 
 
@@ -71,7 +71,7 @@ def test_circles_at_a_large_C_and_a_wide_kernel():
 def test_every_cure_works(source, kernel, C, rate, schedule):
     settings = replace(DESCENT, kernel=kernel, C=C, learning_rate=rate, schedule=schedule)
     found, cured = diagnosed(DataChoice(source=source, size=150), settings)
-    assert cured <= (max(CLOSE, found.excess / 2) if found else CLOSE)
+    assert cured <= CLOSE
     if found and found.cure.trainer == "descent":
         assert cured == pytest.approx(found.cured_excess)
         if found.steps_are != Steps.TOO_FEW and found.cure.schedule == schedule:
