@@ -5,69 +5,82 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from svmviz.errors import UserError
 from svmviz.model.fitted import Model
-from svmviz.model.inputs import check_domain, checked_rows, choose_landmarks, encode
-from svmviz.model.kernels import gram, with_sigma
+from svmviz.model.inputs import (
+    check_domain,
+    checked_rows,
+    checked_weights,
+    choose_landmarks,
+    encode,
+    row_weights,
+)
+from svmviz.model.kernels import dense, gram, is_sparse, with_sigma
 from svmviz.model.settings import Settings
-from svmviz.model.spaces import SMALL, Computed, Factored, Features, Space, Stored
-from svmviz.model.strings import substring_features
+from svmviz.model.spaces import SMALL, Computed, Factored, Features, Space, SparseFeatures
 
 MAX_NEWTON_FEATURES = 256
 MAX_STORED_ROWS = 4_000
 
 
 class Basis:
-    """Checked data, and the space that suits it. `solves` problems a class will share it."""
+    """Checked data, and the space that suits it."""
 
     def __init__(
-        self, X: ArrayLike, y: ArrayLike, settings: Settings, time_limit: float, solves: int = 1
+        self, X: ArrayLike, y: ArrayLike, settings: Settings, sample_weight: ArrayLike | None = None
     ) -> None:
         self.X = checked_rows(X, settings)
-        self.classes, self.Y = encode(y, len(self.X))
-        settings = with_sigma(settings, self.X)
+        self.rows = self.X.shape[0]
+        self.classes, self.Y = encode(y, self.rows)
+        sample_weight = checked_weights(sample_weight, self.rows)
+        self.weights = row_weights(y, settings, sample_weight)  # None if all rows count alike
+        self.total_weight = self.rows if self.weights is None else float(self.weights.sum())
+        if self.weights is not None and not np.ptp(self.Y[:, self.weights > 0], axis=1).any():
+            raise UserError("Training needs at least two classes, but only one class has weight.")
+        self.settings = settings = with_sigma(settings, self.X, sample_weight)
         check_domain(self.X, settings)
-        self.settings = settings
-        self.rows = len(self.X)
-        self.landmarks = None
-        if settings.kernel == "landmarks":
-            self.landmarks = choose_landmarks(self.X, settings)
-        self.explicit = settings.kernel in ("linear", "landmarks")  # a weight for each feature
-        self.space = (
-            self._feature_space()
-            if self.explicit
-            else self._kernel_space(solves * len(self.Y) > 1, time_limit)
-        )
+        kernel = settings.kernel_entry
+        self.landmarks = choose_landmarks(self.X, settings) if kernel.on_landmarks else None
+        self.space = self._feature_space() if kernel.has_weights else self._kernel_space()
+
+    def weigh(self, c: float) -> np.ndarray | float:
+        """Each row's own price, where a row of weight 1 has the price c."""
+        return c if self.weights is None else c * self.weights
 
     def _feature_space(self) -> Space:
         X, settings = self.X, self.settings
         if self.landmarks is not None:
             X = gram(X, X[self.landmarks], settings)
+        descent, width = settings.trainer == "descent", X.shape[1]
         # Moving the origin changes only b, and spares the trainers a lopsided problem.
-        textbook = settings.trainer == "descent" and settings.schedule == "constant"
-        self.origin = np.zeros(X.shape[1]) if textbook else np.ones(len(X)) @ X / len(X)
-        self.features = np.subtract(X, self.origin, out=None if X is self.X else X)
-        if settings.trainer == "descent" or X.shape[1] <= MAX_NEWTON_FEATURES:
-            return Features(self.features)
-        if self.rows <= SMALL:
-            return Stored(self.features @ self.features.T)
-        return Factored(self.features)
+        textbook = descent and settings.schedule == "constant"
+        shares = np.full(self.rows, self.weigh(1 / self.total_weight))
+        self.origin = np.zeros(width) if textbook else shares @ X
+        if is_sparse(X) and (width > MAX_NEWTON_FEATURES or self.rows * width > 16 * X.nnz):
+            if descent:
+                return SparseFeatures(X, self.origin)
+            self.features, self.origin = X, np.zeros(width)
+        else:
+            self.features = dense(X) - self.origin
+            if descent or width <= MAX_NEWTON_FEATURES:
+                return Features(self.features)
+        space = Factored(self.features)
+        return space.stored() if self.rows <= SMALL else space
 
-    def _kernel_space(self, shared: bool, time_limit: float) -> Space:
+    def _kernel_space(self) -> Space:
         X, settings = self.X, self.settings
-        cheap = settings.kernel == "gaussian" and X.shape[1] <= 8  # about as quick as reading K
-        affordable = min(MAX_STORED_ROWS, np.sqrt(3e7 * time_limit))
-        if self.rows <= SMALL or (self.rows <= affordable and (shared or not cheap)):
-            return Stored(gram(X, X, settings))
-        if settings.kernel == "string":
-            return Factored(substring_features(X, settings.degree)[0])
-        return Computed(X, settings)
+        features = settings.kernel_entry.features(X, settings)
+        space = Computed(X, settings) if features is None else Factored(features)
+        cheap = settings.kernel_entry.is_gaussian and X.shape[1] <= 8  # as quick as reading K
+        stored = self.rows <= SMALL or (self.rows <= MAX_STORED_ROWS and not cheap)
+        return space.stored() if stored else space
 
     def export(self, w: np.ndarray, b: np.ndarray) -> tuple[np.ndarray, np.ndarray, Any]:
         """Parameters, intercepts and the centres' rows, from w (…, k, size) and b (…, k)."""
-        if not self.explicit:
+        if not self.settings.kernel_entry.has_weights:
             used = np.flatnonzero(w.reshape(-1, self.rows).any(axis=0))
             return w[..., used], b, used
-        weights = w if isinstance(self.space, Features) else w @ self.features
+        weights = w if isinstance(self.space, Features | SparseFeatures) else w @ self.features
         return weights, b - weights @ self.origin, self.landmarks
 
     def restore(self, model: Model, beta: np.ndarray) -> np.ndarray | None:

@@ -21,8 +21,7 @@ MOST_SCORES = 12_000_000  # and beyond this, only every 200th, 300th…
 def train_by_descent(
     basis: Basis, deadline: float, clock: Callable[[], float] = perf_counter
 ) -> Model:
-    settings, weights = basis.settings, getattr(basis, "weights", None)
-    total_weight = basis.rows if weights is None else float(weights.sum())
+    settings, weights, total_weight = basis.settings, basis.weights, basis.total_weight
     if isinstance(basis.space, Computed):  # scoring the records takes as long as the steps did
         deadline = (clock() + deadline) / 2
     rng = np.random.default_rng(settings.random_state)

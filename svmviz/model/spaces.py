@@ -1,14 +1,7 @@
 """Where w lives while it is trained.
 
 With few features, w is a weight for each. Otherwise w = Σ βᵢ φ(xᵢ) is held as its coefficients β,
-one a row, and only the kernel matrix K is needed. Every space offers
-
-    scores(w)            w·φ(x) for each training row
-    scores_at(rows, w)   the same for a few rows
-    combine(β)           Σ βᵢ φ(xᵢ)
-    add(w, rows, β)      w += Σ βᵢ φ(xᵢ) over a few distinct rows
-    block(rows, rows)    part of K
-    dual(w, scores)      the vector whose dot product with any v is the inner product of v and w
+one a row, and only the kernel matrix K is needed.
 """
 
 from abc import ABC, abstractmethod
@@ -16,7 +9,6 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from scipy.linalg.lapack import dposv
 
 from svmviz.model.kernels import expand, gram
 from svmviz.model.settings import Settings
@@ -24,19 +16,58 @@ from svmviz.model.settings import Settings
 SMALL = 450  # rows, up to which K is stored and solved in one piece
 
 Rows = np.ndarray | slice
+Curvature = np.ndarray | float  # of the loss at each free row
 
 
-class Features:
+class Space(ABC):
+    """The training rows φ(xᵢ), and what a trainer does with them."""
+
+    size: int  # of w
+    rows: int
+
+    @abstractmethod
+    def scores(self, w: np.ndarray) -> np.ndarray:
+        """w·φ(x) for each row. w may have several columns."""
+
+    @abstractmethod
+    def scores_at(self, rows: np.ndarray, w: np.ndarray) -> np.ndarray:
+        """The same for a few rows."""
+
+    @abstractmethod
+    def combine(self, beta: np.ndarray) -> np.ndarray:
+        """Σ βᵢ φ(xᵢ)."""
+
+    @abstractmethod
+    def add(self, w: np.ndarray, rows: np.ndarray, beta: np.ndarray) -> None:
+        """w += Σ βᵢ φ(xᵢ) over a few distinct rows."""
+
+    @abstractmethod
+    def block(self, rows: np.ndarray, columns: Rows) -> np.ndarray:
+        """Part of K."""
+
+    def dual(self, w: np.ndarray, scores: np.ndarray) -> np.ndarray:
+        """The vector whose dot product with any v is the inner product of v and w."""
+        return w
+
+    @cached_property
+    def variance(self) -> float:
+        """About the mean squared distance of φ(x) from its mean."""
+        sample = np.arange(0, self.rows, self.rows // 64 + 1)
+        K = self.block(sample, sample)
+        return max(float(K.trace() / len(K) - K.mean()), 0.0)
+
+
+class Features(Space):
     """w is a weight for each column of X."""
 
     def __init__(self, X: np.ndarray) -> None:
         self.X = X
-        self.size = X.shape[1]
+        self.rows, self.size = X.shape
 
     @cached_property
     def variance(self) -> float:
-        """The mean squared distance of φ(x) from its mean. X is expected to be centred."""
-        return float(np.vdot(self.X, self.X)) / len(self.X)
+        mean = np.full(len(self.X), 1 / len(self.X)) @ self.X
+        return max(float(np.vdot(self.X, self.X) / len(self.X) - mean @ mean), 0.0)
 
     def scores(self, w: np.ndarray) -> np.ndarray:
         return self.X @ w
@@ -53,40 +84,55 @@ class Features:
     def block(self, rows: np.ndarray, columns: Rows) -> np.ndarray:
         return self.X[rows] @ self.X[columns].T
 
-    def dual(self, w: np.ndarray, scores: np.ndarray) -> np.ndarray:
-        return w
-
     def newton_step(
-        self, w: np.ndarray, beta: np.ndarray, bent: np.ndarray, curvature: np.ndarray, total: float
+        self, w: np.ndarray, beta: np.ndarray, free: np.ndarray, curvature: Curvature, total: float
     ) -> tuple[np.ndarray, float]:
         """Steps in w and b after which w = Σ βᵢ φ(xᵢ) and Σ β = total, were β linear in f.
 
-        Row `bent[j]` loses `curvature[j]` of β for each unit that its f gains; the rest keep β.
+        Row `free[j]` loses `curvature[j]` of β for each unit that its f gains; the rest keep β.
         """
-        weight = curvature.sum()
-        X = self.X.take(bent, axis=0)
-        centre = curvature @ X / weight
+        X, each = self.X.take(free, axis=0), np.full(len(free), curvature)
+        weight = each.sum()
+        centre = each @ X / weight
         X -= centre  # which separates the step in b from the step in w
-        scale = curvature[0]
-        if (curvature != scale).any():  # the hinge bends all its rows alike
-            X, scale = X * np.sqrt(curvature)[:, None], 1.0
+        if isinstance(curvature, np.ndarray):
+            X, curvature = X * np.sqrt(curvature)[:, None], 1.0
         excess = beta.sum() - total
-        step = solve_positive(scale * (X.T @ X), 1.0, beta @ self.X - w - excess * centre)
+        step = solve_positive(curvature * (X.T @ X), 1.0, beta @ self.X - w - excess * centre)
         return step, excess / weight - centre @ step
 
 
-class Coefficients(ABC):
+class SparseFeatures(Space):
+    """As `Features`, for descent. `origin` is taken off each row, yet the rows stay sparse."""
+
+    def __init__(self, X: Any, origin: np.ndarray) -> None:
+        self.X, self.origin = X, origin
+        self.rows, self.size = X.shape
+
+    def scores(self, w: np.ndarray) -> np.ndarray:
+        return self.X @ w - self.origin @ w
+
+    def combine(self, beta: np.ndarray) -> np.ndarray:
+        return beta @ self.X - beta.sum() * self.origin
+
+    def scores_at(self, rows: np.ndarray, w: np.ndarray) -> np.ndarray:
+        return self.X[rows] @ w - self.origin @ w
+
+    def add(self, w: np.ndarray, rows: np.ndarray, beta: np.ndarray) -> None:
+        w += self.X[rows].T @ beta - np.multiply.outer(self.origin, beta.sum(axis=0))
+
+    def block(self, rows: np.ndarray, columns: Rows) -> np.ndarray:
+        left, right, origin = self.X[rows], self.X[columns], self.origin
+        shifts = (left @ origin)[:, None] + right @ origin - origin @ origin
+        return (left @ right.T).toarray() - shifts
+
+
+class Coefficients(Space):
     """w is held as β. Subclasses differ in how they come by K."""
 
-    size: int
-
-    @abstractmethod
-    def scores(self, w: np.ndarray) -> np.ndarray:
-        """K w, where w may have several columns."""
-
-    @abstractmethod
-    def block(self, rows: np.ndarray, columns: Rows) -> np.ndarray:
-        """Part of K."""
+    def stored(self) -> "Stored":
+        every = np.arange(self.size)
+        return Stored(self.block(every, every))
 
     def combine(self, beta: np.ndarray) -> np.ndarray:
         return beta
@@ -106,12 +152,12 @@ class Stored(Coefficients):
 
     def __init__(self, K: np.ndarray) -> None:
         self.K = K
-        self.size = len(K)
+        self.rows = self.size = len(K)
 
     @cached_property
     def variance(self) -> float:
         sample = self.K[:: self.size // 16 + 1]
-        return float(self.K.trace() / self.size - sample.sum() / sample.size)
+        return max(float(self.K.trace() / self.size - sample.sum() / sample.size), 0.0)
 
     def scores(self, w: np.ndarray) -> np.ndarray:
         if self.size > SMALL and w.ndim == 1 and 4 * len(used := w.nonzero()[0]) < self.size:
@@ -126,18 +172,18 @@ class Stored(Coefficients):
         return part[:, columns] if isinstance(columns, slice) else part.take(columns, axis=1)
 
     def newton_step(
-        self, w: np.ndarray, beta: np.ndarray, bent: np.ndarray, curvature: np.ndarray, total: float
+        self, w: np.ndarray, beta: np.ndarray, free: np.ndarray, curvature: Curvature, total: float
     ) -> tuple[np.ndarray, float]:
-        """As `Features.newton_step`. Only the bent rows' coefficients are unknown."""
-        K = self.K.take(bent, axis=0)
+        """As `Features.newton_step`. Only the free rows' coefficients are unknown."""
+        K = self.K.take(free, axis=0)
         step = beta - w
-        wanted = step[bent] / curvature
-        step[bent] = 0
-        right = np.ones((2, len(bent)))
+        wanted = step[free] / curvature
+        step[free] = 0
+        right = np.ones((2, len(free)))
         right[0] = wanted - K @ step
-        at_fixed_b, per_unit_b = solve_positive(K.take(bent, axis=1), 1 / curvature, right.T).T
+        at_fixed_b, per_unit_b = solve_positive(K.take(free, axis=1), 1 / curvature, right.T).T
         shift = (at_fixed_b.sum() + (w + step).sum() - total) / per_unit_b.sum()
-        step[bent] = at_fixed_b - shift * per_unit_b
+        step[free] = at_fixed_b - shift * per_unit_b
         return step, shift
 
 
@@ -146,7 +192,7 @@ class Computed(Coefficients):
 
     def __init__(self, X: np.ndarray, settings: Settings) -> None:
         self.X, self.settings = X, settings
-        self.size = len(X)
+        self.rows = self.size = X.shape[0]
 
     def scores(self, w: np.ndarray) -> np.ndarray:
         used = np.flatnonzero(w.reshape(self.size, -1).any(axis=1))
@@ -161,7 +207,7 @@ class Factored(Coefficients):
 
     def __init__(self, X: Any) -> None:
         self.X = X
-        self.size = X.shape[0]
+        self.rows = self.size = X.shape[0]
 
     def scores(self, w: np.ndarray) -> np.ndarray:
         return self.X @ (self.X.T @ w)
@@ -172,16 +218,12 @@ class Factored(Coefficients):
         return K if isinstance(K, np.ndarray) else K.toarray()
 
 
-Space = Features | Coefficients
-
-
 def solve_positive(matrix: np.ndarray, ridge: np.ndarray | float, right: np.ndarray) -> np.ndarray:
     """Solve (matrix + diag(ridge)) x = right for a symmetric matrix, which is overwritten."""
-    diagonal = matrix.diagonal() + ridge
-    for extra in (0, 1e-15, 1e-14, 1e-13, 1e-11, 1e-8, 1):  # in case rounding swallows the ridge
-        matrix.ravel()[:: len(matrix) + 1] = diagonal * (1 + extra) if extra else diagonal
-        _, solution, failed = dposv(matrix.T, right, lower=True, overwrite_a=True)
-        if not failed:
-            break
-        matrix = np.tril(matrix) + np.tril(matrix, -1).T  # the half that LAPACK leaves alone
-    return solution
+    diagonal = matrix.ravel()[:: len(matrix) + 1]
+    diagonal *= 1 + 1e-15  # in case rounding swallows the ridge
+    diagonal += ridge
+    try:
+        return np.linalg.solve(matrix, right)
+    except np.linalg.LinAlgError:
+        return np.linalg.lstsq(matrix, right)[0]

@@ -2,7 +2,6 @@ import numpy as np
 import pytest
 
 from svmviz.data.builtin import BUILT_IN
-from svmviz.model import starts
 
 
 @pytest.fixture(scope="session")
@@ -12,11 +11,3 @@ def moons():
         return data.X, np.where(data.y == "B", 1, -1)
 
     return draw
-
-
-@pytest.fixture(scope="module")
-def numpy_only():
-    """Keep libsvm out of the trainer, so that scikit-learn is an independent reference."""
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(starts, "libsvm", lambda *_: None)
-        yield

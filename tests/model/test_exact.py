@@ -14,9 +14,8 @@ from sklearn.svm import SVC
 
 from svmviz.model.fitted import scores_of
 from svmviz.model.settings import Settings
-from svmviz.model.train import remedy, train, train_along
-
-pytestmark = pytest.mark.usefixtures("numpy_only")
+from svmviz.model.shortfall import trouble
+from svmviz.model.train import train, train_along
 
 NUMERIC_KERNELS = ["linear", "gaussian", "polynomial", "chi2", "landmarks"]
 LINEAR = Settings(kernel="linear", C=100)
@@ -223,7 +222,7 @@ def test_b_is_the_midpoint_of_its_interval():
 @pytest.mark.parametrize("kernel", ["linear", "rbf"])
 def test_one_against_the_rest(kernel):
     X, y = load_iris(return_X_y=True)
-    model = train(X, y, Settings(kernel="gaussian" if kernel == "rbf" else kernel))
+    model = train(X, y, Settings(kernel="gaussian" if kernel == "rbf" else kernel, sigma=0.5))
     peer = OneVsRestClassifier(SVC(kernel=kernel, gamma=2, tol=1e-6)).fit(X, y)
     assert model.scores(X) == pytest.approx(peer.decision_function(X), abs=1e-3)
     assert (model.predict(X) == peer.predict(X)).all()
@@ -235,7 +234,7 @@ def test_one_against_the_rest(kernel):
 def test_logistic_loss_is_logistic_regression(moons, kernel, rows):
     X, y = moons(rows)
     X = X - X.min()
-    settings = Settings(kernel=kernel, loss="logistic", C=6, lam=2, delta=5, degree=2)
+    settings = Settings(kernel=kernel, loss="logistic", C=6, lam=2, delta=5, degree=2, sigma=0.5)
     values, vectors = np.linalg.eigh(reference_gram(X, settings))
     features = (vectors * np.sqrt(values.clip(0)))[:, values > 1e-9]
     peer = LogisticRegression(C=3, solver="newton-cholesky", tol=1e-10).fit(features, y)
@@ -267,7 +266,7 @@ def test_running_out_of_time_gives_an_honest_model(moons, rows, kernel):
     model, best = train(X, y, settings, time_limit=0), train(X, y, settings)
     assert model.timed_out
     assert not model.converged
-    assert "time" in remedy(model)
+    assert "time" in trouble(model)
     assert model.scores(X) == pytest.approx(model.train_scores, abs=1e-6)
     assert model.objective * (1 - model.gap) <= best.objective <= model.objective
 
@@ -277,4 +276,4 @@ def test_a_hopeless_scale_is_right_or_says_so():
     if model.converged:
         assert model.train_scores[:, 0] == pytest.approx([-1, 1], abs=1e-3)
     else:
-        assert "scale" in remedy(model)
+        assert "scale" in trouble(model)

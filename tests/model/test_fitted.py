@@ -4,9 +4,7 @@ import sys
 
 import numpy as np
 import pytest
-from sklearn.svm import SVC
 
-from svmviz.model import starts
 from svmviz.model.settings import Settings
 from svmviz.model.train import train
 
@@ -50,19 +48,6 @@ def test_bad_input_is_refused_in_one_line(X, y, changes, words):
 def test_new_rows_must_have_the_same_features():
     with pytest.raises(ValueError, match="takes 2 features, not 3"):
         train(POINTS, LABELS, Settings()).scores([[1, 2, 3]])
-
-
-@pytest.mark.parametrize("classes", [2, 3])
-def test_libsvm_starts_a_narrow_kernel_and_is_certified(moons, monkeypatch, classes):
-    X, _ = moons(600)
-    y, settings = np.arange(600) % classes, Settings(sigma=0.02, C=10)
-    fits = []
-    monkeypatch.setattr(SVC, "fit", lambda *args, fit=SVC.fit: fits.append(fit(*args)))
-    helped = train(X, y, settings)
-    monkeypatch.setattr(starts, "libsvm", lambda *_: None)
-    assert fits
-    assert helped.converged
-    assert helped.objective == pytest.approx(train(X, y, settings).objective, rel=1e-3)
 
 
 def test_the_default_problem_needs_neither_scikit_learn_nor_pandas():

@@ -8,8 +8,6 @@ from sklearn.datasets import load_svmlight_file
 
 from svmviz.model.estimator import SVM
 
-pytestmark = pytest.mark.usefixtures("numpy_only")
-
 
 def mat(path, X="X", y="y"):
     data = loadmat(path)

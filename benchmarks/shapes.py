@@ -1,0 +1,57 @@
+"""Two-class data of several shapes, each with any number of rows and features."""
+
+from collections.abc import Callable
+
+import numpy as np
+from sklearn.datasets import make_classification, make_moons
+
+Data = tuple[np.ndarray, np.ndarray]
+
+
+def moons(rows: int, features: int, rng: np.random.Generator) -> Data:
+    """A curved boundary in one plane, seen through many noisy features."""
+    plane, y = make_moons(rows, noise=0.3, random_state=1)
+    if features == 2:
+        return plane, y
+    return plane @ rng.normal(size=(2, features)) + 0.5 * rng.normal(size=(rows, features)), y
+
+
+def clusters(rows: int, features: int, rng: np.random.Generator) -> Data:
+    """Two clusters a class in a few of the features, and 3% of the labels drawn by chance."""
+    informative = min(features, 10)
+    return make_classification(
+        rows, features, n_informative=informative, n_redundant=0, flip_y=0.03, random_state=1
+    )
+
+
+def shell(rows: int, features: int, rng: np.random.Generator) -> Data:
+    """A ball inside a shell, which no plane separates."""
+    X = rng.normal(size=(rows, features))
+    radius = np.linalg.norm(X[:, :10], axis=1) + 0.15 * rng.normal(size=rows)
+    return X, radius > np.median(radius)
+
+
+def blobs(rows: int, features: int, rng: np.random.Generator) -> Data:
+    """Two round clouds that barely touch, so that few rows are support vectors."""
+    y = np.arange(rows) % 2
+    return rng.normal(size=(rows, features)) + y[:, None] * 4.5 / np.sqrt(features), y
+
+
+def skewed(rows: int, features: int, rng: np.random.Generator) -> Data:
+    """Correlated features with long tails, and one row in five positive. Not used in tuning."""
+    hidden = rng.normal(size=(rows, 5))
+    X = np.exp(
+        0.25 * hidden @ rng.normal(size=(5, features)) + 0.3 * rng.normal(size=(rows, features))
+    )
+    risk = hidden[:, 0] + hidden[:, 1] * hidden[:, 2] + 0.3 * rng.normal(size=rows)
+    return X, risk > np.quantile(risk, 0.8)
+
+
+SHAPES: dict[str, Callable[[int, int, np.random.Generator], Data]] = {
+    shape.__name__: shape for shape in (moons, clusters, shell, blobs, skewed)
+}
+
+
+def standardised(shape: str, rows: int, features: int) -> Data:
+    X, y = SHAPES[shape](rows, features, np.random.default_rng(1))
+    return (X - X.mean(axis=0)) / X.std(axis=0), y.astype(int)

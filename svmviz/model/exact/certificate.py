@@ -1,0 +1,79 @@
+"""The duality gap: a proof of how close a point is to the optimum."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from svmviz.model.exact.program import Program
+
+GOAL = 1e-5  # the relative gap at which the search stops
+CERTIFIED = 1e-3  # the gap that still counts, where the goal is too costly or lost in rounding
+
+
+@dataclass(frozen=True, eq=False)
+class Start:
+    """What an earlier or a rougher solution suggests. It saves time, and changes no answer."""
+
+    w: np.ndarray
+    beta: np.ndarray
+    f: np.ndarray
+
+
+@dataclass(frozen=True, eq=False)
+class Solution:
+    w: np.ndarray
+    b: float
+    scores: np.ndarray  # w·φ(x) for each row, without b
+    beta: np.ndarray
+    square: float  # ‖w‖²
+    loss: float  # Σ lossᵢ
+    value: float  # of the primal objective
+    bound: float  # no (w, b) has a lower value
+
+    @property
+    def f(self) -> np.ndarray:
+        return self.scores + self.b
+
+    @property
+    def start(self) -> Start:
+        return Start(self.w, self.beta, self.f)
+
+    @property
+    def gap(self) -> float:
+        # A bound above the value is rounding, and is no more to be trusted than one below.
+        difference = abs(self.value - self.bound)
+        return difference and difference / max(abs(self.value), abs(self.bound))
+
+    def improved_by(self, other: "Solution") -> "Solution":
+        """The better point of the two, with the better bound."""
+        better = other if other.value <= self.value else self
+        return replace(better, bound=max(self.bound, other.bound))
+
+
+def evaluate(
+    program: Program, w: np.ndarray, b: float, scores: np.ndarray, beta: np.ndarray
+) -> Solution:
+    """The objective at w, with a trivial bound. Only logistic loss keeps the `b` given."""
+    if not program.logistic:
+        b = program.best_intercept(scores)
+    square = max(float(w @ program.space.dual(w, scores)), 0.0)
+    loss = program.losses(scores + b)
+    value = square / 2 + program.total * b + loss
+    return Solution(w, b, scores, beta, square, loss, value, -1e300 if program.total else 0.0)
+
+
+def untrained(program: Program) -> Solution:
+    """The point w = 0."""
+    zeros = np.zeros(program.rows)
+    return evaluate(program, np.zeros(program.space.size), 0.0, zeros, zeros)
+
+
+def certify(
+    program: Program, w: np.ndarray, b: float, scores: np.ndarray, beta: np.ndarray
+) -> Solution:
+    """As `evaluate`, bounded by the dual objective: any feasible β gives a bound."""
+    space, beta = program.space, program.feasible(beta)
+    point = evaluate(program, w, b, scores, beta)
+    v = space.combine(beta)
+    square = point.square if v is w else v @ space.dual(v, scores + space.scores(v - w))
+    return replace(point, bound=max(program.linear_term(beta) - float(square) / 2, point.bound))

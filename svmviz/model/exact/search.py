@@ -1,0 +1,126 @@
+"""Which method solves which program. Each is a generator of ever better solutions."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from svmviz.errors import UserError
+from svmviz.model.exact import working_sets
+from svmviz.model.exact.certificate import GOAL, Solution, Start, certify, evaluate
+from svmviz.model.exact.newton import PRECISION, Newton, Stop
+from svmviz.model.exact.program import Program
+from svmviz.model.spaces import SMALL, Features, Space, Stored
+
+ATTEMPTS = 3
+POLISHED_ROWS = 120  # up to which the answer is exact to rounding
+TRACE = 1e-5  # of the largest α, and of the margin
+# What stands in for an infinite box, in turn, as a multiple of 1 / the variance of φ(x).
+FINITE_BOXES = (1e2, 1e4, 1e6, 1e8, 1e10)
+
+
+class NotSeparableError(UserError):
+    """No margin that rounding could resolve separates the classes."""
+
+
+def solve(
+    programs: Sequence[Program],
+    starts: Sequence[Start | None] | None = None,
+    stop: Stop = lambda: False,
+) -> tuple[list[Solution], bool]:
+    """Each optimum, or the best point found before `stop`, and whether a search was cut short.
+
+    The programs take turns, so that all have made progress if time runs out.
+    """
+    pairs = zip(programs, starts or [None] * len(programs), strict=True)
+    searches = {index: _search(*pair, stop) for index, pair in enumerate(pairs)}
+    best = [next(search) for search in searches.values()]
+    while searches and not stop():
+        for index, search in list(searches.items()):
+            if (better := next(search, None)) is None:
+                del searches[index]
+            else:
+                best[index] = better
+    return best, stop() and any(solution.gap > GOAL for solution in best)
+
+
+def multipliers(space: Space, beta: np.ndarray) -> np.ndarray:
+    """α = |β|, with 0 for rows that only touch the margin: Newton's method leaves them a trace."""
+    alpha = np.abs(beta)
+    small = np.flatnonzero((alpha > 0) & (alpha < TRACE * alpha.max()))
+    if len(small):
+        effect = alpha[small] * space.block(small[:8], small[:8]).max()  # on the row's own f
+        alpha[small[effect < TRACE]] = 0
+    return alpha
+
+
+def _search(program: Program, start: Start | None, stop: Stop) -> Iterator[Solution]:
+    space = program.space
+    if program.c == np.inf:
+        return _hard_margin(program, start, stop)
+    if isinstance(space, Features) or (isinstance(space, Stored) and space.size <= SMALL):
+        return _whole(program, start, stop)
+    return working_sets.search(program, start, stop)
+
+
+def _whole(program: Program, start: Start | None, stop: Stop) -> Iterator[Solution]:
+    """Newton's method on all rows at once."""
+    aim = program.with_clearance(PRECISION)
+    first, best = _worth_using(program, start), None
+    for attempt in range(ATTEMPTS + (first is not None)):
+        point = _newton(program, aim, first or _cold(program), PRECISION, stop)
+        if point.gap <= GOAL:
+            yield _polished(program, point, stop) if program.rows <= POLISHED_ROWS else point
+            return
+        yield (best := best.improved_by(point) if best else point)
+        # A warm start must not fail where a cold one works.
+        first = None if first and not attempt else point.start
+
+
+def _cold(program: Program) -> Start:
+    return Start(np.zeros(program.space.size), np.zeros(program.rows), np.zeros(program.rows))
+
+
+def _worth_using(program: Program, start: Start | None) -> Start | None:
+    """`start` with its f under this program's kernel, unless it is worse than knowing nothing."""
+    if start is None:
+        return None
+    scores = program.space.scores(start.w)
+    point = evaluate(program, start.w, (start.f - scores).sum() / program.rows, scores, start.beta)
+    return point.start if point.value < program.losses(np.zeros(program.rows)) else None
+
+
+def _newton(program: Program, aim: Program, start: Start, precision: float, stop: Stop) -> Solution:
+    space = program.space
+    b = start.f[0] - space.scores_at(np.arange(1), start.w)[0]
+    search = Newton(aim, start.w, b, start.f, stop)
+    beta = search.minimise(start.beta, precision)
+    w = beta if isinstance(space, Stored) and not stop() else search.w
+    return certify(program, w, search.b, space.scores(w), beta)
+
+
+def _polished(program: Program, point: Solution, stop: Stop) -> Solution:
+    """With the free rows exactly on their margins, where rounding allows that."""
+    exact = _newton(program, program, point.start, 1e-12, stop)
+    return exact if exact.gap <= max(point.gap, 1e-12) else point
+
+
+def _hard_margin(program: Program, start: Start | None, stop: Stop) -> Iterator[Solution]:
+    """Widen a finite box until no β presses on it: then it might as well be infinite.
+
+    If the widest is pressed on, ‖w‖² would have to exceed it, so no margin is wider than about
+    1e-5 of the spread of the rows.
+    """
+    for multiple in FINITE_BOXES:
+        c = multiple / (program.space.variance or 1)
+        low, high = (np.nan_to_num(end, posinf=c, neginf=-c) for end in (program.low, program.high))
+        finite = replace(program, low=low, high=high)
+        for point in _search(finite, start, stop):
+            pressed = np.abs(point.beta[program.width == np.inf]).max() >= c
+            yield replace(point, value=1e300) if pressed else point
+        if not pressed:
+            return
+        start = point.start
+    raise NotSeparableError(
+        "The classes are not separable with this kernel: there is no hard margin. Use a finite C."
+    )
