@@ -4,10 +4,11 @@ import time
 from collections.abc import Iterator
 from itertools import product
 
-from benchmarks.report import Reading, duration
 from svmviz.app.live.screen import Screen
 from svmviz.app.pages.table import PAGES
 from svmviz.app.toolbar.data_options import OPENING_FEATURES
+
+from benchmarks.report import Reading, duration
 from svmviz.app.visit import Visit
 from svmviz.data.builtin import BUILT_IN
 from svmviz.experiment.value import DataChoice, Experiment

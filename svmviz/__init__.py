@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from svmviz.analysis.decomposition import bias_variance
+    from svmviz.analysis.bias_variance import bias_variance
     from svmviz.analysis.tuning import tune
     from svmviz.data.reader import read_table
     from svmviz.model.estimator import SVM
@@ -14,7 +14,7 @@ __all__ = ["SVM", "bias_variance", "read_table", "tune"]
 # Loaded on first use: scikit-learn and the file readers would slow the app's launch.
 _HOMES = {
     "SVM": "svmviz.model.estimator",
-    "bias_variance": "svmviz.analysis.decomposition",
+    "bias_variance": "svmviz.analysis.bias_variance",
     "read_table": "svmviz.data.reader",
     "tune": "svmviz.analysis.tuning",
 }

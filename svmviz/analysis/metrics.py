@@ -6,16 +6,14 @@ code behind each of the model's classes, since a model may not have met them all
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from svmviz.data.dataset import Array
 from svmviz.errors import UserError
 from svmviz.model.fitted import decide
 from svmviz.model.spec import AUTO
-
-Array = NDArray[Any]
 
 LOPSIDED = 0.8  # the largest class's share, above which plain accuracy flatters
 
@@ -117,6 +115,8 @@ class Scoring:
     label: str
     credits: Callable[[Array, Array, Array], Array]  # of (y, scores, classes); higher is better
     by_class: bool  # every class counts the same, however few its rows
+    is_share: bool = True  # of rows, and so written as a percentage
+    rows_a_credit: int = 1  # AUC is made of pairs, so each row's luck is in two classes' credits
 
     def weights(self, y: Array) -> Array:
         """Each row's share in the score."""
@@ -135,7 +135,7 @@ class Scoring:
 SCORINGS = {
     "accuracy": Scoring("Accuracy", _hits, by_class=False),
     "balanced_accuracy": Scoring("Balanced accuracy", _hits, by_class=True),
-    "auc": Scoring("AUC", _pairs_in_order, by_class=True),
+    "auc": Scoring("AUC", _pairs_in_order, by_class=True, is_share=False, rows_a_credit=2),
 }
 
 

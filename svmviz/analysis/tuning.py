@@ -1,145 +1,272 @@
-"""Held-out accuracy over a grid of C and σ."""
+"""The C × σ map: a held-out score in each cell, and the cell to choose."""
 
-from collections.abc import Callable, Mapping, Sequence
+import math
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple, Self
+from itertools import product
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from svmviz.analysis.metrics import SCORINGS, only_class, resolve_scoring
 from svmviz.analysis.validation import (
-    Array,
+    FOLDS,
+    Examples,
     Fold,
-    FoldScores,
-    check_same_columns,
-    checked_data,
-    checked_held_out,
+    HeldOut,
+    Runner,
+    checked_examples,
     folds,
-    score_folds,
+    held_out,
+    one_by_one,
     warn_not_converged,
+    workers,
 )
-from svmviz.data.scaling import resolve
+from svmviz.data.dataset import Array, DataError, Matrix
+from svmviz.data.preparation import Recipe
 from svmviz.errors import UserError
+from svmviz.model.kernels import gram, with_sigma
+from svmviz.model.losses import LOSSES
 from svmviz.model.settings import Settings
+from svmviz.model.spec import AUTO
 
-TIE = 1e-12  # equal accuracies can differ by the order in which their folds were added
+TIE = 1e-12  # equal scores can differ by the order in which their folds were added
+LOSS_PRICE = 0.05  # the score that is given up to take the held-out loss from that of f = 0 to none
+ROWS_A_JOB = 1000  # with more, each fold is a job of its own
+
+ROUND_DIGITS = (1, 2, 3, 5)
+NARROWER, WIDER = 6, 5  # how many round widths the map tries on each side of the data's own
+FURTHEST_STEPS = 32
 
 
-class Grid(NamedTuple):
+class SearchGrid(NamedTuple):
     title: str
     Cs: tuple[float, ...]
-    sigmas: tuple[float, ...]
+    sigmas: tuple[float, ...] | None  # None follows the data
 
 
 _NG = (0.01, 0.03, 0.1, 0.3, 1, 3, 10, 30)
+CS = (*_NG, 100, 300, 1000, 3000)
 GRIDS = {
-    "wide": Grid(
-        "12 × 12",
-        Cs=(*_NG, 100, 300, 1000, 3000),
-        sigmas=(0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 5, 10, 20, 30),
-    ),
-    "ng": Grid("Ng's 0.01, 0.03 … 30", Cs=_NG, sigmas=_NG),
+    AUTO: SearchGrid("Automatic", CS, None),
+    "wide": SearchGrid("σ 0.01 … 30", CS, (0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 5, 10, 20, 30)),
+    "ng": SearchGrid("Ng's 8 × 8", _NG, _NG),
 }
+
+
+def suited_sigmas(Z: Matrix, settings: Settings) -> tuple[float, ...]:
+    """Round widths, from one that joins only neighbours to one that hardly bends.
+
+    They are placed around the σ at which a typical pair of the prepared rows Z has a similarity of
+    e⁻². The automatic σ is about there too, unless outliers or unlike means have inflated it.
+    """
+    if not settings.kernel_entry.has_width:
+        settings = Settings()  # for the Gaussian that may be held against it
+    usual = with_sigma(replace(settings, sigma=AUTO), Z).width
+    start = round(len(ROUND_DIGITS) * math.log10(usual))
+    some = Z[:: Z.shape[0] // 100 + 1]
+    pairs = np.triu_indices(some.shape[0], 1)
+
+    def is_wide(step: int) -> bool:
+        similarities = gram(some, some, replace(settings, sigma=_round_width(step)))
+        return bool(np.median(similarities[pairs]) > math.exp(-2))
+
+    middle = start
+    if some.ndim > 1 and some.shape[0] > 1:
+        wide = is_wide(start)
+        direction = -1 if wide else 1
+        steps = range(start, start + direction * FURTHEST_STEPS, direction)
+        # Where most rows are equal, no width tells a typical pair apart.
+        middle = next((step for step in steps if is_wide(step + direction) != wide), start)
+        middle += not wide
+    return tuple(map(_round_width, range(middle - NARROWER, middle + WIDER + 1)))
+
+
+def _round_width(step: int) -> float:
+    decade, place = divmod(step, len(ROUND_DIGITS))
+    return float(f"{ROUND_DIGITS[place]}e{decade}")
+
+
+@dataclass(frozen=True, eq=False)
+class Search:
+    """A map that is yet to be measured."""
+
+    examples: Examples
+    cuts: Sequence[Fold]
+    settings: Settings  # of which C, σ and the trainer play no part
+    Cs: Sequence[float]
+    sigmas: Sequence[float]
+    scoring: str  # a key of SCORINGS
+
+    @property
+    def trained_sigmas(self) -> list[float]:
+        """A kernel without σ is trained once."""
+        distinct = list(dict.fromkeys(self.sigmas))
+        return distinct if self.settings.kernel_entry.has_width else distinct[:1]
+
+    @property
+    def trained_rows(self) -> int:
+        """Summed over all the fits."""
+        return len(self.trained_sigmas) * len(self.Cs) * sum(len(kept) for kept, _ in self.cuts)
 
 
 @dataclass(frozen=True, eq=False)
 class Tuning:
+    """Each array has a row for each σ and a column for each C. NaN is a cell still to come."""
+
     Cs: Array
     sigmas: Array
-    fold_scores: Array  # (len(sigmas), folds, len(Cs)), NaN in the rows still to come
-    converged: Array  # (len(sigmas), len(Cs)), False where some fold's model was not certified
-
-    @classmethod
-    def from_rows(cls, Cs: ArrayLike, sigmas: ArrayLike, rows: Mapping[float, FoldScores]) -> Self:
-        """The map from the rows finished so far, by σ."""
-        Cs, sigmas = np.asarray(Cs, dtype=float), np.asarray(sigmas, dtype=float)
-        count = max((len(row.hits) for row in rows.values()), default=1)
-        accuracies = np.full((len(sigmas), count, len(Cs)), np.nan)
-        converged = np.ones((len(sigmas), len(Cs)), dtype=bool)
-        for place, sigma in enumerate(sigmas):
-            if row := rows.get(sigma):
-                accuracies[place], converged[place] = row.accuracies, row.converged
-        return cls(Cs, sigmas, accuracies, converged)
+    scoring: str
+    fold_scores: Array  # (len(sigmas), folds, len(Cs))
+    losses: Array  # the held-out loss, where 1 is that of f = 0
+    converged: Array  # False where some fold's model was not certified optimal
+    predicts_one_class: Array  # True where every fold's model gave all its rows one class
+    rows: float  # how many equally weighted rows would give as steady a score
 
     @property
     def scores(self) -> Array:
-        """Mean accuracy, shape (len(sigmas), len(Cs))."""
         return self.fold_scores.mean(axis=1)
 
     @property
     def spread(self) -> Array:
-        """The standard deviation of the accuracy over the folds."""
+        """The standard deviation of the score over the folds."""
         return self.fold_scores.std(axis=1)
+
+    @property
+    def finished_rows(self) -> int:
+        return int(np.isfinite(self.scores).all(axis=1).sum())
 
     @property
     def best(self) -> list[tuple[float, float]]:
         """Every (C, σ) that ties for the highest score, in rising order."""
-        scores = np.nan_to_num(self.scores, nan=-1)
-        rows, columns = np.nonzero(scores >= scores.max(initial=0) - TIE)
+        return self._near_top(self.scores, TIE)
+
+    @property
+    def chosen(self) -> tuple[float, float]:
+        """The (C, σ) to use: of the cells within the noise of the top, a robust one.
+
+        A tiny C can score well with every f next to 0, and then one more row moves b past them
+        all. The score cannot see that, but the held-out loss can, so it is charged for.
+        """
+        top = np.nanmax(self.scores)
+        noise = 2 * math.sqrt(max(top * (1 - top), 1 / self.rows) / self.rows)
+        merits = self.scores - LOSS_PRICE * self.losses
+        equals = self._near_top(np.where(self.scores >= top - noise, merits, np.nan), 5e-4)
+        return min(equals, key=lambda cell: (cell not in self.best, cell[0], -cell[1]))
+
+    def place(self, C: float, sigma: float) -> tuple[int, int]:
+        """The index of a cell in the arrays."""
+        return self.sigmas.tolist().index(sigma), self.Cs.tolist().index(C)
+
+    def _near_top(self, values: Array, slack: float) -> list[tuple[float, float]]:
+        rows, columns = np.nonzero(values >= np.fmax.reduce(values, axis=None) - slack)
         return sorted(set(zip(self.Cs[columns].tolist(), self.sigmas[rows].tolist(), strict=True)))
 
 
-def with_validation(
-    X: Array, y: Array, X_validation: Array, y_validation: Array
-) -> tuple[Array, Array, list[Fold]]:
-    """All the rows together, and the single fold that holds out the validation set."""
-    rows = np.arange(len(y) + len(y_validation))
-    fold = (rows[: len(y)], rows[len(y) :])
-    return np.concatenate([X, X_validation]), np.concatenate([y, y_validation]), [fold]
+def measure_map(
+    search: Search, run: Runner = one_by_one, progress: Callable[[int, int], object] | None = None
+) -> Tuning:
+    """The map, as far as `run` has results. `progress(done, total)` is called after each σ."""
+    sigmas, every_fold = search.trained_sigmas, range(len(search.cuts))
+    # The middle first: that is where the best cells usually are.
+    order = sorted(range(len(sigmas)), key=lambda row: abs(2 * row + 1 - len(sigmas)))
+    is_small = len(sigmas) > 1 and len(search.examples.y) <= ROWS_A_JOB
+    groups = [list(every_fold)] if is_small else [[fold] for fold in every_fold]
+    places = list(product(order, groups))
+    results = run(_measure_cells, [(search, sigmas[row], group) for row, group in places])
+    cells = np.full((len(sigmas), len(every_fold), len(search.Cs), 4), np.nan)
+    for (row, group), found in zip(places, results, strict=True):
+        if found is not None:
+            cells[row, group] = found
+        if progress and group is groups[-1]:
+            progress(order.index(row) + 1, len(sigmas))
+    cells = cells[[sigmas.index(sigma) if sigma in sigmas else 0 for sigma in search.sigmas]]
+    scores, losses, converged, one_class = np.moveaxis(cells, -1, 0)
+    judged = np.unique(
+        np.concatenate([np.arange(len(search.examples.y))[r] for _, r in search.cuts])
+    )
+    weights = SCORINGS[search.scoring].weights(search.examples.y[judged])
+    return Tuning(
+        Cs=np.array(search.Cs, dtype=float),
+        sigmas=np.array(search.sigmas, dtype=float),
+        scoring=search.scoring,
+        fold_scores=scores,
+        losses=losses.mean(axis=1),
+        converged=(converged != 0).all(axis=1),
+        predicts_one_class=(one_class == 1).all(axis=1),
+        rows=1 / (weights @ weights),
+    )
 
 
-def tune_row(
-    settings: Settings,
-    sigma: float,
-    Cs: Sequence[float],
-    X: Array,
-    y: Array,
-    cuts: Sequence[Fold],
-    method: str = "none",
-) -> FoldScores:
-    """One row of the map. `cuts` comes from `folds` or `with_validation`; `method` is resolved."""
-    return score_folds(replace(settings, sigma=sigma), Cs, X, y, cuts, method)
+def _measure_cells(search: Search, sigma: float, fold_numbers: list[int]) -> Array:
+    """Shape (folds, Cs, 4): the score, the loss, whether it converged, and if it said one class."""
+    settings = replace(search.settings, sigma=sigma, trainer="exact")
+
+    def cell(found: HeldOut) -> tuple[float, float, bool, bool]:
+        if np.isnan(score := found.score(search.scoring)):
+            raise DataError("AUC needs two classes among the held-out rows of every fold.")
+        one_class = only_class(found.predicted) is not None
+        return score, _loss(found, settings, search.scoring), found.converged, one_class
+
+    along_C = (
+        held_out(search.examples, [search.cuts[k]], settings, search.Cs) for k in fold_numbers
+    )
+    return np.array([list(map(cell, fold)) for fold in along_C])
+
+
+def _loss(found: HeldOut, settings: Settings, scoring: str) -> float:
+    """The model's own loss on held-out rows, as a share of what f = 0 would lose."""
+    loss, is_own = LOSSES[settings.loss].value, found.y[:, None] == found.classes
+    if found.scores.shape[1] == 1:
+        margins = np.where(is_own[:, 1:], found.scores, -found.scores)
+    else:  # the row's own class, and its closest rival
+        scores = np.maximum(found.scores, -10 * settings.delta)  # an unmet class scores −∞
+        margins = np.column_stack([scores[is_own], -np.where(is_own, -np.inf, scores).max(axis=1)])
+    losses = loss(margins, settings.delta).mean(axis=1) / loss(np.zeros(1), settings.delta)
+    return float(SCORINGS[scoring].weights(found.y) @ losses)
 
 
 def tune(
     X: ArrayLike,
     y: ArrayLike,
-    Cs: ArrayLike = GRIDS["wide"].Cs,
-    sigmas: ArrayLike = GRIDS["wide"].sigmas,
-    cv: Any = 5,
+    Cs: ArrayLike = CS,
+    sigmas: ArrayLike | None = None,
+    cv: Any = FOLDS,
     *,
     model: Any = None,
     scale: str = "none",
+    scoring: str = AUTO,
     validation: tuple[ArrayLike, ArrayLike] | None = None,
+    n_jobs: int | None = None,
     progress: Callable[[int, int], object] | None = None,
 ) -> Tuning:
-    """The exact model's accuracy at every C and σ, in the order given.
+    """The exact model's held-out score at every C and σ, in the order given.
 
-    `cv` is a number of stratified folds, the same as `GridSearchCV` would make, or a scikit-learn
-    splitter; a `validation` set (X, y) takes their place. `model`, an `SVM` or `Settings`, gives
-    the other settings. `scale` is fitted inside each fold. `progress(done, total)` is called
-    after each σ. A kernel without σ is trained once, and that row is repeated.
+    `sigmas` suit the data unless they are given. `cv` is a number of stratified folds, the same as
+    `GridSearchCV` would make, or a scikit-learn splitter; a `validation` set (X, y) takes their
+    place. `model`, an `SVM` or `Settings`, gives the other settings. `scale` is fitted inside each
+    fold. `scoring` is "accuracy", "balanced_accuracy" or "auc"; "auto" is balanced accuracy where
+    one class has over 80% of the rows. `progress(done, total)` is called after each σ.
     """
     settings = _settings_of(model)
-    Cs, sigmas = _axis("Cs", Cs), _axis("sigmas", sigmas)
-    if validation is not None:
-        check_same_columns(X, validation[0])
-    X, y = checked_data(X, y, settings)
+    examples, unseen = checked_examples(settings, X, y, validation)
     # Unasked, not even chi-square's features are scaled: `SVM` must be the model that was measured.
-    method = scale if scale == "none" else resolve(scale, X, settings.kernel)
-    if validation is None:
-        cuts = folds(y, cv, X=X)
+    if scale != "none":
+        recipe = Recipe.suited(examples.X, scale, non_negative=settings.kernel_entry.non_negative)
+        examples = replace(examples, recipe=recipe)
+    if sigmas is None:
+        sigmas = suited_sigmas(examples.prepared(), settings)
+    scoring = resolve_scoring(scoring, examples.y)
+    if unseen is None:
+        cuts = folds(examples.y, cv, X=examples.X)
     else:
-        X, y, cuts = with_validation(X, y, *checked_held_out(validation, X, y, settings))
-    needed = sigmas[:1] if settings.why_unused("sigma") else list(dict.fromkeys(sigmas))
-    rows = {}
-    for done, sigma in enumerate(needed, start=1):
-        rows[sigma] = tune_row(settings, sigma, Cs, X, y, cuts, method)
-        if progress:
-            progress(done, len(needed))
-    if not all(row.converged.all() for row in rows.values()):
+        examples, cuts = examples.with_validation(unseen.X, unseen.y)
+    search = Search(examples, cuts, settings, _axis("Cs", Cs), _axis("sigmas", sigmas), scoring)
+    tuning = measure_map(search, workers(n_jobs, search.trained_rows), progress)
+    if not tuning.converged.all():
         warn_not_converged()
-    return Tuning.from_rows(Cs, sigmas, dict.fromkeys(sigmas, rows[sigmas[0]]) | rows)
+    return tuning
 
 
 def _settings_of(model: Any) -> Settings:

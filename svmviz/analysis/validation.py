@@ -1,29 +1,95 @@
-"""Accuracy on rows that a model has not seen."""
+"""Judging a model on rows that it has not seen: folds, and the work that every analysis shares."""
 
 import warnings
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
 from numbers import Integral
-from typing import Any, NamedTuple
+from typing import Any, Self
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from svmviz.analysis.metrics import SCORINGS
-from svmviz.data.dataset import DataError
-from svmviz.data.scaling import Scaler
-from svmviz.data.split import Rows, fold_numbers
+from svmviz.chance import stream
+from svmviz.data.dataset import Array, DataError, Matrix, stacked
+from svmviz.data.preparation import Preparation, Recipe
+from svmviz.data.split import Rows, fold_numbers, rows_by_class, sample
 from svmviz.errors import UserError
 from svmviz.model.fitted import Model, decide, scores_of
-from svmviz.model.inputs import check_labels, checked_rows
+from svmviz.model.inputs import check_labels, checked_rows, row_weights
+from svmviz.model.kernels import with_sigma
 from svmviz.model.settings import Settings
 from svmviz.model.train import train, train_along
 
-Array = NDArray[Any]
+FOLDS = 5
+LEAST_OF_A_CLASS = 20  # rows in a sample
+WORTH_WORKERS = 100_000  # rows, summed over all fits. Less is done before a worker has started.
+
 Fold = tuple[Rows, Rows]  # the rows to train on, and the rows held out
+# Calls a task with each tuple of arguments, and gives the results in order; None is "not yet".
+Runner = Callable[[Callable[..., Any], list[tuple[Any, ...]]], Iterable[Any]]
 
 
-def folds(y: Array, cv: Any = 5, *, seed: int | None = None, X: Array | None = None) -> list[Fold]:
+@dataclass(frozen=True, eq=False)
+class Examples:
+    """Labelled rows as the user has them, and how they are prepared for a model."""
+
+    X: Matrix
+    y: Array  # class codes
+    recipe: Recipe = field(default_factory=Recipe)
+    weights: Array | None = None  # they count in training, and not in any score
+    repeats: Array | None = None  # how often a bootstrap drew each row, which is held only once
+
+    def take(self, rows: Rows) -> Self:
+        weights = None if self.weights is None else self.weights[rows]
+        return replace(self, X=self.X[rows], y=self.y[rows], weights=weights)
+
+    def weighted(self, factor: Array | float) -> Self:
+        weights = np.ones(len(self.y)) if self.weights is None else self.weights
+        return replace(self, weights=weights * factor)
+
+    def sampled_rows(self, count: int, seed: int) -> Rows:
+        """About `count` rows in the classes' proportions, but enough of a rare one to judge by."""
+        rows = sample(self.y, count, seed)
+        for members in rows_by_class(self.y):
+            left_out = stream("rare rows", seed).permutation(np.setdiff1d(members, rows))
+            lacking = LEAST_OF_A_CLASS - (len(members) - len(left_out))
+            rows = np.union1d(rows, left_out[: max(0, lacking)])
+        return rows
+
+    def prepared(self) -> Matrix:
+        return self.recipe.fit(self.X).apply(self.X)
+
+    def fit(
+        self, settings: Settings, Cs: Sequence[float], **options: Any
+    ) -> tuple[Preparation, list[Model]]:
+        """The model at each C, after a preparation that has seen these rows alone.
+
+        `options` are the trainer's.
+        """
+        preparation = self.recipe.fit(self.X)
+        Z, weights = preparation.apply(self.X), self.weights
+        if self.repeats is not None:
+            weights = self.weighted(self.repeats).weights
+            settings = with_sigma(settings, Z, weights)
+            # Balanced weights go by the number of rows, so they must see the repeats.
+            if (balance := row_weights(self.y.repeat(self.repeats), settings)) is not None:
+                weights = weights * balance[self.repeats.cumsum() - 1]
+                settings = replace(settings, class_weight="none")
+        options["sample_weight"] = weights
+        if settings.trainer == "exact" and len(Cs) > 1:
+            return preparation, train_along(Z, self.y, settings, Cs, **options)
+        return preparation, [train(Z, self.y, replace(settings, C=C), **options) for C in Cs]
+
+    def with_validation(self, X: Matrix, y: Array) -> tuple[Self, list[Fold]]:
+        """These rows and a validation set together, and the single fold that holds it out."""
+        rows = np.arange(len(self.y) + len(y))
+        weights = None if self.weights is None else np.append(self.weights, np.ones(len(y)))
+        both = replace(self, X=stacked([self.X, X]), y=np.append(self.y, y), weights=weights)
+        return both, [(rows[: len(self.y)], rows[len(self.y) :])]
+
+
+def folds(y: Array, cv: Any = FOLDS, *, seed: int | None = None, X: Matrix = None) -> list[Fold]:
     """`cv` stratified folds, or those of a scikit-learn splitter or a list of index pairs.
 
     A seed shuffles the rows first. A count is lowered until two classes can reach every fold.
@@ -50,46 +116,11 @@ def _stratified(y: Array, wanted: Any, seed: int | None) -> list[Fold]:
     return [(np.flatnonzero(numbers != k), np.flatnonzero(numbers == k)) for k in range(count)]
 
 
-def fit_along(
-    settings: Settings, Cs: Sequence[float], X: Array, y: Array, method: str
-) -> tuple[Scaler, list[Model]]:
-    """The exact model at each C, with a resolved scaling `method` fitted to these rows alone."""
-    scaler = Scaler.fit(X, method)
-    return scaler, train_along(scaler.apply(X), y, replace(settings, trainer="exact"), Cs)
-
-
-def predictions_of(models: Sequence[Model], X: Array) -> Array:
-    """Labels (models, rows) from the models of one `fit_along`, which share the kernel's work."""
-    return models[0].classes[decide(scores_of(models, X))]
-
-
-class FoldScores(NamedTuple):
-    hits: list[Array]  # for each fold, (len(Cs), held-out rows): True where the row was got right
-    converged: Array  # (len(Cs),) False where some fold's model was not certified optimal
-
-    @property
-    def accuracies(self) -> Array:
-        """Shape (folds, len(Cs))."""
-        return np.array([fold.mean(axis=1) for fold in self.hits])
-
-
-def score_folds(
-    settings: Settings, Cs: Sequence[float], X: Array, y: Array, cuts: Sequence[Fold], method: str
-) -> FoldScores:
-    """The resolved scaling `method` is fitted inside each fold."""
-    hits, converged = [], []
-    for kept, held_out in cuts:
-        scaler, models = fit_along(settings, Cs, X[kept], y[kept], method)
-        hits.append(predictions_of(models, scaler.apply(X[held_out])) == y[held_out])
-        converged.append([model.converged for model in models])
-    return FoldScores(hits, np.all(converged, axis=0))
-
-
 @dataclass(frozen=True, eq=False)
 class HeldOut:
     """What cross-validation's models said of the rows that each had not seen, fold after fold."""
 
-    y: Array  # class codes
+    y: Array
     scores: Array  # (rows, k)
     classes: Array  # the code behind each class of `scores`
     fold_sizes: tuple[int, ...]
@@ -103,10 +134,14 @@ class HeldOut:
     def predicted(self) -> Array:
         return self.classes[decide(self.scores)]
 
-    def fold_scores(self, scoring: str) -> Array:
-        entry, ends = SCORINGS[scoring], np.cumsum(self.fold_sizes)[:-1]
+    def credits(self, scoring: str) -> list[tuple[Array, Array]]:
+        """For each fold, its rows' classes and the credit that each row earned."""
+        ends = np.cumsum(self.fold_sizes)[:-1]
         parts = zip(np.split(self.y, ends), np.split(self.scores, ends), strict=True)
-        return np.array([entry.mean(y, entry.credits(y, f, self.classes)) for y, f in parts])
+        return [(y, SCORINGS[scoring].credits(y, f, self.classes)) for y, f in parts]
+
+    def fold_scores(self, scoring: str) -> Array:
+        return np.array([SCORINGS[scoring].mean(*fold) for fold in self.credits(scoring)])
 
     def score(self, scoring: str) -> float:
         return float(self.fold_scores(scoring).mean())
@@ -116,19 +151,24 @@ class HeldOut:
         return float(self.fold_scores(scoring).std())
 
 
-def held_out(settings: Settings, X: Array, y: Array, cuts: Sequence[Fold], method: str) -> HeldOut:
-    classes, scores, converged = np.unique(y), [], True
+def held_out(
+    examples: Examples, cuts: Sequence[Fold], settings: Settings, Cs: Sequence[float]
+) -> list[HeldOut]:
+    """Cross-validation at each C."""
+    classes, scores, converged = np.unique(examples.y), [], []
     for kept, rows in cuts:
-        scaler = Scaler.fit(X[kept], method)
-        model = train(scaler.apply(X[kept]), y[kept], settings)
-        scores.append(_for_all(classes, model.classes, model.scores(scaler.apply(X[rows]))))
-        converged &= model.converged
-    truth = np.concatenate([y[rows] for _, rows in cuts])
-    return HeldOut(truth, np.concatenate(scores), classes, tuple(map(len, scores)), converged)
+        preparation, models = examples.take(kept).fit(settings, Cs)
+        found = scores_of(models, preparation.apply(examples.X[rows]))
+        scores.append(_for_all(classes, models[0].classes, found))
+        converged.append([model.converged for model in models])
+    y = np.concatenate([examples.y[rows] for _, rows in cuts])
+    sizes = tuple(fold.shape[1] for fold in scores)
+    at_each_C = zip(np.concatenate(scores, axis=1), np.all(converged, axis=0), strict=True)
+    return [HeldOut(y, f, classes, sizes, bool(done)) for f, done in at_each_C]
 
 
 def _for_all(classes: Array, known: Array, scores: Array) -> Array:
-    """Scores for all `classes`, from a model that met only the `known` ones."""
+    """Scores for all `classes`, from models that met only the `known` ones."""
     if len(known) == len(classes):
         return scores
     every = np.full((*scores.shape[:-1], len(classes)), -np.inf)
@@ -136,25 +176,46 @@ def _for_all(classes: Array, known: Array, scores: Array) -> Array:
     return every
 
 
-def checked_data(X: ArrayLike, y: ArrayLike, settings: Settings) -> tuple[Array, Array]:
-    """A caller's rows and labels as arrays, or a UserError that says what is wrong."""
+def one_by_one(task: Callable[..., Any], jobs: list[tuple[Any, ...]]) -> Iterable[Any]:
+    return (task(*job) for job in jobs)
+
+
+def workers(n_jobs: int | None, rows: float = np.inf) -> Runner:
+    """A runner on `n_jobs` processes, counted as scikit-learn counts them, for fits of `rows`."""
+    if n_jobs is not None and (not isinstance(n_jobs, Integral) or n_jobs == 0):
+        raise UserError(f"n_jobs must be a whole number other than 0, not {n_jobs!r}.")
+    if rows < WORTH_WORKERS:
+        return one_by_one
+    from joblib import Parallel, delayed
+
+    parallel = Parallel(n_jobs, return_as="generator")
+    return lambda task, jobs: parallel(delayed(task)(*job) for job in jobs)
+
+
+def checked_examples(
+    settings: Settings, X: ArrayLike, y: ArrayLike, unseen: tuple[ArrayLike, ArrayLike] | None
+) -> tuple[Examples, Examples | None]:
+    """A caller's rows, and any that will judge a model of them, with one code for each label."""
+    rows, labels = _checked(X, y, settings)
+    if unseen is None:
+        return Examples(rows, np.unique(labels, return_inverse=True)[1]), None
+    check_same_columns(X, unseen[0])
+    other_rows, other_labels = _checked(*unseen, settings)
+    if other_rows.shape[1:] != rows.shape[1:]:
+        found, wanted = other_rows.shape[1], rows.shape[1]
+        raise DataError(f"The held-out rows have {found} features, not {wanted}.")
+    check_shared_classes(labels, other_labels)
+    codes = np.unique(np.append(labels, other_labels), return_inverse=True)[1]
+    return Examples(rows, codes[: len(labels)]), Examples(other_rows, codes[len(labels) :])
+
+
+def _checked(X: ArrayLike, y: ArrayLike, settings: Settings) -> tuple[Matrix, Array]:
     rows, labels = checked_rows(X, settings), np.ravel(y)
-    if len(labels) != len(rows) or not len(rows):
-        raise DataError(f"Every row needs one label: got {len(rows):,} and {len(labels):,}.")
+    if len(labels) != rows.shape[0] or not len(labels):
+        raise DataError(f"Every row needs one label: got {rows.shape[0]:,} and {len(labels):,}.")
     check_labels(labels)
     if labels.dtype.kind == "f" and not np.array_equal(labels, labels.round()):
         raise DataError("The labels hold fractions, so they are not classes.")
-    return rows, labels
-
-
-def checked_held_out(
-    held_out: tuple[ArrayLike, ArrayLike], X: Array, y: Array, settings: Settings
-) -> tuple[Array, Array]:
-    """`checked_data` for rows that will judge a model of (X, y)."""
-    rows, labels = checked_data(*held_out, settings)
-    if rows.shape[1:] != X.shape[1:]:
-        raise DataError(f"The held-out rows have {rows.shape[1]} features, not {X.shape[1]}.")
-    check_shared_classes(y, labels)
     return rows, labels
 
 

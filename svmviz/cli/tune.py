@@ -1,20 +1,22 @@
-"""`svmviz tune`: the app's C × σ map, and then the model of its best cell."""
+"""`svmviz tune`: the app's C × σ map, and then the model of its chosen cell."""
 
 from argparse import Namespace
 from dataclasses import replace
 
-from svmviz.analysis.tuning import GRIDS, Tuning
-from svmviz.analysis.validation import FoldScores
+from svmviz.analysis.tuning import Tuning, measure_map
+from svmviz.analysis.validation import workers
 from svmviz.cli.console import note, progress, say, say_json
 from svmviz.cli.plot import PlotFile
 from svmviz.cli.report import Facts, data_facts, data_lines, model_facts, model_lines, show
 from svmviz.cli.request import requested
 from svmviz.cli.train import trained
 from svmviz.experiment.problem import Problem
-from svmviz.experiment.search import best_in_words, map_row, measure_name
+from svmviz.experiment.tuning import cell_settings, choice_in_words, measure_name, search_of
 from svmviz.experiment.value import Experiment
 from svmviz.export.pictures import MEDIA_TYPES, picture
-from svmviz.figures.tuning_map import map_scene
+from svmviz.figures.tuning import map_scene
+
+EVERY_CORE = -1
 
 
 def tune(flags: Namespace) -> None:
@@ -26,45 +28,44 @@ def tune(flags: Namespace) -> None:
     tuning = _measure(experiment, problem, flags)
     if uncertified := int((~tuning.converged).sum()):
         note(f"warning: Not converged in {uncertified} cells. Lower C, or scale the features.")
-    C, sigma = tuning.best[0]
-    settings = replace(experiment.settings, C=C, sigma=sigma)
+    settings = replace(experiment.settings, **cell_settings(*tuning.chosen, experiment.settings))
     result = trained(problem, settings)
-    has_sigma = settings.why_unused("sigma") is None
-    facts |= model_facts(result) | _map_facts(tuning, problem, has_sigma)
+    facts |= model_facts(result) | _map_facts(tuning, problem, settings.kernel_entry.has_width)
     if plot:
-        scene = map_scene(tuning, settings, measure_name(problem), finished=True)
-        plot.write(picture(scene, plot.kind))
+        plot.write(picture(map_scene(tuning, settings, facts["measure"]), plot.kind))
     if flags.json:
         return say_json(facts)
     show(data_lines(facts))
-    for line in ["", *_table(facts), "", best_in_words(tuning, problem, settings), ""]:
+    for line in ["", *_table(facts), "", choice_in_words(tuning, problem, settings), ""]:
         say(line)
     show(model_lines(result, facts))
 
 
 def _measure(experiment: Experiment, problem: Problem, flags: Namespace) -> Tuning:
-    settings, grid = experiment.settings, GRIDS[experiment.view.grid]
-    Cs, sigmas = sorted(set(flags.Cs or grid.Cs)), sorted(set(flags.sigmas or grid.sigmas))
-    if settings.why_unused("sigma"):
-        sigmas = sigmas[:1]
-    folds = {} if flags.cv is None else {"cv": flags.cv}
-    rows: dict[float, FoldScores] = {}
-    with progress(lambda: f"Measuring row {len(rows) + 1} of {len(sigmas)} of the map"):
-        for sigma in sigmas:
-            at_sigma = replace(settings, sigma=sigma)
-            rows[sigma] = map_row(problem, at_sigma, Cs, experiment.data.seed, **folds)
-    return Tuning.from_rows(Cs, sigmas, rows)
+    view, own_grid = experiment.view, (flags.Cs, flags.sigmas, flags.cv)
+    search = search_of(
+        problem, experiment.settings, view.grid, view.scoring, experiment.data.seed, *own_grid
+    )
+    finished: list[int] = []
+    with progress(lambda: f"Measuring row {len(finished) + 1} of {len(search.sigmas)} of the map"):
+        run = workers(EVERY_CORE, search.trained_rows)
+        return measure_map(search, run, lambda done, total: finished.append(done))
 
 
-def _map_facts(tuning: Tuning, problem: Problem, has_sigma: bool) -> Facts:
+def _map_facts(tuning: Tuning, problem: Problem, has_width: bool) -> Facts:
+    def cell(C: float, sigma: float) -> Facts:
+        return {"C": C, "sigma": sigma if has_width else None}
+
     return {
-        "measure": measure_name(problem),
+        "measure": measure_name(problem, tuning.scoring),
+        "scoring": tuning.scoring,
         "folds": None if problem.validation else tuning.fold_scores.shape[1],
         "Cs": tuning.Cs.tolist(),
-        "sigmas": tuning.sigmas.tolist() if has_sigma else [None],
+        "sigmas": tuning.sigmas.tolist() if has_width else [None],
         "scores": tuning.scores.tolist(),
         "cells_converged": tuning.converged.tolist(),
-        "best": [{"C": C, "sigma": sigma if has_sigma else None} for C, sigma in tuning.best],
+        "best": [cell(*tie) for tie in tuning.best],
+        "chosen": cell(*tuning.chosen),
         "best_accuracy": float(tuning.scores.max()),
     }
 
@@ -78,7 +79,7 @@ def _table(facts: Facts) -> list[str]:
 
     folds = f" over {facts['folds']} folds" if facts["folds"] else ""
     lines = [
-        f"{facts['measure']} in %{folds}; * marks the best",
+        f"{facts['measure']} in %{folds}; * marks the highest",
         line("σ \\ C", [f"{C:g} " for C in facts["Cs"]]),
     ]
     for sigma, scores in zip(facts["sigmas"], facts["scores"], strict=True):

@@ -2,7 +2,6 @@
 
 import math
 
-from svmviz.analysis.decomposition import Decomposition
 from svmviz.experiment.result import Result
 from svmviz.model.settings import Settings
 
@@ -24,21 +23,6 @@ def percent(share: float | None) -> str:
 
 def duration(seconds: float) -> str:
     return f"{number(seconds, 2)} s" if seconds >= 1 else f"{number(seconds * 1000, 2)} ms"
-
-
-def terms_that_add_up(terms: Decomposition) -> list[str]:
-    """The error, the noise if known, the bias and the two variances, as percentages.
-
-    Plain rounding could leave the sum off by a digit, so the terms that were rounded the furthest
-    are rounded the other way.
-    """
-    signed = [terms.bias, terms.unbiased_variance, -terms.biased_variance]
-    exact = [1000 * term for term in ([] if terms.noise is None else [terms.noise]) + signed]
-    shown, total = [round(term) for term in exact], round(1000 * terms.error)
-    while shortfall := total - sum(shown):
-        step = 1 if shortfall > 0 else -1
-        shown[max(range(len(shown)), key=lambda i: step * (exact[i] - shown[i]))] += step
-    return [f"{abs(term) / 10:.1f}%" for term in (total, *shown)]
 
 
 def equivalent_call(settings: Settings, rows: int, classes: int) -> str:

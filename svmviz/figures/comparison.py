@@ -4,31 +4,41 @@ from dataclasses import replace
 
 import numpy as np
 
-from svmviz.analysis.surface import grid_for, surface
+from svmviz.analysis.surface import Grid, grid_for, surface
+from svmviz.data.dataset import Array
 from svmviz.experiment.result import Result
-from svmviz.figures.contours import Contours, leads
+from svmviz.figures.contours import leads
 from svmviz.figures.decision import decision_scene, places
 from svmviz.figures.points import point_size
-from svmviz.figures.scene import Area, Array, Layer, Marks, Points, Scene
+from svmviz.figures.scene import Area, Layer, Line, Marks, Scene
 from svmviz.figures.window import Window
 
 NAME = "They disagree"
+STRIPES = 70  # across the whole window
+REGION_OPACITY = 0.13
+MOST_RINGS = 0.3  # of the training rows
 
 
 def compared_scene(result: Result, other: Result, window: Window) -> Scene:
+    """A third colour on the Lab's shades would be mud: regions are flat, and disputes hatched."""
     scene, problem = decision_scene(result, window), result.problem
-    layers = list(scene.layers)
-    if problem.is_plane:
-        first_points = next(i for i, layer in enumerate(layers) if isinstance(layer, Points))
-        layers.insert(first_points, _disputed_area(result, other, window))
-    else:
+    if any(side.is_support.sum() > MOST_RINGS * len(side.fit.rows) for side in (result, other)):
+        scene = scene.without(["rings"])
+    if not problem.is_plane:
         differ = result.predicted[problem.drawn] != other.predicted[other.problem.drawn]
         xy = places(problem, result)[differ]
-        layers.append(Marks(NAME, xy, "diamond", point_size(problem) + 12, "accent"))
-    return replace(scene, layers=layers)
+        disputed = Marks(NAME, xy, "diamond", point_size(problem) + 12, "accent")
+        return replace(scene, layers=[*scene.layers, disputed])
+    regions = [
+        replace(layer, opacity=REGION_OPACITY)
+        for layer in scene.layers
+        if isinstance(layer, Area) and layer.name.startswith("Region")
+    ]
+    rest = [layer for layer in scene.layers if not isinstance(layer, Area)]
+    return replace(scene, layers=[*regions, _hatching(result, other, window), *rest])
 
 
-def _disputed_area(one: Result, other: Result, window: Window) -> Layer:
+def _hatching(one: Result, other: Result, window: Window) -> Layer:
     grids = [grid_for(r.model, r.problem.scaler, window.bounds) for r in (one, other)]
     grid = max(grids, key=lambda grid: len(grid.xs))
 
@@ -38,4 +48,20 @@ def _disputed_area(one: Result, other: Result, window: Window) -> Layer:
 
     # Positive wherever no class leads in both models.
     disagreement = -np.minimum(lead(one), lead(other)).max(axis=0)
-    return Area(NAME, Contours(grid, disagreement).between(0), "accent", 0.22, legend=True)
+    return Line(NAME, _stripes(grid, disagreement), "accent", width=1, opacity=0.45)
+
+
+def _stripes(grid: Grid, field: Array) -> list[Array]:
+    """The stretches of some of the grid's diagonals along which `field` is positive."""
+    rows, columns = field.shape
+    stripes: list[Array] = []
+    for offset in range(1 - rows, columns, max(1, round((rows + columns) / STRIPES))):
+        values = field.diagonal(offset)
+        inside = values > 0
+        before = np.flatnonzero(inside[1:] != inside[:-1])
+        crossings = before + values[before] / (values[before] - values[before + 1])
+        ends = np.r_[[0] * int(inside[0]), crossings, [len(values) - 1] * int(inside[-1])]
+        xs = np.interp(ends + max(offset, 0), np.arange(columns), grid.xs)
+        ys = np.interp(ends + max(-offset, 0), np.arange(rows), grid.ys)
+        stripes.extend(np.column_stack([xs, ys]).reshape(-1, 2, 2))
+    return stripes

@@ -1,8 +1,12 @@
 import numpy as np
 import pytest
 
+from svmviz import SVM
 from svmviz.analysis.advice import SAMPLE_ROWS, candidates, check_rule, rule_of_thumb, try_candidate
-from svmviz.model.settings import Settings
+from svmviz.analysis.validation import Examples
+from svmviz.experiment.prepare import prepare
+from svmviz.experiment.validation import examples_of
+from svmviz.experiment.value import DataChoice
 
 
 @pytest.mark.parametrize(
@@ -10,42 +14,64 @@ from svmviz.model.settings import Settings
     [(300, 600, "linear"), (4000, 1899, "linear"), (300, 2, "gaussian"), (50_000, 10, "landmarks")],
 )
 def test_the_rule_of_thumb(rows, features, family):
-    rule = rule_of_thumb(rows, features)
-    assert rule.family == family
-    assert f"m = {rows:,}" in rule.why
+    assert rule_of_thumb(rows, features) == family
 
 
-def test_sigma_suits_the_data_as_the_model_sees_it():
-    X = np.random.default_rng(0).normal(scale=5, size=(500, 8))
-    assert candidates(X)["Gaussian SVM"].sigma == 10
-    assert candidates(X, "standard")["Gaussian SVM"].sigma == 2
+def examples(**choice):
+    return examples_of(prepare(DataChoice(**choice)))
 
 
-def trials_on(X, y):
-    return {name: try_candidate(settings, X, y) for name, settings in candidates(X).items()}
+def trials_on(rows, scoring="accuracy"):
+    return {name: try_candidate(rows, one, scoring, 0) for name, one in candidates(rows).items()}
 
 
-def test_the_measurement_can_agree_or_disagree(load):
-    trials = trials_on(*load("circles", 60, noise=0.1))
-    assert check_rule(rule_of_thumb(60, 2), trials).startswith("The measurement agrees")
-    assert "simpler" not in check_rule(rule_of_thumb(60, 2), trials)
-    assert check_rule(rule_of_thumb(60, 600), trials).startswith("The measurement disagrees")
+def trial_of(name, rows):
+    return try_candidate(rows, candidates(rows)[name], "accuracy", 0)
 
 
-def test_a_line_that_is_as_good_is_pointed_out(load):
-    sentence = check_rule(rule_of_thumb(30, 2), trials_on(*load("blobs", 30)))
-    assert "Linear SVM (100.0%) is simpler" in sentence
+def test_sigma_suits_the_data_however_large():
+    trial = trial_of("Gaussian SVM", examples(source="cancer", scale="none"))
+    assert trial.settings.sigma > 100
+    assert trial.measurement.held_out.score("accuracy") > 0.92
 
 
-def test_text_is_tried_with_the_string_kernel(load):
-    trials = trials_on(*load("dna", 50, noise=0))
-    assert {trial.settings.kernel for trial in trials.values()} == {"string"}
-    assert "agrees: nothing scores higher" in check_rule(rule_of_thumb(50, 1, text=True), trials)
+def test_the_model_advised_on_moons_survives_an_added_point(load):
+    rows = examples()
+    settings = trial_of("Gaussian SVM", rows).settings
+    X_new, y_new = load("moons", 1000, 0.2, seed=9)
+    for label in (0, 1):
+        model = SVM(C=settings.C, sigma=settings.sigma)
+        model.fit(np.vstack([rows.X, [0, 0]]), np.append(rows.y, label))
+        assert model.score(X_new, y_new == "B") > 0.94
+
+
+def test_the_measurement_can_agree_or_disagree():
+    trials = trials_on(examples(source="circles", size=90, noise=0.1))
+    assert check_rule("gaussian", trials, "accuracy").outcome == "top"
+    assert check_rule("linear", trials, "accuracy").outcome == "beaten"
+
+
+def test_a_line_that_is_as_good_is_pointed_out():
+    finding = check_rule("gaussian", trials_on(examples(source="blobs", size=40)), "accuracy")
+    assert finding == ("no better than a line", "Gaussian SVM", "Linear SVM")
+
+
+def test_text_is_tried_with_the_string_kernel():
+    trials = trials_on(examples(source="dna", size=70, noise=0))
+    assert all(trial.settings.kernel_entry.reads_text for trial in trials.values())
+    assert check_rule(rule_of_thumb(50, 1, text=True), trials, "accuracy").outcome == "top"
+
+
+def test_balanced_weights_are_tried_on_a_rare_class_and_win():
+    assert not any("balanced" in name for name in candidates(examples()))
+    trials = trials_on(examples(source="lopsided"), "balanced_accuracy")
+    advised = trials[check_rule("gaussian", trials, "balanced_accuracy").advised]
+    assert (advised.settings.class_weight, advised.measurement.only_class) == ("balanced", None)
 
 
 def test_large_data_is_sampled_without_losing_a_rare_class():
     y = (np.arange(50_000) % 5000 == 1).astype(int)
     X = np.random.default_rng(0).normal(size=(len(y), 2)) + 9 * y[:, None]
-    trial = try_candidate(Settings(kernel="linear"), X, y)
-    assert trial.rows == pytest.approx(SAMPLE_ROWS, abs=5)
-    assert trial.measurement.folds.tolist() == [1] * 5
+    found = trial_of("Linear SVM", Examples(X, y)).measurement.held_out
+    assert np.bincount(found.y) == pytest.approx([SAMPLE_ROWS, 10], abs=1)
+    assert found.score("balanced_accuracy") == 1

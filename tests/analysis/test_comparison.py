@@ -5,37 +5,53 @@ from sklearn.datasets import make_moons
 from sklearn.model_selection import cross_val_score
 from sklearn.svm import SVC
 
-from svmviz.analysis.comparison import Measurement, is_better, measure, verdict
+from svmviz.analysis.comparison import is_better, measure
+from svmviz.analysis.metrics import SCORINGS
+from svmviz.analysis.validation import Examples, HeldOut, folds
 from svmviz.model.settings import Settings
 
+MOONS = Examples(*make_moons(210, noise=0.2, random_state=0))
+CUTS = folds(MOONS.y)
 
-def test_a_measurement_matches_scikit_learn(load):
-    X, y = load("moons")
+
+def test_a_measurement_matches_scikit_learn():
     peer = SVC(gamma=2, tol=1e-6)
-    measured, expected = measure(Settings(), X, y), cross_val_score(peer, X, y)
-    assert (measured.accuracy, measured.spread) == pytest.approx((expected.mean(), expected.std()))
-    assert measured.support_vectors == len(peer.fit(X, y).support_)
-    assert measure(Settings(loss="logistic"), X, y).support_vectors is None
+    measured = measure(MOONS, CUTS, Settings(sigma=0.5))
+    expected = cross_val_score(peer, MOONS.X, MOONS.y)
+    assert measured.held_out.score("accuracy") == pytest.approx(expected.mean())
+    assert measured.held_out.spread("accuracy") == pytest.approx(expected.std())
+    assert measured.support_vectors == len(peer.fit(MOONS.X, MOONS.y).support_)
+    assert measure(MOONS, CUTS, Settings(loss="logistic")).support_vectors is None
 
 
-def measured(hits):
-    return Measurement(np.reshape(hits, (5, -1)).mean(axis=1), np.array(hits), True, 0, 0, 0)
+def scored(y, f):
+    return HeldOut(y, f[:, None], np.arange(2), (len(y) // 5,) * 5, True)
 
 
-@pytest.mark.parametrize(("wins", "losses"), [(0, 0), (5, 0), (6, 0), (14, 6), (15, 5), (26, 3)])
-def test_the_verdict_is_that_of_an_exact_sign_test(wins, losses):
-    rows = np.arange(100)
-    line, curve = measured(rows >= wins), measured(rows < 100 - losses)
-    decisive = wins > 0 and binomtest(wins, wins + losses).pvalue < 0.05
-    words = "Curve is better than Line" if decisive else "too close to call"
-    assert words in verdict("Line", line, "Curve", curve)
+@pytest.mark.parametrize(
+    ("wins", "losses"),
+    [(0, 0), (5, 0), (6, 0), (0, 6), (14, 6), (15, 5), (2063, 1937), (2062, 1938)],
+)
+def test_accuracies_are_compared_by_an_exact_sign_test(wins, losses):
+    rows, y = np.arange(5000), np.ones(5000, dtype=int)
+    line, curve = scored(y, (rows >= wins) - 0.5), scored(y, (rows < 5000 - losses) - 0.5)
+    decisive = wins > losses and binomtest(wins, wins + losses).pvalue < 0.05
+    assert is_better(curve, line, "accuracy") == decisive
 
 
-def test_a_gulf_is_seen_and_equally_good_models_are_seldom_told_apart():
-    X, y = make_moons(210, noise=0.2, random_state=0)
-    assert is_better(measure(Settings(), X, y), measure(Settings(kernel="linear"), X, y))
-    twins = [
-        measure(Settings(kernel="landmarks", n_landmarks=40, random_state=seed), X, y)
-        for seed in range(8)
-    ]
-    assert np.mean([is_better(a, b) for a in twins for b in twins]) < 0.05
+@pytest.mark.parametrize("scoring", SCORINGS)
+def test_equal_models_are_seldom_told_apart_and_a_gulf_usually_is(scoring):
+    rng, y = np.random.default_rng(0), (np.arange(500) % 10 == 0).astype(int)
+
+    def model(skill):
+        return scored(y, skill * (2 * y - 1) + rng.normal(size=len(y)))
+
+    assert np.mean([is_better(model(0.5), model(0.5), scoring) for _ in range(300)]) < 0.04
+    assert np.mean([is_better(model(1.2), model(0.3), scoring) for _ in range(30)]) > 0.9
+
+
+def test_the_scoring_decides_who_wins_on_a_rare_class():
+    y = (np.arange(500) % 20 == 0).astype(int)
+    ignoring, finding = scored(y, -np.ones(500)), scored(y, (np.arange(500) % 5 == 0) - 0.5)
+    assert is_better(ignoring, finding, "accuracy")
+    assert is_better(finding, ignoring, "balanced_accuracy")

@@ -1,5 +1,3 @@
-import pickle
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -7,10 +5,14 @@ from scipy.io import loadmat
 from scipy.sparse import csr_array
 from sklearn.model_selection import GridSearchCV, ShuffleSplit, cross_val_score
 from sklearn.svm import SVC
+from threadpoolctl import threadpool_info
 
 from svmviz import SVM, bias_variance, tune
-from svmviz.analysis.tuning import GRIDS, Tuning, tune_row
-from svmviz.analysis.validation import folds
+from svmviz.analysis import validation
+from svmviz.analysis.tuning import GRIDS, measure_map, suited_sigmas
+from svmviz.experiment.prepare import prepare
+from svmviz.experiment.tuning import choice_in_words, search_of
+from svmviz.experiment.value import DataChoice
 from svmviz.model.settings import Settings
 from svmviz.model.spec import check_all
 
@@ -32,6 +34,7 @@ def test_ex6data3_has_a_three_way_tie(real_data):
     _, Cs, sigmas = GRIDS["ng"]
     tuning = tune(file["X"], file["y"], Cs, sigmas, validation=(file["Xval"], file["yval"]))
     assert tuning.best == [(1, 0.1), (1, 0.3), (3, 0.1)]
+    assert tuning.chosen in tuning.best
     assert tuning.scores.max() == pytest.approx(193 / 200)
 
 
@@ -41,14 +44,101 @@ def test_a_validation_set_is_judged_and_never_trained_on(load):
     assert score == pytest.approx(SVC(C=100, gamma=50).fit(X, y).score(X_new, y_new))
 
 
-def test_a_map_fills_in_row_by_row(load):
-    X, y = load("moons")
-    assert Tuning.from_rows(CS, SIGMAS, {}).best == []
-    row = pickle.loads(pickle.dumps(tune_row(Settings(), 0.2, CS, X, y, folds(y))))
-    partial = Tuning.from_rows(CS, SIGMAS, {0.2: row})
-    assert np.isnan(partial.scores[0]).all()
-    assert np.array_equal(partial.scores[1], tune(X, y, CS, SIGMAS).scores[1])
-    assert {sigma for _, sigma in partial.best} == {0.2}
+@pytest.mark.parametrize(
+    ("scoring", "theirs"),
+    [("auto", "balanced_accuracy"), ("accuracy", "accuracy"), ("auc", "roc_auc")],
+)
+def test_each_scoring_is_that_of_grid_search(load, scoring, theirs):
+    X, y = load("lopsided", 300)
+    search = GridSearchCV(SVC(tol=1e-9), {"C": [10, 300], "gamma": [2]}, scoring=theirs).fit(X, y)
+    tuning = tune(X, y, [10, 300], [0.5], scoring=scoring)
+    assert tuning.scores[0] == pytest.approx(search.cv_results_["mean_test_score"], abs=2e-3)
+
+
+def test_workers_give_the_same_map_and_leave_the_threads_alone(load, monkeypatch):
+    monkeypatch.setattr(validation, "WORTH_WORKERS", 0)
+    (X, y), threads = load("moons"), threadpool_info()
+    assert tune(X, y, CS, SIGMAS, n_jobs=2).scores == pytest.approx(tune(X, y, CS, SIGMAS).scores)
+    terms = [bias_variance(SVM(), X, y, X, y, rounds=4, n_jobs=n) for n in (2, None)]
+    assert terms[0] == terms[1]
+    assert threadpool_info() == threads
+
+
+def test_a_map_fills_in_row_by_row():
+    search = search_of(prepare(DataChoice(size=60)), Settings(), "ng", "auto", 0, CS, SIGMAS)
+    assert measure_map(search, lambda task, jobs: [None] * len(jobs)).best == []
+    partial = measure_map(search, lambda task, jobs: [task(*jobs[0]), None])
+    assert (partial.finished_rows, {sigma for _, sigma in partial.best}) == (1, {0.2})
+    assert np.array_equal(partial.scores[0], measure_map(search).scores[0])
+
+
+@pytest.mark.parametrize(
+    ("name", "size", "seed"),
+    [
+        ("moons", 300, 0),
+        ("circles", 200, 0),
+        ("overlap", 100, 1),
+        ("spirals", 200, 1),
+        ("blobs", 100, 2),
+    ],
+)
+def test_the_chosen_cell_survives_an_added_point(load, name, size, seed):
+    problem = prepare(DataChoice(source=name, size=size, seed=seed))
+    search = search_of(problem, Settings(), "ng", "auto", seed, [0.01, 0.1, 1, 10], [0.2, 0.5, 2])
+    tuning, (X, y) = measure_map(search), problem.training
+    X_new, y_new = load(name, 1000, 0.2, seed=99)
+
+    def worst_accuracy(C, sigma):
+        peer = SVC(C=C, gamma=1 / (2 * sigma**2))
+        fits = (peer.fit(np.vstack([X, [0, 0]]), np.append(y, label)) for label in (0, 1))
+        return min(model.score(X_new, y_new == "B") for model in fits)
+
+    assert worst_accuracy(0.01, 0.2) == 0.5
+    assert worst_accuracy(*tuning.chosen) > tuning.scores.max() - 0.08
+    assert "C = {:g} with σ = {:g}, at".format(*tuning.chosen) in choice_in_words(
+        tuning, problem, Settings()
+    )
+
+
+def test_a_fragile_top_cell_is_passed_over_with_the_reason():
+    problem = prepare(DataChoice())
+    tuning = measure_map(search_of(problem, Settings(), "ng", "auto", 0, [0.01, 1], [0.2]))
+    tuning.fold_scores[0, :, 0] = tuning.fold_scores[0, :, 1] + 0.005
+    assert (tuning.best, tuning.chosen) == ([(0.01, 0.2)], (1, 0.2))
+    assert "C = 0.01 with σ = 0.2 scores" in choice_in_words(tuning, problem, Settings())
+
+
+def test_a_choice_that_ignores_the_rare_class_is_called_that():
+    problem = prepare(DataChoice(source="lopsided"))
+
+    def words(settings):
+        tuning = measure_map(search_of(problem, settings, "ng", "auto", 0, [0.01, 0.03]))
+        return choice_in_words(tuning, problem, settings)
+
+    assert "balanced accuracy of 50.0%" in words(Settings(kernel="linear"))
+    assert "one class for everything" in words(Settings(kernel="linear"))
+    assert "one class" not in words(Settings(kernel="linear", class_weight="balanced"))
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda X: X * 1e-6,
+        lambda X: X * 1e5,
+        lambda X: X + np.array([5000, 0]),
+        lambda X: np.vstack([[1e5, 0], X[1:]]),
+    ],
+    ids=["tiny", "huge", "unlike means", "an outlier"],
+)
+def test_the_default_widths_reach_what_the_data_needs(load, change):
+    X, y = load("spirals", 120, 0.1)
+    tuning = tune(change(X), y, [10])
+    assert tuning.scores.max() > 0.9
+    assert tuning.sigmas[0] < tuning.chosen[1] < tuning.sigmas[-1]
+
+
+def test_equal_rows_still_get_widths():
+    assert len(set(suited_sigmas(np.ones((9, 2)), Settings()))) == 12
 
 
 @pytest.mark.parametrize(("model", "calls"), [(None, [(1, 2), (2, 2)]), (SVM("linear"), [(1, 1)])])
@@ -62,7 +152,7 @@ def test_a_kernel_without_sigma_is_trained_once(load, model, calls):
 def test_every_cell_can_be_loaded_into_the_sliders():
     assert (len(GRIDS["wide"].Cs), len(GRIDS["wide"].sigmas)) == (12, 12)
     for _, Cs, sigmas in GRIDS.values():
-        for C, sigma in zip(Cs, sigmas, strict=True):
+        for C, sigma in zip(Cs, sigmas or suited_sigmas(np.eye(3), Settings()), strict=True):
             check_all(Settings(C=C, sigma=sigma), within_range=True)
 
 
@@ -74,7 +164,9 @@ def test_every_cell_can_be_loaded_into_the_sliders():
         ({"y": [0, 1]}, "one label"),
         ({"y": np.linspace(0, 1, 20)}, "not classes"),
         ({"X": np.full((20, 2), np.nan)}, "NaN"),
-        ({"X": csr_array(np.ones((20, 2)))}, "Sparse"),
+        ({"scoring": "f1"}, "scoring must"),
+        ({"n_jobs": 0}, "n_jobs must"),
+        ({"scoring": "auc", "validation": ([[1, 2]], ["A"])}, "AUC needs two classes"),
         ({"X": np.full((20, 2), pd.NA)}, "no gaps"),
         ({"y": ["a", "b", "a", None] * 5}, "missing values"),
         ({"cv": [(np.arange(20), np.arange(0))]}, "no rows"),
@@ -88,6 +180,13 @@ def test_bad_input_is_named(load, change, message):
     X, y = load("moons", 20)
     with pytest.raises(ValueError, match=message):
         tune(**{"X": X, "y": y} | change)
+
+
+def test_sparse_rows_give_the_same_map(load):
+    X, y = load("wide", 40)
+    sparse, dense = tune(csr_array(X), y, [3]), tune(X, y, [3])
+    assert sparse.sigmas.tolist() == dense.sigmas.tolist()
+    assert sparse.scores[4:] == pytest.approx(dense.scores[4:])  # below that, f is only rounding
 
 
 def test_chi2_is_measured_on_the_features_as_given(load):

@@ -1,20 +1,28 @@
 import numpy as np
 import pytest
+from scipy.sparse import csr_array
+from sklearn.compose import make_column_transformer
+from sklearn.impute import SimpleImputer
 from sklearn.model_selection import LeaveOneOut, cross_val_score
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
+from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from sklearn.svm import SVC
 
 from svmviz import SVM
-from svmviz.analysis.comparison import measure
-from svmviz.analysis.validation import folds
+from svmviz.analysis.validation import Examples, folds, held_out
 from svmviz.data.dataset import DataError
+from svmviz.data.preparation import Recipe
+from svmviz.experiment.prepare import prepare
+from svmviz.experiment.validation import cross_validate
+from svmviz.experiment.value import DataChoice
+from svmviz.model.kernels import KERNELS
 from svmviz.model.settings import Settings
 
 
-def cross_validate(*args, **options):
-    return measure(*args, **options).folds
+def fold_scores(settings, X, y, recipe=None, weights=None, scoring="accuracy"):
+    examples = Examples(X, np.unique(y, return_inverse=True)[1], recipe or Recipe(), weights)
+    return held_out(examples, folds(y), settings, [settings.C])[0].fold_scores(scoring)
 
 
 def test_scaling_is_fitted_inside_each_fold(load):
@@ -22,22 +30,61 @@ def test_scaling_is_fitted_inside_each_fold(load):
     X = X.copy()
     X[0, [0, 6, 9, 12]] *= 1000  # would flatten these features in every fold if it leaked
     peer = make_pipeline(StandardScaler(), OneVsRestClassifier(SVC(gamma=1 / 8)))
-    ours = cross_validate(Settings(sigma=2), X, y, scale="standard")
+    ours = fold_scores(Settings(sigma=2), X, y, Recipe("standard"))
     assert ours == pytest.approx(cross_val_score(peer, X, y))
 
 
+def test_gaps_and_categories_are_prepared_inside_each_fold(load):
+    X, y = load("moons")
+    rng = np.random.default_rng(0)
+    X = np.column_stack([np.where(rng.random(X.shape) < 0.2, np.nan, X), rng.integers(3, size=100)])
+    X[7, 2] = 3  # a category that one fold has never seen
+    numbers = make_pipeline(SimpleImputer(strategy="median"), StandardScaler())
+    columns = make_column_transformer(
+        (numbers, [0, 1]), (OneHotEncoder(handle_unknown="ignore"), [2])
+    )
+    expected = cross_val_score(
+        make_pipeline(columns, SVC(gamma=0.5, tol=1e-8)), X, y, scoring="roc_auc"
+    )
+    recipe = Recipe("standard", ((), (), tuple("abcd")))
+    assert fold_scores(Settings(sigma=1), X, y, recipe, scoring="auc") == pytest.approx(expected)
+
+
+def test_sparse_rows_and_row_weights(load):
+    X, y = load("wide", 60)
+    weights = np.where(y == y[0], 0.6, 3)
+    peer = SVC(kernel="linear", tol=1e-8)
+    expected = cross_val_score(peer, X, y, params={"sample_weight": weights})
+    assert expected != pytest.approx(cross_val_score(peer, X, y))
+    ours = fold_scores(Settings(kernel="linear"), csr_array(X), y, weights=weights)
+    assert ours == pytest.approx(expected)
+
+
 @pytest.mark.parametrize("loss", ["hinge", "logistic"])
-@pytest.mark.parametrize(
-    "kernel", ["linear", "gaussian", "polynomial", "chi2", "landmarks", "string"]
-)
-def test_every_model_is_trained_exactly(load, kernel, loss):
-    X, y = load("dna" if kernel == "string" else "moons", 40)
-    settings = Settings(kernel=kernel, loss=loss, trainer="descent", steps=1)
-    if kernel == "chi2":
-        assert cross_validate(settings, X, y).mean() > 0.7  # negative features get scaled
-    else:
-        expected = cross_val_score(SVM(kernel, loss=loss), X, y)
-        assert cross_validate(settings, X, y) == pytest.approx(expected)
+@pytest.mark.parametrize("kernel", KERNELS)
+def test_every_model_scores_as_its_estimator_does(load, kernel, loss):
+    X, y = load("dna" if KERNELS[kernel].reads_text else "moons", 40)
+    X = X - X.min() if KERNELS[kernel].non_negative else X
+    expected = cross_val_score(SVM(kernel, loss=loss), X, y)
+    assert fold_scores(Settings(kernel=kernel, loss=loss), X, y) == pytest.approx(expected)
+
+
+def test_a_problem_is_cross_validated_with_the_trainer_in_front():
+    problem = prepare(DataChoice(test_size=0))
+    (X, y), sigma = problem.training, problem.usual_sigma(Settings())
+    scores = []
+    for values in ({}, {"trainer": "descent", "steps": 2}):
+        found = cross_validate(problem, Settings(**values), seed=3)
+        expected = cross_val_score(SVM(sigma=sigma, **values), X, y, cv=folds(y, seed=3))
+        assert found.fold_scores("accuracy") == pytest.approx(expected)
+        scores.append(found.score("accuracy"))
+    assert scores[0] > scores[1] + 0.03
+
+
+def test_a_sample_keeps_enough_of_a_rare_class():
+    y = np.repeat([0, 1, 2], [49_950, 40, 10])
+    rows = Examples(np.zeros((len(y), 1)), y).sampled_rows(1000, seed=0)
+    assert np.bincount(y[rows]).tolist() == [999, 20, 10]
 
 
 def test_a_small_class_means_fewer_folds():
@@ -49,7 +96,7 @@ def test_a_small_class_means_fewer_folds():
 
 def test_a_class_of_one_row_is_simply_missed():
     X, y = np.repeat([[0.0], [5.0], [9.0]], [5, 5, 1], axis=0), np.repeat([7, 8, 1], [5, 5, 1])
-    assert cross_validate(Settings(), X, y) == pytest.approx([2 / 3, 1, 1, 1, 1])
+    assert fold_scores(Settings(sigma=1), X, y) == pytest.approx([2 / 3, 1, 1, 1, 1])
 
 
 def test_a_splitter_or_a_list_of_folds_is_used_as_it_is():

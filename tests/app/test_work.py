@@ -21,7 +21,15 @@ def test_a_key_follows_the_content_of_the_arguments():
         return key_of(prepare(from_query(query).data))
 
     assert key("noise=0.3") == key("noise=0.3")
-    queries = ["", "noise=0.21", "seed=1", "scale=standard", "erased=4", "source=dna", "source=wide"]
+    queries = [
+        "",
+        "noise=0.21",
+        "seed=1",
+        "scale=standard",
+        "erased=4",
+        "source=dna",
+        "source=wide",
+    ]
     assert len(set(map(key, queries))) == len(queries)
     problem = prepare(DataChoice())
     assert key_of(problem) != key_of(problem.restated(problem.X + 1, problem.feature_names))

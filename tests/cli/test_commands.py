@@ -5,12 +5,13 @@ import pytest
 from PIL import Image
 
 from svmviz import SVM
+from svmviz.analysis.tuning import measure_map
 from svmviz.data.builtin import BUILT_IN
 from svmviz.experiment import saved
 from svmviz.experiment.edits import Edits
 from svmviz.experiment.link import to_query
 from svmviz.experiment.prepare import prepare
-from svmviz.experiment.search import map_row
+from svmviz.experiment.tuning import search_of
 from svmviz.experiment.upload import Upload
 from svmviz.experiment.value import TUTORIAL, DataChoice, Experiment
 from svmviz.export import animation
@@ -142,10 +143,10 @@ def test_a_saved_experiment_keeps_its_file_and_drawn_points(run, facts, tmp_path
 def test_the_map_is_the_apps(run, facts):
     command = "tune moons --seed 2 --Cs 10,0.1 --sigmas 0.1 0.5 3"
     found, problem = facts(command), prepare(DataChoice(seed=2))
-    rows = [map_row(problem, Settings(sigma=sigma), [0.1, 10], 2) for sigma in (0.1, 0.5, 3)]
-    np.testing.assert_allclose(found["scores"], [row.accuracies.mean(axis=0) for row in rows])
+    search = search_of(problem, Settings(), "auto", "auto", 2, [0.1, 10], [0.1, 0.5, 3])
+    np.testing.assert_allclose(found["scores"], measure_map(search).scores)
     assert (found["Cs"], found["folds"]) == ([0.1, 10], 5)
-    assert found["best"][0] == {name: found["settings"][name] for name in ("C", "sigma")}
+    assert found["chosen"] == {name: found["settings"][name] for name in ("C", "sigma")}
     assert f"{100 * found['best_accuracy']:.1f}*" in run(command).out
 
 

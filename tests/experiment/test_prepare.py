@@ -3,17 +3,18 @@ import pytest
 from scipy.stats import ks_2samp
 from sklearn.svm import SVC
 
-from svmviz.analysis.decomposition import Decomposition
+from svmviz.analysis.bias_variance import Decomposition
+from svmviz.analysis.tuning import measure_map
 from svmviz.data.dataset import DataError
 from svmviz.data.split import fold_numbers, sample
+from svmviz.experiment.bias_variance import terms_that_add_up
 from svmviz.experiment.edits import MAX_EDITS, Edits
 from svmviz.experiment.prepare import prepare
 from svmviz.experiment.problem import MAX_DRAWN
 from svmviz.experiment.result import Result, fit
-from svmviz.experiment.search import map_row
+from svmviz.experiment.tuning import search_of
 from svmviz.experiment.upload import Upload
 from svmviz.experiment.value import DataChoice
-from svmviz.experiment.words import terms_that_add_up
 from svmviz.model.settings import Settings
 
 HARD_LINE = Settings(kernel="linear", C=100)
@@ -75,7 +76,10 @@ def test_a_test_file_is_held_out_and_plays_no_part_in_scaling_or_the_map():
     )
     assert near.is_train.tolist() == [True] * 12 + [False] * 12
     assert far.Z[far.is_train].mean(axis=0) == pytest.approx([0, 0])
-    one, other = (map_row(problem, Settings(sigma=0.5), [1, 10], 0).accuracies for problem in (near, far))
+    one, other = (
+        measure_map(search_of(problem, Settings(), "ng", "auto", 0, [1, 10], [0.5])).scores
+        for problem in (near, far)
+    )
     assert one.tolist() == other.tolist()
 
 

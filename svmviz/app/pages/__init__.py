@@ -8,7 +8,7 @@ from svmviz.app.blocks import Block, box
 from svmviz.app.data_menu import top_row
 from svmviz.app.frame import Frame
 from svmviz.app.layout import Panel, built
-from svmviz.app.pages import advice, bias, compare, ideas, lab, lessons, tune
+from svmviz.app.pages import advice, bias_variance, comparison, ideas, lab, lessons, tuning
 from svmviz.app.state import State
 from svmviz.app.teaching.place import arrive_in_lesson
 from svmviz.errors import UserError
@@ -30,9 +30,9 @@ class Page:
 
 PAGES = {
     "lab": Page("Lab", lab.page),
-    "compare": Page("Compare", compare.page),
-    "bias-variance": Page("Bias and variance", bias.page),
-    "map": Page("C × σ map", tune.page),
+    "compare": Page("Compare", comparison.page),
+    "bias-variance": Page("Bias and variance", bias_variance.page),
+    "map": Page("C × σ map", tuning.page),
     "which-model": Page("Which model?", advice.page),
     "ideas": Page("Ideas", ideas.page),
     "lessons": Page("Lessons", lessons.page, shares_data=False),

@@ -4,10 +4,9 @@ from functools import partial
 from typing import Any
 
 from svmviz.analysis.advice import (
-    FAMILIES,
     MANY_FEATURES,
     MANY_ROWS,
-    Rule,
+    Family,
     Trial,
     candidates,
     check_rule,
@@ -15,6 +14,7 @@ from svmviz.analysis.advice import (
     try_candidate,
 )
 from svmviz.analysis.comparison import TIMED_ROWS
+from svmviz.analysis.metrics import SCORINGS, resolve_scoring
 from svmviz.app.blocks import (
     Block,
     box,
@@ -26,20 +26,51 @@ from svmviz.app.blocks import (
     stat,
     text,
 )
+from svmviz.app.controls import control
+from svmviz.app.data_menu import with_data
 from svmviz.app.frame import Frame
 from svmviz.app.layout import Panel
 from svmviz.app.readouts import NOT_YET
 from svmviz.app.state import State
 from svmviz.errors import UserError
 from svmviz.experiment.problem import Problem
+from svmviz.experiment.validation import examples_of, held_out_in_words, score_in_words, score_name
 from svmviz.experiment.words import duration
 
 Trials = dict[str, Trial | None]
 
-CASES = {
-    "linear": ("n is large against m", f"n ≥ m, or n ≥ {MANY_FEATURES:,}"),
-    "gaussian": ("n is small, m is moderate", f"m up to {MANY_ROWS:,}"),
-    "landmarks": ("n is small, m is huge", f"m above {MANY_ROWS:,}"),
+FAMILIES: dict[Family, str] = {
+    "linear": "a linear SVM or logistic regression",
+    "gaussian": "the Gaussian kernel",
+    "landmarks": "making features, then a linear SVM",
+    "string": "the string kernel",
+}
+# When each case holds, in words and in numbers, and why its family suits it.
+CASES: dict[Family, tuple[str, str, str]] = {
+    "linear": (
+        "n is large against m",
+        f"n ≥ m, or n ≥ {MANY_FEATURES:,}",
+        "a line is flexible enough",
+    ),
+    "gaussian": (
+        "n is small, m is moderate",
+        f"m up to {MANY_ROWS:,}",
+        "there is data enough for a curve, and at little cost",
+    ),
+    "landmarks": (
+        "n is small, m is huge",
+        f"m above {MANY_ROWS:,}",
+        "a line may be too stiff, but a full kernel is slow",
+    ),
+}
+OUTCOMES = {
+    "beaten": "disagrees: {other} beats {advised}",
+    "no better than a line": (
+        "agrees in part: nothing clearly beats {advised}, but {other} is simpler, and within the "
+        "noise of it"
+    ),
+    "top": "agrees: nothing scores higher than {advised}",
+    "within the noise": "agrees: {advised} is within the noise of {other}",
 }
 
 
@@ -50,64 +81,107 @@ def page(frame: Frame) -> Block:
 def panel(frame: Frame, *, can_load: bool = True) -> Panel:
     problem = frame.problem()
     problem.require_two_classes()
-    rows, features = problem.train_rows, len(problem.feature_names)
-    rule = rule_of_thumb(rows, features, text=problem.is_text)
+    rows, features = problem.train_rows, len(problem.encoded_names or problem.feature_names)
+    family = rule_of_thumb(rows, features, text=problem.is_text)
+    scoring = resolve_scoring(frame.experiment.view.scoring, problem.y[problem.is_train])
     sizes = stat("m: training rows", f"{rows:,}"), stat("n: features", f"{features:,}")
     main = [
+        _features_left_out(frame, problem),
         heading("The rule of thumb"),
-        box("cases", box("sizes", *sizes), *(_case(family, rule) for family in CASES)),
-        text(rule.why, "why"),
-        heading("The measurement"),
+        box("cases", box("sizes", *sizes), *(_case(case, family) for case in CASES)),
+        text(_why(family, rows, features), "why"),
+        box("choice", heading("The measurement"), control(frame, "scoring", part="view"))
+        if can_load
+        else heading("The measurement"),
     ]
     try:
-        trials = _trials(frame, problem)
+        trials = _trials(frame, problem, scoring)
     except UserError as error:
         return Panel([*main, message(str(error))])
     done = {name: trial for name, trial in trials.items() if trial}
     finished = len(done) == len(trials)
     main += [
-        _table(frame, trials, can_load),
+        message(_verdict(family, done, scoring) if finished else "Cross-validating…", "verdict"),
         progress(len(done), len(trials)),
-        message(check_rule(rule, done) if finished else "Cross-validating…", "verdict"),
-        text(_method(problem, done), "caption"),
+        _table(frame, trials, scoring, can_load),
+        text(_method(problem, done, scoring), "caption"),
     ]
-    return Panel(main, facts=_facts(problem, rule, done) if finished else {})
+    return Panel(main, facts=_facts(rows, features, family, done) if finished else {})
 
 
-def _case(family: str, rule: Rule) -> Block:
-    when, limits = CASES[family]
-    parts = text(when, tag="strong"), text(limits, "caption"), text(f"Try {FAMILIES[family]}.")
-    return element(
-        "div", *parts, look="case", **{"aria-current": str(family == rule.family).lower()}
+def _features_left_out(frame: Frame, problem: Problem) -> Block | None:
+    used, every = len(problem.feature_names), problem.source_features
+    if used == every:
+        return None
+    loses = " Drawn points are left out." if frame.experiment.data.edits else ""
+    return box(
+        "choice",
+        message(f"This judges on only {used:,} of the data's {every:,} features."),
+        button(
+            "all-features",
+            f"Use all {every:,} features",
+            partial(with_data, "features", value=()),
+            look="primary",
+            help=f"The other pages then show the score view.{loses}",
+        ),
     )
 
 
-def _trials(frame: Frame, problem: Problem) -> Trials:
-    (X, y), scale, seed = problem.training, problem.scaler.method, frame.experiment.data.seed
-    tried = frame.work.now(candidates, X, scale)
+def _case(case: Family, family: Family) -> Block:
+    when, limits, _ = CASES[case]
+    parts = text(when, tag="strong"), text(limits, "caption"), text(f"Try {FAMILIES[case]}.")
+    return element("div", *parts, look="case", **{"aria-current": str(case == family).lower()})
+
+
+def _why(family: Family, rows: int, features: int) -> str:
+    why = "The rows are strings, which have no coordinates"
+    if family in CASES:
+        sizes = f"m = {rows:,} rows and n = {features:,} feature{'s' * (features != 1)}"
+        why = f"With {sizes}, {CASES[family][2]}"
+    return f"{why}: the rule suggests {FAMILIES[family]}."
+
+
+def _trials(frame: Frame, problem: Problem, scoring: str) -> Trials:
+    examples, seed = frame.work.now(examples_of, problem), frame.experiment.data.seed
     return {
-        name: frame.work.later(try_candidate, settings, X, y, scale, seed)
-        for name, settings in tried.items()
+        name: frame.work.later(try_candidate, examples, candidate, scoring, seed)
+        for name, candidate in frame.work.now(candidates, examples).items()
     }
 
 
-def _table(frame: Frame, trials: Trials, can_load: bool) -> Block:
+def _verdict(family: Family, trials: dict[str, Trial], scoring: str) -> str:
+    def scored(name: str) -> str:
+        found = trials[name].measurement
+        note = "" if found.only_class is None else ", predicting one class for everything"
+        return f"{name} ({score_in_words(scoring, found.held_out.score(scoring))}{note})"
+
+    outcome, advised, other = check_rule(family, trials, scoring)
+    return (
+        f"The measurement {OUTCOMES[outcome].format(advised=scored(advised), other=scored(other))}."
+    )
+
+
+def _table(frame: Frame, trials: Trials, scoring: str, can_load: bool) -> Block:
     """Built from elements, since a table block cannot hold buttons."""
-    titles = ["Model", "Best settings", "Cross-validated", "Training", f"Predicting {TIMED_ROWS:,}"]
+    titles = ["Model", "Best settings", SCORINGS[scoring].label, "Training"]
+    titles.append(f"Predicting {TIMED_ROWS:,}")
     rows = [element("tr", *(text(title, tag="th") for title in titles))]
     for name, trial in trials.items():
-        cells = [text(cell, tag="td") for cell in (_cells(trial) if trial else [NOT_YET] * 4)]
+        cells = [
+            text(cell, tag="td") for cell in (_cells(trial, scoring) if trial else [NOT_YET] * 4)
+        ]
         load = element("td", _load_button(frame, name, trial)) if can_load else None
         rows.append(element("tr", text(name, tag="th"), *cells, load))
     return box("table trials", element("table", *rows))
 
 
-def _cells(trial: Trial) -> list[str]:
+def _cells(trial: Trial, scoring: str) -> list[str]:
     settings, found = trial.settings, trial.measurement
-    width = "" if settings.why_unused("sigma") else f", σ = {settings.sigma:g}"
+    width = f", σ = {settings.width:,g}" if settings.kernel_entry.has_width else ""
+    note = "" if found.only_class is None else ": predicts one class for everything"
     return [
-        f"C = {settings.C:g}{width}",
-        f"{found.accuracy:.1%} ± {found.spread:.1%}",
+        f"C = {settings.C:g}{width}{note}",
+        held_out_in_words(scoring, found.held_out),
         duration(found.training_seconds),
         duration(found.prediction_seconds),
     ]
@@ -125,22 +199,24 @@ def _load_button(frame: Frame, name: str, trial: Trial | None) -> Block:
     )
 
 
-def _method(problem: Problem, done: dict[str, Trial]) -> str:
-    used = min((trial.rows for trial in done.values()), default=problem.train_rows)
+def _method(problem: Problem, done: dict[str, Trial], scoring: str) -> str:
+    used = min(
+        (len(trial.measurement.held_out.y) for trial in done.values()), default=problem.train_rows
+    )
     rows = (
         "the training rows" if used == problem.train_rows else f"a sample of {used:,} training rows"
     )
     return (
-        f"All models share the same folds of {rows}; ± is the spread between folds. "
+        f"The {score_name(scoring)} is cross-validated on the same folds of {rows}; ± is the "
+        "spread between folds. "
         "Each shows the best of a few settings, which flatters it a little."
     )
 
 
-def _facts(problem: Problem, rule: Rule, trials: dict[str, Trial]) -> dict[str, Any]:
-    facts = {"train_rows": problem.train_rows, "features": len(problem.feature_names)}
+def _facts(rows: int, features: int, family: Family, trials: dict[str, Trial]) -> dict[str, Any]:
     accuracies = {
-        f"{trial.settings.kernel}_accuracy": trial.measurement.accuracy
+        f"{trial.family}_accuracy": trial.measurement.held_out.score("accuracy")
         for trial in trials.values()
-        if trial.settings.loss == "hinge"
+        if trial.settings.loss == "hinge" and trial.settings.class_weight == "none"
     }
-    return facts | accuracies | {"rule": rule.family}
+    return accuracies | {"train_rows": rows, "features": features, "rule": family}

@@ -10,7 +10,7 @@ from svmviz.app.data_menu import data_control
 from svmviz.app.frame import Frame
 from svmviz.app.ideas import IDEAS
 from svmviz.app.layout import Panel, built
-from svmviz.app.pages import advice, bias, compare, lab, tune
+from svmviz.app.pages import advice, bias_variance, comparison, lab, tuning
 from svmviz.app.readouts import NOT_YET
 from svmviz.app.state import LessonPlace, State
 from svmviz.app.teaching.place import in_exercise, reset, stated, turn
@@ -28,9 +28,9 @@ MOVED_ON = "You have changed things since. Reset shows what the answer describes
 PANELS: dict[str, Callable[[Frame], Panel]] = {
     "model": partial(lab.panel, with_descent=False, with_readouts=False),
     "descent": partial(lab.panel, with_readouts=False),
-    "compare": compare.panel,
-    "bias": bias.brief_panel,
-    "map": tune.panel,
+    "compare": partial(comparison.panel, in_lesson=True),
+    "bias": bias_variance.brief_panel,
+    "map": partial(tuning.panel, with_numbers=False),
     "advice": partial(advice.panel, can_load=False),
     **{name: idea.panel for name, idea in IDEAS.items()},
 }

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
-from svmviz.analysis.comparison import TIMED_ROWS, Measurement, measure, verdict
+from svmviz.analysis.comparison import TIMED_ROWS, Measurement, is_better, measure
+from svmviz.analysis.metrics import SCORINGS, only_class, resolve_scoring, score
 from svmviz.analysis.validation import folds
 from svmviz.app.blocks import Block, box, button, details, heading, message, table, text
 from svmviz.app.controls import control, focus_control, kernel_sliders, rarer_controls
@@ -16,10 +17,11 @@ from svmviz.app.state import State
 from svmviz.app.training import result_for
 from svmviz.errors import UserError
 from svmviz.experiment.problem import Problem
-from svmviz.experiment.result import Result
-from svmviz.experiment.words import duration, percent
+from svmviz.experiment.result import Result, for_trainer
+from svmviz.experiment.validation import examples_of, held_out_in_words, score_in_words, score_name
+from svmviz.experiment.words import duration
 from svmviz.figures.comparison import compared_scene
-from svmviz.model.settings import KERNELS, Settings
+from svmviz.model.settings import Settings
 from svmviz.model.spec import specs
 
 SIDES = ("rival", "settings")  # the right-hand model is the Lab's
@@ -50,12 +52,13 @@ def _controls(frame: Frame, part: str) -> Block:
     )
 
 
-def panel(frame: Frame) -> Panel:
+def panel(frame: Frame, *, in_lesson: bool = False) -> Panel:
     both = [frame.settings(part) for part in SIDES]
     results = [
         result_for(frame, settings, part) for settings, part in zip(both, SIDES, strict=True)
     ]
-    names = _names(*both)
+    names, scoring = _names(*both), frame.experiment.view.scoring
+    scoring = resolve_scoring(scoring, frame.problem().y[frame.problem().is_train])
     plots = [
         box(
             "half",
@@ -76,14 +79,17 @@ def panel(frame: Frame) -> Panel:
     ]
     try:
         measured = [_measured(frame, settings) for settings in both]
-        sentence = _verdict(names, measured)
+        sentence = _verdict(names, measured, scoring)
     except UserError as error:
         measured, sentence = [None, None], str(error)
-    findings = box(
-        "findings",
-        box("readout", message(sentence, "verdict"), text(_disagreement(*results), "caption")),
-        _table(names, results, measured),
+    notes = [_disagreement(*results), *map(_one_class, names, results)]
+    in_words = box(
+        "readout", message(sentence, "verdict"), text(" ".join(notes).strip(), "caption")
     )
+    numbers = _table(names, results, measured, scoring)
+    if not in_lesson:
+        numbers = box("readout", numbers, box("choice", control(frame, "scoring", part="view")))
+    findings = box("findings", None if frame.presenting else in_words, numbers)
     return Panel([box("sides", *plots), findings], facts=_facts(results, measured))
 
 
@@ -99,7 +105,7 @@ def _names(left: Settings, right: Settings) -> list[str]:
 
     def name_of(settings: Settings) -> str:
         parts = [_setting_in_words(name, getattr(settings, name)) for name in differing]
-        return KERNELS[settings.kernel] + (f" ({', '.join(parts)})" if parts else "")
+        return settings.kernel_entry.title + (f" ({', '.join(parts)})" if parts else "")
 
     names = [name_of(left), name_of(right)]
     return names if names[0] != names[1] else [f"{names[0]} (left)", f"{names[1]} (right)"]
@@ -114,19 +120,39 @@ def _setting_in_words(name: str, value: Any) -> str:
 
 def _measured(frame: Frame, settings: Settings) -> Measurement | None:
     problem = frame.problem(settings)
-    return frame.work.later(_measure, problem, settings, frame.experiment.data.seed)
+    return frame.work.later(
+        _measure, problem, for_trainer(settings, "exact"), frame.experiment.data.seed
+    )
 
 
 def _measure(problem: Problem, settings: Settings, seed: int) -> Measurement:
-    X, y = problem.training
-    return measure(settings, X, y, folds(y, seed=seed), problem.scaler.method)
+    examples = examples_of(problem)
+    return measure(examples, folds(examples.y, seed=seed), settings)
 
 
-def _verdict(names: list[str], measured: Sequence[Measurement | None]) -> str:
-    left, right = measured
-    if not (left and right):
+def _verdict(names: list[str], measured: Sequence[Measurement | None], scoring: str) -> str:
+    sides = [(name, one.held_out) for name, one in zip(names, measured, strict=True) if one]
+    if len(sides) < 2:
         return "Cross-validating both models…"
-    return verdict(names[0], left, names[1], right)
+    (leader, ahead), (other, behind) = sorted(sides, key=lambda side: -side[1].score(scoring))
+    high, low = (score_in_words(scoring, found.score(scoring)) for found in (ahead, behind))
+    how = f"in cross-validated {score_name(scoring)}"
+    words = (
+        f"{leader} is better than {other}: {high} against {low} {how}, a gap larger than the noise."
+        if is_better(ahead, behind, scoring)
+        else f"It is too close to call: {leader} scores {high} and {other} {low} {how}, which is "
+        "within the noise."
+    )
+    if ahead.converged and behind.converged:
+        return words
+    return f"{words} Some folds did not converge, so lower C before you trust it."
+
+
+def _one_class(name: str, result: Result) -> str:
+    code = None if result.provisional else only_class(result.predicted)
+    if code is None:
+        return ""
+    return f"{name} predicts one class for everything ({result.problem.classes[code]})."
 
 
 def _disagreement(left: Result, right: Result) -> str:
@@ -137,22 +163,35 @@ def _disagreement(left: Result, right: Result) -> str:
 
 
 def _table(
-    names: list[str], results: list[Result], measured: Sequence[Measurement | None]
+    names: list[str], results: list[Result], measured: Sequence[Measurement | None], scoring: str
 ) -> Block:
     held_out = results[0].problem.held_out.capitalize()
-    headings = ["Model", "Train", held_out, "Cross-validated", "Support vectors", "Training"]
+    headings = [
+        SCORINGS[scoring].label,
+        "Train",
+        held_out,
+        "Cross-validated",
+        "Support vectors",
+        "Training",
+    ]
     rows = [[*headings, f"Predicting {TIMED_ROWS:,}"]]
     for name, result, found in zip(names, results, measured, strict=True):
-        at_once = [percent(result.accuracy(train=True)), percent(result.accuracy(train=False))]
+        at_once = [_score(result, scoring, train=train) for train in (True, False)]
         support = f"{len(result.model.support):,}" if result.has_margin else "–"
         if result.provisional:
             at_once, support = [NOT_YET] * 2, NOT_YET
-        folded = f"{found.accuracy:.1%} ± {found.spread:.1%}" if found else NOT_YET
-        times = [NOT_YET] * 2
+        folded, times = NOT_YET, [NOT_YET] * 2
         if found:
+            folded = held_out_in_words(scoring, found.held_out)
             times = [duration(found.training_seconds), duration(found.prediction_seconds)]
         rows.append([name, *at_once, folded, support, *times])
     return table("The two models compared", rows)
+
+
+def _score(result: Result, scoring: str, *, train: bool) -> str:
+    rows = result.problem.is_train == train
+    found = score(scoring, result.problem.y[rows], result.scores[rows], result.model.classes)
+    return score_in_words(scoring, found)
 
 
 def _facts(results: list[Result], measured: Sequence[Measurement | None]) -> dict[str, Any]:
@@ -163,7 +202,7 @@ def _facts(results: list[Result], measured: Sequence[Measurement | None]) -> dic
         facts |= {
             f"{side}_train_accuracy": result.accuracy(train=True),
             f"{side}_test_accuracy": result.accuracy(train=False),
-            f"{side}_cv_accuracy": found.accuracy,
+            f"{side}_cv_accuracy": found.held_out.score("accuracy"),
             f"{side}_support_vectors": found.support_vectors,
             f"{side}_prediction_seconds": found.prediction_seconds,
         }

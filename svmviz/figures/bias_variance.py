@@ -4,8 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from svmviz.analysis.curves import Point
-from svmviz.analysis.resampling import vote_shares
+from svmviz.analysis.bias_variance import Errors, vote_shares
 from svmviz.analysis.surface import Grid
 from svmviz.experiment.problem import Problem
 from svmviz.figures.contours import Contours, boundaries, leads
@@ -47,12 +46,12 @@ def bayes_layer(grid: Grid, posterior: Array) -> Layer:
 
 
 def bundle_scene(problem: Problem, window: Window, layers: list[Layer], title: str) -> Scene:
-    points = point_layers(problem, problem.X[problem.drawn], training_only=True)
+    points = point_layers(problem, problem.points[problem.drawn], training_only=True)
     axes = window.axes(*problem.feature_names)
     return Scene(title, *axes, [*layers, *points], problem.shared_unit)
 
 
-def terms_scene(axis: Axis, points: Mapping[float, Point], current: float) -> Scene:
+def terms_scene(axis: Axis, points: Mapping[float, Errors], current: float) -> Scene:
     curves: dict[str, tuple[str, str, Dash]] = {
         "Bias": ("bias", "bias", "solid"),
         "Unbiased variance": ("unbiased_variance", "variance", "solid"),
@@ -66,10 +65,10 @@ def terms_scene(axis: Axis, points: Mapping[float, Point], current: float) -> Sc
     return Scene(title, axis, Axis("", percent=True), [*layers, Rule("Current", current)])
 
 
-def errors_scene(axis: Axis, points: Mapping[float, Point], current: float) -> Scene:
+def errors_scene(axis: Axis, points: Mapping[float, Errors], current: float) -> Scene:
     layers = [
         _curve("Train error", {x: p.train_error for x, p in points.items()}, "muted", "dash"),
-        _curve("Validation error", {x: p.validation_error for x, p in points.items()}, "ink"),
+        _curve("Validation error", {x: p.error for x, p in points.items()}, "ink"),
     ]
     noise = {x: p.terms.noise for x, p in points.items() if p.terms.noise is not None}
     if noise:

@@ -1,0 +1,173 @@
+"""How a problem is resampled to measure bias and variance, and the diagnosis in words."""
+
+import numpy as np
+
+from svmviz.analysis.bias_variance import (
+    ABOUT_RIGHT,
+    BIAS,
+    UNFINISHED,
+    Bootstrap,
+    Curves,
+    Decomposition,
+    Diagnosis,
+    Errors,
+    FreshDraws,
+    Move,
+    OwnModel,
+    Study,
+    tolerance,
+)
+from svmviz.analysis.metrics import SCORINGS, only_class, resolve_scoring
+from svmviz.data.builtin import BUILT_IN
+from svmviz.experiment.problem import Problem
+from svmviz.experiment.result import Result, fit
+from svmviz.experiment.validation import examples_of
+from svmviz.experiment.value import DataChoice
+from svmviz.model.settings import Settings
+from svmviz.model.spec import specs
+
+MOST_ROWS = 2000  # a model; a larger set is sampled
+ROUNDS, ROUNDS_IF_LARGE = 30, 10
+LARGE = 1000  # rows times scores
+
+
+def study_of(problem: Problem, choice: DataChoice, scoring: str) -> Study:
+    """Fresh draws where the rows come from a generator untouched, else the bootstrap."""
+    everything = examples_of(problem)
+    examples = everything.take(everything.sampled_rows(MOST_ROWS, choice.seed))
+    generator = BUILT_IN[choice.source].generator if choice.source in BUILT_IN else None
+    source: FreshDraws | Bootstrap
+    if generator and not (choice.edits or choice.features or choice.classes):
+        counts = tuple(np.bincount(examples.y).tolist())
+        source = FreshDraws(generator, counts, choice.noise, choice.seed, problem.recipe)
+    else:
+        source = Bootstrap(examples, choice.seed)
+    rows, classes = len(examples.y), len(source.counts)
+    rounds = ROUNDS_IF_LARGE if rows * (1 if classes == 2 else classes) > LARGE else ROUNDS
+    balanced = SCORINGS[resolve_scoring(scoring, everything.y)].by_class
+    return Study(source, rounds, balanced, row_weight=problem.train_rows / rows)
+
+
+def own_model(problem: Problem, settings: Settings, replay: int | None, study: Study) -> OwnModel:
+    """The Lab's model, by the rows that the Lab judges it on."""
+    result = Result(problem, settings, fit(problem, settings)).at_step(replay)
+    is_train, y = problem.is_train, problem.y
+    judged = is_train if is_train.all() else ~is_train
+    weights = study.weights(y[judged])
+    return OwnModel(
+        error=float((result.predicted != y)[judged] @ weights),
+        rows=round(1 / (weights @ weights)),
+        on_training_rows=bool(is_train.all()),
+        by_descent=result.is_descent,
+        only_class=only_class(result.predicted),
+    )
+
+
+def models_in_words(study: Study, models: int, rows: int) -> str:
+    drawn = "a fresh draw" if isinstance(study.source, FreshDraws) else "a bootstrap sample"
+    return f"{models} model{'s' * (models != 1)}, each trained on {drawn} of {rows:,} rows."
+
+
+def terms_that_add_up(terms: Decomposition) -> list[str]:
+    """The error, the noise if known, the bias and the two variances, as percentages.
+
+    Plain rounding could leave the sum off by a digit, so the terms that were rounded the furthest
+    are rounded the other way.
+    """
+    signed = [terms.bias, terms.unbiased_variance, -terms.biased_variance]
+    exact = [1000 * term for term in ([] if terms.noise is None else [terms.noise]) + signed]
+    shown, total = [round(term) for term in exact], round(1000 * terms.error)
+    while shortfall := total - sum(shown):
+        step = 1 if shortfall > 0 else -1
+        shown[max(range(len(shown)), key=lambda i: step * (exact[i] - shown[i]))] += step
+    return [f"{abs(term) / 10:.1f}%" for term in (total, *shown)]
+
+
+def diagnosis_in_words(
+    found: Diagnosis, settings: Settings, current: Errors, curves: Curves
+) -> str:
+    if found.verdict == UNFINISHED:
+        return (
+            "Not fully trained: descent stops short of the optimum, whose error is "
+            f"{current.error:.1%}. That is neither bias nor variance."
+        )
+    sliders = _listed([specs(Settings)[name].label for name in curves.along], "or")
+    if found.verdict == ABOUT_RIGHT:
+        noise = current.terms.noise
+        floor = "" if noise is None else f", of which {noise:.1%} is noise"
+        return (
+            f"About right: the error is {current.error:.1%}{floor}, and no move of {sliders} "
+            f"lowers it by more than {tolerance(current):.1%}."
+        )
+    finding = f"{found.verdict.capitalize()}: {_reason(found, current)}."
+    if not found.remedy:
+        cure = "better features" if found.verdict == BIAS else "more rows"
+        return f"{finding} No move of {sliders} helps, so it may take {cure}."
+    gain = f"takes the error from {current.error:.1%} to {found.remedy.errors.error:.1%}"
+    (name, value), *more = found.remedy.changes.items()
+    if more or name not in curves.along:
+        return f"{finding} Using {move_in_words(found.remedy, settings)} {gain}."
+    verb = "Raising" if value > (getattr(settings, name) or np.inf) else "Lowering"
+    return f"{finding} {verb} {specs(Settings)[name].label} to {value:,g} {gain}."
+
+
+def _reason(found: Diagnosis, current: Errors) -> str:
+    terms, in_training = current.terms, f"{current.train_error:.1%}"
+    if found.reason == "own model":
+        return f"most samples give an error near {terms.error:.1%}, but yours does not"
+    if found.reason == "memorises":
+        return (
+            f"the model memorises its training rows ({in_training} wrong) and guesses one class "
+            "everywhere else. All the models guess alike, so the terms count that as bias"
+        )
+    if found.reason == "fails in training":
+        return (
+            f"the model gets {in_training} of its own training rows wrong. The variance term is "
+            "larger only because no boundary of this kind fits, so each lands somewhere new"
+        )
+    if found.reason == "curable part":
+        larger, smaller = ("variance", "bias") if found.verdict == BIAS else ("bias", "variance")
+        return f"the {larger} term is the larger, but {smaller} is the part that can be removed"
+    if found.verdict != BIAS:
+        return (
+            "the model changes with its training rows, which adds "
+            f"{terms.net_variance:.1%} to its error"
+        )
+    floor = "noise included" if terms.noise is None else f"where {terms.noise:.1%} is unavoidable"
+    return f"even the majority vote gets {terms.bias + (terms.noise or 0):.1%} wrong, {floor}"
+
+
+def move_in_words(move: Move, settings: Settings) -> str:
+    def change(name: str, value: object) -> str:
+        spec = specs(Settings)[name]
+        if name == "class_weight":
+            return f"{'equal' if value == 'none' else value} class weights"
+        if isinstance(value, str):
+            choice = spec.choices[value]
+            return f"the {choice if name == 'kernel' else choice.lower()} {spec.label.lower()}"
+        return f"{spec.label} = {value:,g}"
+
+    changed = {name: new for name, new in move.changes.items() if new != getattr(settings, name)}
+    return _listed([change(*pair) for pair in (changed or move.changes).items()], "and")
+
+
+def own_model_in_words(own: OwnModel, current: Errors, problem: Problem) -> str:
+    """Holds the Lab's model against the resampled ones, so that the two pages never just differ."""
+    rows = "training" if own.on_training_rows else problem.held_out
+    model = "Descent's model" if own.by_descent else "Your model"
+    guess = ""
+    if own.only_class is not None:
+        guess = f" predicts one class for everything ({problem.classes[own.only_class]}), and"
+    remark = {
+        "none": "",
+        "chance": " So few rows can differ that much by chance.",
+        "better": " That is better than most samples give, so do not count on it.",
+        "worse": " That is worse than most samples give.",
+    }[own.gap(current)]
+    if own.by_descent:
+        remark = " The terms and curves are the optimum's."
+    return f"{model} in the Lab{guess} has an error of {own.error:.1%} on its {rows} rows.{remark}"
+
+
+def _listed(words: list[str], joint: str) -> str:
+    return f" {joint} ".join(filter(None, [", ".join(words[:-1]), words[-1]]))
