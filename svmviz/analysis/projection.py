@@ -4,7 +4,7 @@ import numpy as np
 
 from svmviz.chance import stream
 from svmviz.data.dataset import Array, Matrix
-from svmviz.model.kernels import gram
+from svmviz.model.kernels import FOR_TEXT, gram
 from svmviz.model.settings import Settings
 
 POWER_STEPS = 60  # any direction of nearly the most variance serves the picture as well
@@ -12,7 +12,7 @@ POWER_STEPS = 60  # any direction of nearly the most variance serves the picture
 
 def principal_component(rows: Matrix) -> Array:
     """Each row's coordinate along it. The products are centred, so sparse rows stay so."""
-    K = gram(rows, rows, Settings(kernel="string")) if rows.ndim == 1 else None
+    K = gram(rows, rows, Settings(kernel=FOR_TEXT)) if rows.ndim == 1 else None
     if K is None and isinstance(rows, np.ndarray):
         rows = rows - rows.mean(axis=0)  # a large offset would swamp the digits
     coordinates = stream("principal component").standard_normal(rows.shape[0])

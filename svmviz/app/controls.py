@@ -7,12 +7,14 @@ from dataclasses import replace
 from functools import cache, partial
 from typing import Any
 
+from svmviz.analysis.metrics import is_lopsided
 from svmviz.app import blocks
 from svmviz.app.blocks import Block, Handler, Option, box, details
 from svmviz.app.frame import Frame
 from svmviz.app.state import State
 from svmviz.experiment.link import parse_setting
 from svmviz.experiment.result import DESCENT_SETTINGS
+from svmviz.model.kernels import KERNELS
 from svmviz.model.settings import Settings
 from svmviz.model.spec import AUTO, Spec, specs
 
@@ -36,12 +38,19 @@ def model_controls(frame: Frame, *more: Block | None) -> Block:
     )
 
 
+def has_lopsided_classes(frame: Frame) -> bool:
+    problem = frame.problem()
+    return is_lopsided(problem.y[problem.is_train]) and not problem.edited.all()
+
+
 def kernel_sliders(settings: Settings) -> list[str]:
     return [name for name in KERNEL_SLIDERS if not settings.why_unused(name)]
 
 
 def rarer_controls(frame: Frame, part: str = "settings") -> list[Block]:
-    return [control(frame, name, part) for name in ("loss", "reduction", "random_state")]
+    return [
+        control(frame, name, part) for name in ("class_weight", "loss", "reduction", "random_state")
+    ]
 
 
 def control(
@@ -90,8 +99,8 @@ def _kernels(frame: Frame) -> list[Option]:
     is_text = frame.problem().is_text
     why_not = "needs numbers" if is_text else "needs text data"
     return [
-        (name, title, "" if is_text == (name == "string") else why_not)
-        for name, title in specs(Settings)["kernel"].choices.items()
+        (name, kernel.title, "" if is_text == kernel.reads_text else why_not)
+        for name, kernel in KERNELS.items()
     ]
 
 

@@ -100,20 +100,21 @@ def _data_options(state: State) -> list[Block | None]:
         return [message(str(error))]
     built_in = BUILT_IN.get(chosen.source)
     generated = ("size", "noise") if built_in and built_in.generator else ()
-    why_no_split = ""
-    if chosen.source == "file" and (chosen.test_file or data.X_validation is not None):
-        why_no_split = "Your data brings its own held-out rows."
-    elif chosen.source == "blank":
-        why_no_split = "Every drawn point is a training point."
     return [
         text(built_in.about, "caption") if built_in else None,
         *_feature_pickers(chosen.features, data),
         _class_pickers(chosen.classes, data),
         *(data_control(state, name) for name in generated),
-        data_control(state, "test_size", why_no_split),
+        data_control(state, "test_size", why_no_split(chosen)),
         data_control(state, "scale", "Strings are not scaled." if data.is_text else ""),
         data_control(state, "seed"),
     ]
+
+
+def why_no_split(data: DataChoice) -> str:
+    if data.source == "file" and (data.test_file or whole_dataset(data).X_validation is not None):
+        return "Your data brings its own held-out rows."
+    return "Every drawn point is a training point." if data.source == "blank" else ""
 
 
 def _picker(label: str, value: int, names: dict[int, str], change: Any) -> Block:

@@ -1,14 +1,22 @@
-"""Descent in the Lab: its replay, and the curves that are tied to it."""
+"""Descent in the Lab: its replay and curves, its update rule, and why it falls short."""
+
+from dataclasses import replace
+from functools import partial
+from typing import Any
 
 import numpy as np
 
-from svmviz.app.blocks import Block, box, player
+from svmviz.app.blocks import Block, box, button, heading, message, player, text
 from svmviz.app.frame import Frame
 from svmviz.app.plots import Pointer, chart
 from svmviz.app.state import State
-from svmviz.experiment.result import Result
+from svmviz.experiment.problem import Problem
+from svmviz.experiment.result import Result, excess
+from svmviz.experiment.words import number, percent
 from svmviz.figures.history import history_scenes
 from svmviz.model.fitted import Run
+from svmviz.model.settings import Settings
+from svmviz.model.shortfall import Shortfall, Steps, find_shortfall, is_short, trouble
 
 
 def replayed(frame: Frame, result: Result) -> Result:
@@ -47,4 +55,90 @@ def curves(frame: Frame, result: Result) -> Block | None:
         "history",
         chart(frame, "objective", "Objective by step", objective, look="spark", on_pointer=scrub),
         chart(frame, "accuracy", "Accuracy by step", accuracy, look="spark", on_pointer=scrub),
+    )
+
+
+def progress_note(frame: Frame, result: Result) -> Block:
+    """How far descent is from the optimum. If it is in front and short, why, with the cure."""
+    descent, optimum = result.descent, result.optimum
+    if result.provisional or not (descent and optimum):
+        return _note("Training…", "verdict")
+    ending, best = descent.model, optimum.model
+    failure = trouble(ending)
+    outcome = f"ends {_above(excess(ending, best))} above the optimum's J"
+    if not result.is_descent:
+        where = ", the pale line," if result.problem.is_plane else ""
+        outcome = "fails" if failure else outcome.replace("the optimum's J", "its J")
+        words = f"This is the optimum. Descent{where} {outcome}."
+        bring = partial(State.set, part="settings", trainer="descent")
+        return _note(words, "verdict", button("show-descent", "Bring descent to the front", bring))
+    if failure or is_short(ending.objective, best.objective):
+        found = frame.work.later(_shortfall, result.problem, result.settings, best.objective)
+        if not found:
+            return _note(failure or f"Descent {outcome}. Finding out why…", "warning")
+        words = failure or f"Descent {outcome}: its steps are {found.steps_are}."
+        changes: dict[str, Any] = found.changes(result.settings)
+        cure = partial(State.set, part="settings", **changes)
+        return _note(words, "warning", button("cure", _cure_in_words(changes), cure))
+    if is_short(result.model.objective, best.objective):
+        words = (
+            f"At step {result.step:,}, J is {_above(excess(result.model, best))} above the "
+            "optimum's: the steps so far are too few."
+        )
+        finish = partial(State.set, part="view", replay=None)
+        return _note(words, "verdict", button("cure", "Go to the last step", finish))
+    back = button("show-optimum", "Bring the optimum to the front", State.load)
+    return _note(f"This is descent. It {outcome}.", "verdict", back)
+
+
+def _note(words: str, look: str, action: Block | None = None) -> Block:
+    return box("diagnosis brief", message(words, look), action)
+
+
+def _above(share: float) -> str:
+    return percent(share) if share < 1 else f"{number(100 * share, 3)}%"
+
+
+def _shortfall(problem: Problem, settings: Settings, optimum: float) -> Shortfall:
+    Z, y = problem.Z[problem.is_train], problem.y[problem.is_train]
+    found = find_shortfall(Z, y, settings, optimum, problem.training_weights)
+    # A run that the page saw time out may have finished this time.
+    return found or Shortfall(Steps.TOO_FEW, 0.0, replace(settings, trainer="exact"), 0.0)
+
+
+def _cure_in_words(changes: dict[str, Any]) -> str:
+    if "trainer" in changes:
+        return "No run gets there: show the optimum"
+    phrases = {"schedule": "{}", "learning_rate": "a rate of {:g}", "steps": "{:,} steps"}
+    return "Use " + " and ".join(phrases[name].format(value) for name, value in changes.items())
+
+
+def update_rule(result: Result) -> Block | None:
+    """The step that the replay stands at, or else the first, with the numbers really used."""
+    run = result.descent.model.run if result.descent else None
+    if not run or len(run.steps) < 2 or result.provisional:
+        return None
+    settings, schedule, record = result.settings, run.schedule, result.record or 1
+    step = int(run.steps[record])
+    rate, intercept_rate = (number(rate, 3) for rate in schedule.rates_at(step))
+    rows, violated = run.batch(record)
+    phi = "x" if settings.kernel_entry.is_linear else "φ(x)"
+    lines = [
+        f"w ← w − η (λ′ w − C mean(v y {phi}))",
+        f"  = w − {rate} ({number(schedule.lam, 3)} w − {settings.C:g} mean(v y {phi}))",
+        f"b ← b + {intercept_rate} × {settings.C:g} mean(v y)",
+    ]
+    about = [f"v = 1 / (1 + exp(y f)), over a batch of {len(rows):,} rows."]
+    if result.has_margin:
+        count = int(violated[:, result.column].sum())
+        about = [f"v = 1 where y f < δ: {count:,} of the batch's {len(rows):,} rows."]
+    about.append("λ′ = λ / m." if settings.reduction == "sum" else "λ′ = λ.")
+    if schedule.momentum:
+        about.append(
+            f"Decay fits the learning rate of {settings.learning_rate:g} to this problem: η falls "
+            f"from {number(schedule.rates[0], 3)} to 0, with momentum {schedule.momentum:g}."
+        )
+    title = heading(f"Step {step:,} of descent")
+    return box(
+        "readout", title, text("\n".join(lines), "formula"), text(" ".join(about), "caption")
     )

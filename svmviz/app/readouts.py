@@ -1,48 +1,60 @@
-"""A result in numbers and words."""
+"""A model in numbers and words."""
 
 import math
+from collections.abc import Sequence
 
 from svmviz.app.blocks import Block, box, heading, message, stat, table, text
 from svmviz.experiment.result import Result
-from svmviz.experiment.words import equivalent_call, number, percent, trouble
-from svmviz.model.spec import specs
-from svmviz.model.strings import heaviest_substrings
+from svmviz.experiment.words import equivalent_call, number, percent
+from svmviz.model.fitted import heaviest_weights
+from svmviz.model.shortfall import is_short, trouble
 
 NOT_YET = "…"
-SUBSTRINGS_SHOWN = 8
-WEIGHTS_SHOWN = 4
+HEAVIEST_SHOWN = 10
+WEIGHTS_SPELLED_OUT = 4
 TOO_NARROW = 3.5  # times below the usual σ
 NEARLY_ALL = 0.8
 
 
-def headline(result: Result) -> Block:
-    held_out = result.problem.held_out.capitalize()
+def headline(result: Result, held_out: Sequence[Block] = ()) -> Block:
+    """`held_out` takes the place of the plain accuracy on the held-out rows."""
+    problem = result.problem
     width = support = "–"
     if result.has_margin:
         width = number(result.margin_width, 3)
-        support = NOT_YET if result.provisional else f"{int(result.is_support.sum()):,}"
-    space = "in scaled units" if result.problem.scaler.method != "none" else "in the axes' units"
-    if result.settings.kernel != "linear":
+        count = int(result.model.is_support[result.column].sum())
+        support = NOT_YET if result.provisional else f"{count:,}"
+    space = "in scaled units" if problem.recipe.scaling != "none" else "in the axes' units"
+    if not result.settings.kernel_entry.is_linear:
         space = "in the kernel's feature space"
+    whose = "" if result.is_binary else f" For {problem.classes[result.positive]} against the rest."
+    ringed, meaning = "Support vectors", "Training points with α > 0."
+    if result.is_descent:
+        ringed, meaning = "Inside margin", "Training points with y f ≤ δ. Descent has no α."
+    test = stat(f"{problem.held_out.capitalize()} accuracy", percent(result.accuracy(train=False)))
     stats = [
         stat("Train accuracy", percent(result.accuracy(train=True))),
-        stat(f"{held_out} accuracy", percent(result.accuracy(train=False))),
-        stat("Margin width", width, f"2δ / ‖w‖, {space}."),
-        stat("Support vectors", support, "Training points with α > 0 at the optimum."),
+        *(held_out or [test]),
+        stat("Margin width", width, f"2δ / ‖w‖, {space}.{whose}"),
+        stat(ringed, support, meaning + whose),
     ]
-    if result.is_descent and result.excess is not None:
-        look = "bad" if result.excess > 0.1 and not result.provisional else ""
-        gap = NOT_YET if result.provisional else _excess(result.excess)
-        stats.append(stat("J above optimum", gap, "How far descent still has to go.", look))
+    if result.is_descent:
+        stats.append(_excess(result))
     return box("stats provisional" if result.provisional else "stats", *stats)
 
 
-def _excess(share: float) -> str:
-    return percent(share) if share < 10 else f"×{number(share + 1, 2)}"
+def _excess(result: Result) -> Block:
+    share, shown, look = result.excess, NOT_YET, ""
+    if result.optimum and share is not None and not result.provisional:
+        shown = percent(share) if share < 10 else f"×{number(share + 1, 2)}"
+        look = "bad" if is_short(result.model.objective, result.optimum.model.objective) else ""
+    return stat("J above optimum", shown, "How far descent still has to go.", look)
 
 
-def warning(result: Result) -> Block | None:
-    if words := trouble(result):
+def warning(result: Result, *, of_descent: bool = True) -> Block | None:
+    """What went wrong in training, if anything did."""
+    fits = [result.fit if of_descent else None, result.optimum]
+    if words := next((words for fit in fits if fit and (words := trouble(fit.model))), None):
         return None if result.provisional else message(words)
     return _too_narrow(result)
 
@@ -50,9 +62,9 @@ def warning(result: Result) -> Block | None:
 def _too_narrow(result: Result) -> Block | None:
     """In a plane, a narrow kernel's islands are plain to see. The score view hides them."""
     problem, settings = result.problem, result.settings
-    if problem.is_plane or settings.kernel not in ("gaussian", "landmarks"):
+    if problem.is_plane or not settings.kernel_entry.has_width:
         return None
-    usual = min(problem.usual_sigma(settings), specs(settings)["sigma"].high)
+    usual = problem.usual_sigma(settings)
     if settings.width > usual / TOO_NARROW:
         return None
     symptom = "Nearly every training row is a support vector"
@@ -60,20 +72,8 @@ def _too_narrow(result: Result) -> Block | None:
         symptom = "The model cannot generalise"
     elif len(result.model.support) < NEARLY_ALL * len(result.fit.rows):
         return None
-    cause = f"at σ = {settings.sigma:g}, these rows are too far apart to influence each other"
-    return message(f"{symptom}: {cause}. Try σ near {float(f'{usual:.1g}'):g}.", "hint")
-
-
-def confusion(result: Result) -> Block:
-    problem = result.problem
-    train = bool(problem.is_train.all())
-    rows = [["True ╲ predicted", *problem.classes]]
-    for name, counts in zip(problem.classes, result.confusion(train=train).tolist(), strict=True):
-        rows.append([name, *(f"{count:,}" for count in counts)])
-    which = "training" if train else problem.held_out
-    sample = " drawn" if len(problem.y) < problem.total_rows else ""
-    title = f"Confusion on the {which} rows{sample}"
-    return box("readout", heading(title), table(title, rows, "confusion"))
+    cause = f"at σ = {settings.width:g}, these rows are too far apart to influence each other"
+    return message(f"{symptom}: {cause}. Try σ near {float(f'{usual:.1g}'):g}, or Auto.", "hint")
 
 
 def objective(result: Result) -> Block:
@@ -81,7 +81,8 @@ def objective(result: Result) -> Block:
     rows = len(model.train_scores)
     loss = "max(0, δ − y f)" if result.has_margin else "log(1 + exp(−y f))"
     mean = settings.reduction == "mean"
-    lines = [f"J = {'(C/m)' if mean else 'C'} Σ {loss} + (λ/2) ‖w‖²"]
+    weighted = settings.class_weight != "none" or result.problem.weights is not None
+    lines = [f"J = {'(C/m)' if mean else 'C'} Σ {'weight · ' * weighted}{loss} + (λ/2) ‖w‖²"]
     if result.provisional:
         lines.append(f"  = {NOT_YET}")
     else:
@@ -97,24 +98,32 @@ def objective(result: Result) -> Block:
         "readout",
         heading("Objective" if result.is_binary else "Objective, summed over the classes"),
         text("\n".join(lines), "formula"),
-        heading("The same optimum in scikit-learn"),
+        heading("The same model in scikit-learn"),
         text(call or NOT_YET, "formula code"),
     )
 
 
 def _weights(result: Result) -> list[str]:
     """w and b in the user's own units, for checking homework."""
-    if not result.hyperplanes or len(result.problem.feature_names) > WEIGHTS_SHOWN:
+    if not result.hyperplanes or len(result.problem.encoded_names) > WEIGHTS_SPELLED_OUT:
         return []
     w, b = (part[result.column] for part in result.hyperplanes)
-    units = "" if result.problem.scaler.method == "none" else " in the data's units"
+    units = "" if result.problem.recipe.scaling == "none" else " in the data's units"
     return [f"w = ({', '.join(number(weight, 5) for weight in w)}), b = {number(b, 5)}{units}"]
 
 
-def substrings(result: Result) -> Block | None:
-    if result.settings.kernel != "string":
+def heaviest(result: Result) -> Block | None:
+    """What a linear model, or one of substrings, has learned."""
+    problem = result.problem
+    if problem.is_plane or problem.is_line:  # the picture and w say it all
         return None
-    heaviest = heaviest_substrings(result.model, result.column, SUBSTRINGS_SHOWN)
-    rows = [["Substring", "Weight"], *([part, number(weight, 3)] for part, weight in heaviest)]
-    title = f"Heaviest substrings (positive for {result.problem.classes[result.positive]})"
-    return box("readout", heading(title), table(title, rows))
+    weights = heaviest_weights(result.model, problem.encoded_names, result.column, HEAVIEST_SHOWN)
+    if not weights:
+        return None
+    kind = "substring" if problem.is_text else "weight"
+    rows = [["Substring" if problem.is_text else "Feature", "Weight"]]
+    rows += [[name, number(weight, 3)] for name, weight in weights]
+    title = f"Heaviest {kind}s (positive for {problem.classes[result.positive]})"
+    scaled = problem.recipe.scaling != "none"
+    note = text("On the scaled features, so that they compare.", "caption") if scaled else None
+    return box("readout", heading(title), table(title, rows), note)

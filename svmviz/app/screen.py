@@ -75,7 +75,7 @@ class Screen:
         except Exception:
             log.exception("Could not build the page for %s", to_query(state.experiment))
             content = message(FAULT.format("draw this"))
-        self.visit.on_screen = OnScreen(frame.scenes, frame.models, not self.work.is_waiting)
+        self.visit.on_screen = OnScreen(frame.scenes, frame.models, not self.work.is_waiting, state)
         notice = box("notice", message(state.notice) if state.notice else None)
         self._handlers = {}
         shown: dict[str, Props] = {}

@@ -10,6 +10,7 @@ from svmviz.experiment.prepare import prepare
 from svmviz.experiment.problem import Problem
 from svmviz.experiment.upload import MissingFile, Upload
 from svmviz.experiment.value import DataChoice, Experiment
+from svmviz.model.kernels import KERNELS, STRAIGHT
 
 UNDO_STEPS = 100
 
@@ -25,7 +26,7 @@ class PreparedRows:
         self._problems: dict[bool, Problem] = {}
 
     def problem(self, kernel: str) -> Problem:
-        scaling = kernel == "chi2"
+        scaling = kernel in KERNELS and KERNELS[kernel].non_negative
         if scaling not in self._problems:
             self._problems[scaling] = prepare(self.choice, kernel)
         return self._problems[scaling]
@@ -99,7 +100,7 @@ class State:
         with suppress(MissingFile):  # the page asks for it
             problem = opened.problem()
             settings = problem.suited(experiment.settings)
-            rival = problem.suited(experiment.rival, for_numbers="linear")
+            rival = problem.suited(experiment.rival, for_numbers=STRAIGHT)
             opened = replace(opened, experiment=replace(experiment, settings=settings, rival=rival))
         return opened
 

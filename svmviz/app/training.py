@@ -1,6 +1,8 @@
 """A result within one frame: the real one if it is quick, or a provisional one meanwhile."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from typing import Any
 
 from svmviz.app.frame import Frame
 from svmviz.experiment.problem import Array, Problem
@@ -91,8 +93,12 @@ def temperature_for(frame: Frame, result: Result) -> float | None:
     """For probability shading; None if that is not wanted, or not ready."""
     if frame.experiment.view.shading != "probability" or result.provisional:
         return None
-    ask = frame.work.now if result.fit.seconds < FRAME_TIME_LIMIT / 5 else frame.work.later
-    return ask(_temperature, result.problem, result.model.settings)
+    return when_affordable(frame, result)(_temperature, result.problem, result.model.settings)
+
+
+def when_affordable(frame: Frame, result: Result) -> Callable[..., Any]:
+    """The way to ask for work that takes five fits like that of `result`."""
+    return frame.work.now if result.fit.seconds < FRAME_TIME_LIMIT / 10 else frame.work.later
 
 
 def _temperature(problem: Problem, settings: Settings) -> float:

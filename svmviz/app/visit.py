@@ -20,6 +20,7 @@ class OnScreen:
     scenes: Mapping[str, Scene] = field(default_factory=dict)
     models: Mapping[str, Result] = field(default_factory=dict)
     is_final: bool = False
+    state: State | None = None  # the snapshot that it was built from
 
 
 class Visit:

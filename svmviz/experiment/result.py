@@ -49,8 +49,16 @@ def fit(
 ) -> Fit:
     start = clock()
     rows = np.flatnonzero(problem.is_train) if rows is None else rows
-    y = problem.y[rows]
-    model = train(problem.Z[rows], y, settings, warm=warm, time_limit=time_limit)
+    y, weights = problem.y[rows], None if problem.weights is None else problem.weights[rows]
+    model = train(
+        problem.Z[rows],
+        y,
+        settings,
+        sample_weight=weights,
+        warm=warm,
+        time_limit=time_limit,
+        clock=clock,
+    )
     scores = np.empty((len(problem.y), model.train_scores.shape[1]))
     scores[rows] = model.train_scores
     others = np.ones(len(scores), dtype=bool)
@@ -125,7 +133,7 @@ class Result:
         run = self.fit.model.run
         if step is None or not run or step >= run.steps[-1]:
             return replace(self, record=None)
-        return replace(self, record=int(np.searchsorted(run.steps, step, side="right")) - 1)
+        return replace(self, record=run.record_at(step))
 
     def at(self, record: int) -> "Result":
         """A moment of the descent. Only the drawn rows are scored, to keep a replay moving."""
@@ -146,7 +154,7 @@ class Result:
 
     @property
     def has_margin(self) -> bool:
-        return self.settings.loss == "hinge"
+        return self.settings.has_margin
 
     @property
     def column(self) -> int:
@@ -175,13 +183,8 @@ class Result:
 
     @cached_property
     def is_support(self) -> Array:
-        """The rows with α > 0 for the score on show. Descent has no α, so there they are the
-        training rows on or inside their margin.
-        """
-        if self.alpha is not None:
-            return self.alpha > 0
-        trained_on = self.by_row(np.ones(len(self.fit.rows), dtype=bool))
-        return trained_on & self.has_margin & (self.margins <= self.settings.delta)
+        """The rows that the picture rings, for the score on show."""
+        return self.by_row(self.model.is_support[self.column])
 
     def by_row(self, values: Array) -> Array:
         """A value for each row trained on, spread over all the problem's rows."""

@@ -13,7 +13,7 @@ from svmviz.analysis.surface import Grid, grid_for, grid_over, surface
 from svmviz.experiment.problem import Problem
 from svmviz.experiment.result import Result
 from svmviz.figures.contours import Contours, boundaries, leads
-from svmviz.figures.points import point_layers, sign_layers
+from svmviz.figures.points import batch_layers, point_layers, sign_layers
 from svmviz.figures.scene import Area, Array, Layer, Line, Scene
 from svmviz.figures.window import USUAL_PIXELS, Window
 from svmviz.model.probability import probabilities
@@ -71,22 +71,33 @@ def empty_scene(problem: Problem, window: Window) -> Scene:
 
 
 def decision_scene(
-    result: Result, window: Window | None = None, temperature: float | None = None
+    result: Result,
+    window: Window | None = None,
+    temperature: float | None = None,
+    threshold: float = 0,
 ) -> Scene:
-    """With a `temperature`, the shading shows probabilities in place of scores."""
+    """With a `temperature`, the shading shows probabilities in place of scores.
+
+    A `threshold` is drawn as a further contour of f.
+    """
     problem = result.problem
     window = window or home(problem, result)
     xy = places(problem, result)
     if not result.has_margin:
         temperature = 1.0
     if problem.is_plane:
-        field, titles = _plane_field(result, window, temperature), problem.feature_names
+        field, titles = _plane_field(result, window, temperature, threshold), problem.feature_names
     else:
-        field = _score_field(result, window, temperature)
+        field = _score_field(result, window, temperature, threshold)
         name = problem.classes[result.positive]
         up = problem.feature_names[0] if problem.is_line else "First principal component"
         titles = [f"Score f(x), positive for {name}", up]
-    layers = [*field, *point_layers(problem, xy, result), *sign_layers(result, xy)]
+    layers = [
+        *field,
+        *batch_layers(result, xy),
+        *point_layers(problem, xy, result),
+        *sign_layers(result, xy),
+    ]
     equal = problem.is_plane and problem.shared_unit
     return Scene(caption(result, temperature), *window.axes(*titles), layers, equal)
 
@@ -123,7 +134,9 @@ def _thinning(problem: Problem) -> str:
     return f"Drawing {drawn:,} of {rows:,} rows." if drawn < rows else ""
 
 
-def _plane_field(result: Result, window: Window, temperature: float | None) -> list[Layer]:
+def _plane_field(
+    result: Result, window: Window, temperature: float | None, threshold: float
+) -> list[Layer]:
     scaler = result.problem.scaler
     grid = grid_for(result.model, scaler, window.bounds)
     scores = surface(result.model, scaler, grid)
@@ -138,28 +151,32 @@ def _plane_field(result: Result, window: Window, temperature: float | None) -> l
         layers.append(Line(name, pale, "accent", width=5, opacity=0.3))
     if not result.is_binary:
         layers.append(Line("Class boundary", boundaries(grid, scores), width=2.2))
-    return layers + _street(result, f, result.is_binary)
+    return layers + _street(result, f, threshold)
 
 
-def _score_field(result: Result, window: Window, temperature: float | None) -> list[Layer]:
+def _score_field(
+    result: Result, window: Window, temperature: float | None, threshold: float
+) -> list[Layer]:
     grid = grid_over(window.bounds, (2, 2))
     f = Contours(grid, np.array([grid.xs, grid.xs]))
     # Among more classes one score does not settle the prediction, so there are no regions.
     shading = _two_class_shading(result, f, temperature) if result.is_binary else []
-    return shading + _street(result, f, result.is_binary)
+    return shading + _street(result, f, threshold)
 
 
-def _street(result: Result, f: Contours, decides: bool) -> list[Layer]:
+def _street(result: Result, f: Contours, threshold: float) -> list[Layer]:
     """The separator, and the margins with the band between them."""
-    delta = result.settings.delta
+    delta, decides = result.settings.delta, result.is_binary
     colour = "ink" if decides else result.positive
-    separator = Line("Separator", f.at(0), colour, width=2.4 if decides else 1.5)
+    lines: list[Layer] = [Line("Separator", f.at(0), colour, width=2.4 if decides else 1.5)]
+    if threshold:
+        lines.append(Line("Threshold", f.at(threshold), "accent", width=2.4, dash="dot"))
     if not result.has_margin:
-        return [separator]
+        return lines
     return [
         Area("Band", f.between(-delta, delta), "muted", 0.025 if decides else 0.12),
         Line("Margins", f.at(-delta, delta), colour, width=1.3, dash="dash", opacity=0.8),
-        separator,
+        *lines,
     ]
 
 

@@ -40,12 +40,13 @@ _SIGNS = {
 
 def live_figure(scene: Scene, style: Style, window: Window | None = None) -> Json:
     """With no window, only rules become shapes."""
-    data, shapes, hover = [], [], []
+    data: list[Json] = []
+    shapes, hover = [], []
     for item in scene.layers:
         if isinstance(item, layer.Rule):
             shapes.append(rule(item, style))
         elif window and isinstance(item, layer.Area | layer.Line | layer.Marks):
-            shapes.append(_shape(item, style, window))
+            shapes.append(_shape(item, style, window) | {"layer": "above" if data else "between"})
         elif isinstance(item, layer.Points):
             data.append(trace(replace(item, details=None), style))
             hover.append(hover_data(item))
@@ -76,7 +77,7 @@ def with_point_lifted(scene: Scene, xy: tuple[float, float]) -> Scene:
 
 
 def _shape(item: layer.Area | layer.Line | layer.Marks, style: Style, window: Window) -> Json:
-    shape: Json = {"type": "path", "name": item.name, "layer": "between"}
+    shape: Json = {"type": "path", "name": item.name}
     # A see-through colour is painted directly, where a see-through shape needs a layer of its own.
     colour = style.palette[item.colour] + f"{round(255 * getattr(item, 'opacity', 1)):02x}"
     decimals = int(np.ceil(-np.log10(window.pixel.min() / 3)))
@@ -90,7 +91,7 @@ def _shape(item: layer.Area | layer.Line | layer.Marks, style: Style, window: Wi
     radius = item.size * style.scale / 2 * window.pixel
     points = (item.xy[:, None] + np.array(outline) * radius).round(decimals)
     return shape | {
-        "layer": "above",
+        "fillrule": "nonzero",
         "path": commands * len(item.xy) % tuple(_numbers(points.ravel()).split(","))[: points.size],
         "line": {"color": colour, "width": item.width * style.scale},
         "fillcolor": "rgba(0,0,0,0)" if item.width else colour,

@@ -39,6 +39,8 @@ class Palette:
     bias: str
     variance: str
     highlight: str  # stands out on every colour of the ramp
+    batch: str  # pale discs behind points
+    violated: str
     ramp: tuple[str, ...]  # low to high, for maps
 
     def __getitem__(self, colour: Colour) -> str:
@@ -55,6 +57,8 @@ LIGHT = Palette(
     bias="#b8336a",
     variance="#00857a",
     highlight="#ff9d1c",
+    batch="#c9ced9",
+    violated="#ffd94a",
     ramp=("#f6f7fb", "#cfe3ee", "#7fb8d4", "#2f7fb5", "#173f73"),
 )
 DARK = Palette(
@@ -67,6 +71,8 @@ DARK = Palette(
     bias="#f27fae",
     variance="#3fd0c0",
     highlight="#ff7a1a",
+    batch="#454f63",
+    violated="#a68a00",
     ramp=("#161c28", "#1d3a5a", "#2b6c9e", "#62b0dc", "#d5effc"),
 )
 

@@ -123,7 +123,7 @@ def trace(item: Layer, style: Style) -> Json:
             return built | _joined(item.paths) | line | {"legendrank": 3}
         case layer.Marks():
             sign = {
-                "symbol": SYMBOLS[item.symbol],
+                "symbol": SYMBOLS[item.symbol].removesuffix("" if item.width else "-open"),
                 "size": item.size * scale * (1 if item.symbol == "ring" else 0.75),
                 "color": palette[item.colour],
                 "line": {"width": item.width * scale},

@@ -48,6 +48,22 @@ def point_layers(
     return layers
 
 
+def batch_layers(result: Result, xy: Array) -> list[Layer]:
+    """In a replay, discs behind the step's batch, and brighter ones where a row moved the model."""
+    run, problem = result.fit.model.run, result.problem
+    if not run or result.record is None:
+        return []
+    rows, violated = run.batch(result.record)
+    shares = np.zeros(len(result.fit.rows))
+    shares[rows] = np.where(violated[:, result.column] > 0.5, 2, 1)
+    marks, size = result.by_row(shares)[problem.drawn], point_size(problem) + 11
+    strong = "Violated" if result.has_margin else "v > ½"
+    return [
+        Marks("Batch", xy[marks > 0], "ring", size, "batch", width=0),
+        Marks(strong, xy[marks > 1], "ring", size, "violated", width=0),
+    ]
+
+
 def sign_layers(result: Result, xy: Array) -> list[Layer]:
     """Rings on support vectors, crosses on mistakes, diamonds on a sparse model's landmarks."""
     problem = result.problem

@@ -128,7 +128,7 @@ class Scene:
 
 
 def _sign(layer: Layer) -> str | None:
-    if isinstance(layer, Marks):
+    if isinstance(layer, Marks) and layer.width:
         return {"ring": "rings", "cross": "crosses"}.get(layer.symbol)
     return "test points" if isinstance(layer, Points) and layer.hollow else None
 

@@ -14,7 +14,7 @@ from svmviz.experiment.words import number
 from svmviz.figures.points import point_layers
 from svmviz.figures.scene import Array, Axis, Curve, Layer, Points, Rule, Scene
 from svmviz.lessons.facts import facts_of
-from svmviz.model.objective import LOSSES
+from svmviz.model.losses import LOSSES
 
 ROUNDING = 2e-3  # in units of δ: a point that falls short by less is on its margin
 

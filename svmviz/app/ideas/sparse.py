@@ -24,7 +24,8 @@ from svmviz.experiment.words import duration, percent
 from svmviz.figures.decision import decision_scene
 from svmviz.figures.scene import Axis, Curve, Layer, Marks, Rule, Scene
 from svmviz.figures.window import Window
-from svmviz.model.inputs import MAX_KERNEL_ROWS, MAX_LANDMARKS
+from svmviz.model.inputs import MAX_LANDMARKS
+from svmviz.model.kernels import MAX_KERNEL_ROWS
 from svmviz.model.settings import Settings
 from svmviz.model.spec import specs
 from svmviz.model.train import train

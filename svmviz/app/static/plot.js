@@ -24,7 +24,7 @@ export function plot(view, id) {
   const el = frame.appendChild(document.createElement("div"));
   const self = { setZoom };
   const stale = new Set();
-  let props, revision, zoom, camera, reported, timer, waitingSince, pointerDown, held;
+  let props, revision, zoom, camera, reported, timer, waitingSince, pointerDown, held, inView = true;
 
   const goHome = () => shareZoom(null);
   const config = () => ({
@@ -70,7 +70,7 @@ export function plot(view, id) {
     waitingSince ??= performance.now();
     const overdue = performance.now() - waitingSince > LONGEST_WAIT_MS;
     const cheap = !stale.has("data") && !stale.has("layout");
-    if (urgent && (!props.lazy || cheap || overdue)) draw({ withHover: false });
+    if (urgent && (!props.lazy || (inView && (cheap || overdue)))) draw({ withHover: false });
     if (stale.size) timer = setTimeout(() => draw({ withHover: true }), REST_MS);
   }
 
@@ -139,6 +139,8 @@ export function plot(view, id) {
     if (el.layout?.width !== el.clientWidth || el.layout?.height !== el.clientHeight) setZoom(zoom);
   });
   resizes.observe(el);
+  const scrolls = new IntersectionObserver((entries) => (inView = entries.at(-1).isIntersecting));
+  scrolls.observe(el);
 
   function update(all, changed) {
     props = all;
@@ -158,6 +160,7 @@ export function plot(view, id) {
   function destroy() {
     clearTimeout(timer);
     resizes.disconnect();
+    scrolls.disconnect();
     groups.get(props.group)?.delete(self);
     for (const name of ["pointerup", "pointercancel"]) window.removeEventListener(name, release);
     Plotly.purge(el);

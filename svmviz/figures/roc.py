@@ -1,0 +1,33 @@
+"""The ROC curve, with the threshold's place on it."""
+
+import numpy as np
+
+from svmviz.analysis.metrics import Roc
+from svmviz.figures.scene import Axis, Curve, Layer, Marks, Scene
+
+MOST_VERTICES = 400
+
+
+def roc_scene(curve: Roc, threshold: float, positive: str) -> Scene:
+    count = len(curve.thresholds)
+    shown = np.unique(np.linspace(0, count - 1, min(count, MOST_VERTICES)).round().astype(int))
+    ends = np.array([0.0, 1.0])
+    layers: list[Layer] = [
+        Curve("Guessing", ends, ends, "muted", "dot"),
+        Curve("Model", curve.false_positive_rates[shown], curve.true_positive_rates[shown]),
+        Marks("Threshold", np.array([curve.at(threshold)]), "ring", 13, "accent", 3),
+    ]
+    title = f"ROC curve for {positive}. The area under it is {curve.area:.3f}."
+    across, up = (
+        Axis(f"{kind} positive rate", (-0.03, 1.03), percent=True) for kind in ("False", "True")
+    )
+    return Scene(title, across, up, layers)
+
+
+def threshold_near(curve: Roc, across: float, up: float) -> float:
+    """The threshold whose point on the curve is nearest to a place in its picture."""
+    distances = np.hypot(curve.false_positive_rates - across, curve.true_positive_rates - up)
+    # Any threshold between two neighbouring scores gives the same point.
+    scores = curve.thresholds[1:]
+    between = np.hstack([scores[0] + 0.01, (scores[:-1] + scores[1:]) / 2, scores[-1] - 0.01])
+    return float(between[distances.argmin()])

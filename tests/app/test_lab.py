@@ -1,0 +1,211 @@
+"""The Lab tells the truth about the model in front."""
+
+import re
+
+import numpy as np
+import pytest
+from sklearn.metrics import balanced_accuracy_score, precision_score, recall_score, roc_auc_score
+from sklearn.svm import SVC
+
+from svmviz import SVM
+from svmviz.experiment.link import from_query, to_query
+from svmviz.experiment.upload import Upload
+from svmviz.experiment.value import TUTORIAL, DataChoice, Experiment
+from svmviz.model.settings import Settings
+from tests.app.screens import Headless
+
+
+def lab(query=""):
+    return Headless(query=query, patient=True)
+
+
+def rows(shown):
+    problem = shown.state.problem()
+    train, test = problem.is_train, ~problem.is_train
+    return problem.Z[train], problem.y[train], problem.Z[test], problem.y[test]
+
+
+def share(words):
+    return float(words.removesuffix("%")) / 100
+
+
+def test_the_lab_opens_on_the_optimum_that_scikit_learn_finds_by_default():
+    shown = lab("C=1000")
+    X, y, X_test, y_test = rows(shown)
+    reference = SVC(C=1000, tol=1e-8).fit(X, y)
+    assert shown.stat("Test accuracy") == f"{reference.score(X_test, y_test):.1%}"
+    rings = shown.layers()["Support vector"].xy
+    assert sorted(rings.tolist()) == sorted(reference.support_vectors_.tolist())
+    assert shown.layers()["Descent"].paths
+    assert {"objective", "accuracy"} <= set(shown.blocks)
+    assert shown.blocks["replay"]["stops"] > 10
+
+
+def test_a_large_C_shows_its_overfitting():
+    assert lab("C=1000&sigma=0.5").stat("Test accuracy") == "94.4%"
+
+
+def test_every_main_slider_works_on_the_opening_page():
+    for name in ("C", "lam", "delta", "learning_rate", "sigma"):
+        shown = lab()
+        before = shown.blocks["lab"]["shapes"]
+        assert not shown.blocks[f"settings-{name}"]["disabled"]
+        assert shown.send((f"settings-{name}", 5)).blocks["lab"]["shapes"] != before
+
+
+@pytest.mark.parametrize("event", [("settings-learning_rate", "0.2"), ("replay", 4)])
+def test_descent_comes_to_the_front_until_the_user_switches_back(event):
+    shown = lab().send(event).send(("settings-C", "2"))
+    assert shown.blocks["settings-trainer"]["value"] == "descent"
+    assert "Optimum" in shown.layers()
+    assert "Descent" in shown.send(("show-optimum", None)).layers()
+
+
+def test_a_model_loaded_from_another_page_is_the_optimum():
+    state = lab("trainer=descent&replay=5").state.load(C=3000, sigma=10)
+    assert (state.experiment.settings.trainer, state.experiment.view.replay) == ("exact", None)
+
+
+def test_with_descent_in_front_the_rings_numbers_and_link_are_those_of_its_step():
+    shown = lab("sigma=0.5").send(("replay", 4))
+    X, y, X_test, y_test = rows(shown)
+    step = shown.experiment.view.replay
+    model = SVM(sigma=0.5, trainer="descent").fit(X, y).model_.at(4)
+    inside = (2 * y - 1) * model.scores(X)[:, 0] <= 1
+    assert shown.layers()["Inside margin"].xy.tolist() == X[inside].tolist()
+    assert shown.stat("Inside margin") == str(inside.sum())
+    assert shown.stat("Test accuracy") == f"{(model.predict(X_test) == y_test).mean():.1%}"
+    assert f"Descent at step {step} of 250" in shown.words
+    assert shown.visit.on_screen.models["The model"].step == step
+    assert lab(shown.reply["address"]).words == shown.words
+
+
+def test_the_replay_marks_the_batch_and_the_rule_shown_gives_the_next_w():
+    shown = lab("kernel=linear&schedule=constant&batch_size=20&steps=50&learning_rate=0.3&C=2")
+    before = shown.send(("replay", 6)).visit.on_screen.models["The model"].model
+    after = shown.send(("replay", 7)).visit.on_screen.models["The model"].model
+    (X, y, *_), drawn = rows(shown), shown.layers()
+    batch = (X[:, None] == drawn["Batch"].xy).all(axis=2).any(axis=1)
+    violated = batch & ((2 * y - 1) * before.scores(X)[:, 0] < 1)
+    assert drawn["Violated"].xy.tolist() == X[violated].tolist()
+    assert f"{violated.sum()} of the batch's 20 rows" in shown.words
+    rate, lam, C = map(
+        float, re.search(r"= w − (\S+) \((\S+) w − (\S+) mean", shown.words).groups()
+    )
+    w = before.weights[0]
+    expected = w - rate * (lam * w - C * (2 * y - 1)[violated] @ X[violated] / 20)
+    assert after.weights[0] == pytest.approx(expected, rel=1e-4)
+
+
+def test_the_rule_shows_the_rate_that_decay_really_uses():
+    assert "= w − 2.15 (" in lab("v=1").words
+
+
+@pytest.mark.parametrize(
+    ("query", "event", "why"),
+    [
+        ("", ("settings-learning_rate", 0), "too small"),
+        ("", ("settings-learning_rate", 10**6), "too large"),
+        ("", ("settings-steps", "3"), "too (few|small)"),
+        ("", ("replay", 1), "too few"),
+        (to_query(TUTORIAL), ("settings-learning_rate", "1.8"), "too large"),
+        (to_query(TUTORIAL), ("settings-learning_rate", "10"), "diverged"),
+        ("source=circles&C=3000&sigma=10", ("settings-trainer", "descent"), "too"),
+    ],
+)
+def test_a_descent_short_of_the_optimum_says_why_and_one_click_cures_it(query, event, why):
+    shown = lab(query).send(event)
+    assert re.search(why, shown.words)
+    assert shown.visit.on_screen.models["The model"].excess > 0.1
+    assert shown.send(("cure", None)).visit.on_screen.models["The model"].excess <= 0.05
+    assert "cure" not in shown.blocks
+
+
+def test_both_ends_of_the_learning_rate_give_a_visibly_worse_separator():
+    best = share(lab().stat("Train accuracy"))
+    for stop in (0, 10**6):
+        shown = lab().send(("settings-learning_rate", stop))
+        assert share(shown.stat("Train accuracy")) < best - 0.05
+
+
+def test_a_run_that_recovers_is_not_called_diverged():
+    shown = lab("v=1&schedule=constant&C=1000&learning_rate=10")
+    assert "diverged" not in shown.words
+    assert shown.blocks["replay"]["text"] == "Step 250 of 250"
+
+
+def test_sigma_follows_the_data_until_it_is_set():
+    shown = lab().send(("data-source", "digits"))
+    slider = shown.blocks["settings-sigma"]
+    X, *_ = rows(shown)
+    assert slider["follows"]
+    assert float(slider["text"]) == pytest.approx(np.sqrt(X.shape[1] * X.var() / 2), rel=1e-3)
+    assert 0 < slider["stop"] < slider["stops"] - 10
+    assert share(shown.stat("Test accuracy")) > 0.95
+    shown.send(("settings-sigma", "2")).send(("data-source", "moons"))
+    assert (slider["text"], slider["follows"]) == ("2", False)
+    assert shown.send(("settings-sigma", "auto")).experiment.settings == Settings()
+
+
+def test_the_slider_and_a_link_reach_a_width_of_thousands():
+    shown = lab("source=penguins&scale=none")
+    wide = shown.send(("settings-sigma", 10**6)).experiment
+    assert wide.settings.sigma > 10_000
+    assert from_query(shown.reply["address"]) == wide
+
+
+def test_using_every_row_swaps_the_test_accuracy_for_a_cross_validated_one():
+    shown = lab("source=overlap&kernel=linear").send(("every-row", None))
+    assert shown.state.problem().is_train.all()
+    assert "Test accuracy" not in shown.words
+    folded, trained = (share(shown.stat(name)) for name in ("Cross-validated", "Train accuracy"))
+    assert folded == pytest.approx(trained, abs=0.03)
+    assert "Confusion in cross-validation" in shown.words
+    assert "Test accuracy" in shown.send(("every-row", None)).words
+
+
+def test_using_every_row_shows_the_outlier_of_exercise_6(real_data):
+    file = Upload.of("ex6data1.mat", (real_data / "ex6data1.mat").read_bytes())
+    own = Experiment(DataChoice(source="file", file=file), Settings(kernel="linear"))
+    shown = Headless(experiment=own, patient=True).send(("every-row", None))
+    assert len(shown.layers()["Mistake"].xy) == 1
+    assert "w = (1.40" in shown.words
+
+
+def test_rare_classes_are_judged_as_scikit_learn_judges_them():
+    shown = lab("source=lopsided&size=1000&class_weight=balanced")
+    X, y, X_test, y_test = rows(shown)
+    reference = SVC(class_weight="balanced", tol=1e-8).fit(X, y)
+    predicted, f = reference.predict(X_test), reference.decision_function(X_test)
+    assert shown.stat("Balanced accuracy") == f"{balanced_accuracy_score(y_test, predicted):.1%}"
+    assert re.search(rf"\nrare\t\d+\t\d+\t{recall_score(y_test, predicted):.1%}", shown.words)
+    assert re.search(rf"\nPrecision\t\S+\t{precision_score(y_test, predicted):.1%}", shown.words)
+    assert f"the largest class, scores {np.mean(y_test == 0):.1%}" in shown.words
+    assert f"area {roc_auc_score(y_test, f):.3f}" in shown.words
+
+    shown.send(("roc", {"phase": "down", "x": 0.5, "y": 1, "touch": False}))
+    says_yes = f > shown.state.threshold
+    assert says_yes[y_test == 0].mean() == pytest.approx(0.5, abs=0.02)
+    assert f"with {says_yes[y_test == 0].sum()} false alarms" in shown.blocks["threshold"]["help"]
+    contour = np.concatenate(shown.layers()["Threshold"].paths)
+    assert reference.decision_function(contour) == pytest.approx(shown.state.threshold, abs=0.02)
+
+
+def test_a_model_of_one_class_is_called_that_and_balancing_cures_it():
+    shown = lab("source=lopsided&C=0.01")
+    assert "predicts one class for everything: common" in shown.words
+    assert shown.stat("Balanced accuracy") == "50.0%"
+    assert "one class for everything" not in shown.send(("balance", None)).words
+
+
+def test_a_linear_model_names_its_heaviest_weights():
+    shown = lab("source=cancer&kernel=linear")
+    X, y, *_ = rows(shown)
+    weights = SVC(kernel="linear", tol=1e-8).fit(X, y).coef_[0]
+    name = shown.state.problem().feature_names[np.abs(weights).argmax()]
+    assert f"Feature\tWeight\n{name}\t" in shown.words
+
+
+def test_the_count_of_support_vectors_is_that_of_the_rings():
+    shown = lab("source=iris&features=0_1&focus=1")
+    assert shown.stat("Support vectors") == str(len(shown.layers()["Support vector"].xy))
