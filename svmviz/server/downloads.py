@@ -100,4 +100,4 @@ def _figure(visit: Visit, name: str, kind: str) -> bytes:
 
 
 def _in_pool(task: Callable[..., Any], *args: Any) -> Any:
-    return pool.result_of(pool.submit(task, args))
+    return pool.errands.run(task, *args)

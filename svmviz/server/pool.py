@@ -1,74 +1,140 @@
-"""The processes that do long work, away from the frames of everyone else."""
+"""The processes that do long work, away from the frames of everyone else.
 
+Each worker has a pipe of its own, so one that dies or is stopped takes only its own task with it.
+"""
+
+import logging
 import multiprocessing
 import os
+import signal
+import time
+import traceback
 from collections.abc import Callable
-from concurrent.futures import BrokenExecutor, Future
+from concurrent.futures import Future, InvalidStateError, ThreadPoolExecutor
+from contextlib import suppress
+from multiprocessing.connection import Connection
 from threading import Lock
-from typing import Any
+from typing import Any, TypeVar
 
-from pebble import ProcessExpired, ProcessPool
 from threadpoolctl import threadpool_limits
 
 from svmviz.app.work import Interrupted
 from svmviz.errors import UserError
 
-WORKERS = min(os.cpu_count() or 1, 4)
-LONGEST_TASK = 300  # seconds
+T = TypeVar("T")
 
-_lock = Lock()
-_pool: ProcessPool | None = None
+WORKERS = min(os.cpu_count() or 1, 4)
+LONGEST_TASK = 300.0  # seconds
+POLL = 0.05  # seconds between looks at whether a running task is still wanted
+STOPPED = "The server stopped this work, probably for lack of memory. Use fewer rows."
+
+log = logging.getLogger(__name__)
+
+
+class Worker:
+    def __init__(self) -> None:
+        # Forking a process that has threads can deadlock.
+        context = multiprocessing.get_context("spawn")
+        self.pipe, far_end = context.Pipe()
+        self.process = context.Process(target=_work, args=[far_end], daemon=True)
+        self.process.start()
+        far_end.close()  # or the pipe would outlive the process
+
+    def stop(self) -> None:
+        self.process.kill()
+        self.process.join()
+        self.pipe.close()
 
 
 class Pool:
-    """The pages' executor."""
+    """An executor whose tasks stop when their futures are cancelled. Workers start when needed."""
 
-    tasks_at_once = WORKERS + 1
+    def __init__(self, size: int, longest_task: float = LONGEST_TASK) -> None:
+        self.tasks_at_once = size + 1
+        self._longest_task = longest_task
+        self._minders = ThreadPoolExecutor(size, "pool")  # one thread waits on each busy worker
+        self._lock = Lock()
+        self._idle: list[Worker] = []
+        self._generation = 0
+        self._is_shut_down = False
 
-    def submit(self, task: Callable[..., Any], args: tuple[Any, ...]) -> Future[Any]:
-        inner = submit(task, args)
-        outer: Future[Any] = Future()
+    def submit(self, task: Callable[..., T], args: tuple[Any, ...]) -> Future[T]:
+        future: Future[T] = Future()  # never marked as running, so it can always be cancelled
+        self._minders.submit(self._settle, future, task, args)
+        return future
 
-        def finish(done: Future[Any]) -> None:
+    def run(self, task: Callable[..., T], *args: Any) -> T:
+        """Wait for the result. Whatever goes wrong is raised as a UserError."""
+        try:
+            with suppress(Interrupted):
+                return self.submit(task, args).result()
+            return self.submit(task, args).result()
+        except UserError:
+            raise
+        except Exception:
+            log.exception("A task failed")
+            raise UserError("svmviz could not work this out. The server's log says why.") from None
+
+    def renew(self) -> None:
+        """Replace the workers, and whatever their libraries have cached. Busy ones finish first."""
+        with self._lock:
+            idle, self._idle = self._idle, []
+            self._generation += 1
+        for worker in idle:
+            worker.stop()
+
+    def shut_down(self) -> None:
+        self._is_shut_down = True
+        self._minders.shutdown()
+        self.renew()
+
+    def _settle(self, future: Future[T], task: Callable[..., T], args: tuple[Any, ...]) -> None:
+        def is_unwanted() -> bool:
+            return future.cancelled() or self._is_shut_down
+
+        with suppress(InvalidStateError):  # it was cancelled
             try:
-                outer.set_result(result_of(done))
+                future.set_result(self._in_worker(task, args, is_unwanted))
             except Exception as error:
-                if not outer.cancelled():
-                    outer.set_exception(error)
+                # A traceback would keep the arguments, which may be somebody's rows.
+                future.set_exception(error.with_traceback(None))
 
-        outer.add_done_callback(lambda _: inner.cancel())
-        inner.add_done_callback(finish)
-        return outer
+    def _in_worker(
+        self, task: Callable[..., T], args: tuple[Any, ...], is_unwanted: Callable[[], bool]
+    ) -> T:
+        if is_unwanted():
+            raise Interrupted(STOPPED)
+        generation, worker = self._generation, self._free_worker()
+        deadline, is_reusable = time.monotonic() + self._longest_task, False
+        try:
+            worker.pipe.send((task, args))
+            while not worker.pipe.poll(POLL):
+                if is_unwanted():
+                    raise Interrupted(STOPPED)
+                if time.monotonic() > deadline:
+                    limit = f"{self._longest_task:g} s"
+                    raise UserError(f"This took over {limit} and was stopped. Use fewer rows.")
+            result, error = worker.pipe.recv()
+            is_reusable = True
+        except (EOFError, OSError):
+            result, error = None, Interrupted(STOPPED)
+        finally:
+            with self._lock:
+                if is_reusable := is_reusable and generation == self._generation:
+                    self._idle.append(worker)
+            if not is_reusable:
+                worker.stop()
+        if error:
+            raise error
+        return result
 
-
-def result_of(future: Future[Any]) -> Any:
-    try:
-        return future.result()
-    except TimeoutError:
-        raise UserError(
-            f"This took over {LONGEST_TASK} s and was stopped. Use fewer rows."
-        ) from None
-    except (MemoryError, ProcessExpired, BrokenExecutor):
-        words = "The server stopped this work, probably for lack of memory. Use fewer rows."
-        raise Interrupted(words) from None
-
-
-def submit(task: Callable[..., Any], args: tuple[Any, ...]) -> Future[Any]:
-    """Cancelling the future stops the task, even once it runs."""
-    global _pool
-    with _lock:
-        if _pool is None or not _pool.active:
-            # Forking a process that has threads can deadlock.
-            context = multiprocessing.get_context("spawn")
-            _pool = ProcessPool(WORKERS, initializer=_start_worker, context=context)
-        return _pool.schedule(task, args, timeout=LONGEST_TASK)
-
-
-def shut_down() -> None:
-    with _lock:
-        if _pool is not None:
-            _pool.stop()
-            _pool.join()
+    def _free_worker(self) -> Worker:
+        with self._lock:
+            while self._idle:
+                if (worker := self._idle.pop()).process.is_alive():
+                    return worker
+                worker.stop()
+        return Worker()
 
 
 def use_one_thread() -> None:
@@ -77,7 +143,28 @@ def use_one_thread() -> None:
     threadpool_limits(1)
 
 
-def _start_worker() -> None:
+def _work(pipe: Connection) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C reaches the server, which stops us
     use_one_thread()
     if hasattr(os, "nice"):
         os.nice(15)
+    with suppress(EOFError, OSError):  # the server has gone
+        while pipe.poll(None):
+            _answer(pipe)
+
+
+def _answer(pipe: Connection) -> None:
+    """In a function of its own, so that an idle worker holds nothing of its last task."""
+    try:
+        task, args = pipe.recv()
+        pipe.send((task(*args), None))
+    except UserError as error:
+        pipe.send((None, error))
+    except MemoryError:
+        pipe.send((None, UserError(STOPPED)))
+    except Exception:
+        pipe.send((None, RuntimeError(traceback.format_exc())))
+
+
+background = Pool(WORKERS)  # for the pages
+errands = Pool(2)  # for reading files and making downloads, which must not queue behind maps

@@ -22,4 +22,5 @@ async def lifespan(app: object) -> AsyncIterator[None]:
     gc.freeze()  # or every full collection walks all the imported modules, and drops frames
     asyncio.get_running_loop().run_in_executor(None, compressed, "plotly.js")
     yield
-    pool.shut_down()
+    pool.background.shut_down()
+    pool.errands.shut_down()

@@ -18,7 +18,7 @@ from svmviz.app.pages import PAGES
 from svmviz.app.screen import Screen
 from svmviz.app.visit import Visit
 from svmviz.app.work import Host
-from svmviz.server.pool import Pool
+from svmviz.server.pool import background
 
 UNKNOWN_VISIT = 4404
 SLOW_FRAME = 0.03
@@ -30,7 +30,7 @@ _slow_lane = ThreadPoolExecutor(2, "slow frames")
 
 
 visits: WeakValueDictionary[str, Visit] = WeakValueDictionary()  # by token
-HOST = Host(Pool())
+HOST = Host(background)
 
 
 async def serve(socket: WebSocket) -> None:

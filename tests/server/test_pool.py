@@ -1,0 +1,124 @@
+import os
+import signal
+import time
+import weakref
+
+import numpy as np
+import psutil
+import pytest
+
+from svmviz.app.work import Host, Work
+from svmviz.errors import UserError
+from svmviz.server.pool import Pool
+
+_last_rows = []
+
+
+@pytest.fixture(scope="module")
+def pool():
+    pool = Pool(1)
+    yield pool
+    pool.shut_down()
+
+
+def wait_for(condition):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
+
+
+def finished(pool, task, *args):
+    """As a page gets it."""
+    work = Work(Host(pool))
+    assert work.later(task, *args) is None
+    wait_for(work.advance)
+    return work.later(task, *args)
+
+
+def die_once(marker):
+    if not os.path.exists(marker):
+        open(marker, "w").close()
+        os.kill(os.getpid(), signal.SIGTERM)
+    return "done"
+
+
+def sleep_after(marker):
+    marker.touch()
+    time.sleep(600)
+
+
+def unpicklable():
+    return lambda: None
+
+
+def watch(rows):
+    _last_rows.append(weakref.ref(rows))
+
+
+def holds_last_rows():
+    return _last_rows[-1]() is not None
+
+
+def test_work_is_tried_again_when_its_worker_is_killed(pool, tmp_path):
+    assert finished(pool, die_once, str(tmp_path / "page")) == "done"
+    assert pool.run(die_once, str(tmp_path / "errand")) == "done"
+
+
+def test_a_worker_killed_while_idle_is_replaced(pool):
+    first = pool.run(os.getpid)
+    psutil.Process(first).kill()
+    assert finished(pool, os.getpid) != first
+
+
+def test_a_task_that_always_kills_its_worker_ends_in_a_message(pool):
+    with pytest.raises(UserError, match="lack of memory"):
+        finished(pool, os._exit, 1)
+
+
+@pytest.mark.parametrize("call", [(unpicklable,), (divmod, 1, 0), (os.stat, "no such file")])
+def test_an_unexpected_error_is_a_message_and_a_log_entry(pool, call, caplog):
+    for ask in (Pool.run, finished):
+        caplog.clear()
+        with pytest.raises(UserError, match="could not work this out"):
+            ask(pool, *call)
+        assert "in _answer" in caplog.text
+
+
+def test_arguments_that_do_not_pickle_are_a_message(pool):
+    with pytest.raises(UserError, match="could not work this out"):
+        pool.run(abs, lambda: None)
+    assert pool.run(abs, -1) == 1
+
+
+def test_cancelling_stops_a_running_task(pool, tmp_path):
+    worker = pool.run(os.getpid)
+    future = pool.submit(sleep_after, (tmp_path / "started",))
+    wait_for((tmp_path / "started").exists)
+    assert future.cancel()
+    wait_for(lambda: not psutil.pid_exists(worker))
+
+
+def test_a_task_is_stopped_at_the_limit():
+    pool = Pool(1, longest_task=0.1)
+    with pytest.raises(UserError, match=r"over 0\.1 s"):
+        pool.run(time.sleep, 600)
+    pool.shut_down()
+
+
+def test_neither_side_keeps_a_finished_task(pool):
+    rows = np.zeros(3)
+    here = weakref.ref(rows)
+    pool.run(watch, rows)
+    del rows
+    wait_for(lambda: here() is None)
+    assert not pool.run(holds_last_rows)
+
+
+def test_renewing_lets_a_busy_worker_finish_and_then_replaces_it(pool):
+    first = pool.run(os.getpid)
+    future = pool.submit(time.sleep, (0.5,))
+    wait_for(lambda: not pool._idle)
+    pool.renew()
+    assert future.result() is None
+    assert not psutil.pid_exists(first)
