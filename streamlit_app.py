@@ -1,6 +1,6 @@
 import streamlit as st
 
+from svmviz.server.launch import app_options
 from svmviz.server.main import main
-from svmviz.server.routes import ROUTES, lifespan
 
-app = st.App(main, routes=ROUTES, lifespan=lifespan)
+app = st.App(main, **app_options())  # `streamlit run` looks for this very call

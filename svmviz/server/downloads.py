@@ -1,103 +1,78 @@
-"""Downloads. Each is made when it is clicked, by the pool, from a finished model."""
+"""Download buttons, whose files are made at the click, from what is then on screen.
 
-import re
+They are fetched from a route of ours. Streamlit's own wait in a store that anybody's rerun sweeps,
+so in a busy room they were often gone before their browser asked for them.
+"""
+
+import asyncio
+import logging
+import mimetypes
 import time
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
-from functools import partial
 from typing import Any
+from urllib.parse import quote
 
 import streamlit as st
+from starlette.requests import Request
+from starlette.responses import Response
 
-from svmviz.app.visit import Visit
+from svmviz.app.visit import OnScreen, Visit
 from svmviz.errors import UserError
-from svmviz.experiment.result import Result, run
-from svmviz.experiment.words import trouble
-from svmviz.export.animation import NO_STEPS, replay_gif
-from svmviz.export.pictures import MEDIA_TYPES, picture
-from svmviz.export.predictions import FILE_NAME, predictions_csv
-from svmviz.export.script import holds_data, sklearn_script
-from svmviz.server import pool
+from svmviz.server.visits import Download, HostedVisit, visit_with
 
-PATIENCE, POLL = 30.0, 0.05  # seconds, in waiting for a page to finish its work
+PATIENCE, POLL = 70.0, 0.02  # seconds, in waiting for a page to finish its work
+
+log = logging.getLogger(__name__)
+_waiters = ThreadPoolExecutor(32, "downloads")
 
 
-def export_menu(visit: Visit) -> None:
-    if scenes := visit.on_screen.scenes:
-        _figure_downloads(visit, list(scenes))
-    try:
-        _model_downloads(visit, next(iter(visit.on_screen.models.values()), None))
-    except UserError:
-        st.caption("There is no model to export yet.")
-
-
-def download(
-    visit: Visit, label: str, make: Callable[[], bytes | str], name: str, mime: str, **options: Any
+def download_button(
+    visit: HostedVisit, label: str, key: str, make: Callable[[], Download], **options: Any
 ) -> None:
-    def explained() -> bytes | str:
-        try:
-            return make()
-        except UserError as error:
-            visit.apply(partial(replace, notice=str(error)))
-            raise
-
-    st.download_button(label, explained, name, mime, on_click="ignore", width="stretch", **options)
+    """streamlit.js takes the click, and finds `key` among the button's classes."""
+    visit.downloads[key] = make
+    st.button(label, key=f"download-{key}", width="stretch", **options)
 
 
-def _figure_downloads(visit: Visit, names: list[str]) -> None:
-    name = names[0]
-    if len(names) > 1:
-        name = st.selectbox("Figure", names, filter_mode=None)
-    else:
-        st.caption("Figure")
-    stem = "-".join(re.findall(r"\w+", name.lower()))
-    with st.container(horizontal=True, wrap=False, gap="xsmall"):
-        for kind, mime in MEDIA_TYPES.items():
-            download(
-                visit, kind.upper(), partial(_figure, visit, name, kind), f"{stem}.{kind}", mime
-            )
-
-
-def _model_downloads(visit: Visit, shown: Result | None) -> None:
-    experiment = visit.state.experiment
-    settings = shown.settings if shown else replace(experiment.settings, trainer="exact")
-    problem = visit.state.problem(settings.kernel)
-    settings = problem.resolved(settings)
-    problem.require_two_classes()
-    has_steps = settings.trainer == "descent"
-    about_script = "Reproduces the exact model in scikit-learn."
-    if not holds_data(problem):
-        about_script += f" It reads {FILE_NAME}, so download that too."
-
-    def of_model(export: Callable[[Result], bytes]) -> bytes:
-        result = _in_pool(run, problem, settings, experiment.view)
-        visit.apply(partial(replace, notice=trouble(result) or ""))
-        return _in_pool(export, result)
-
-    with st.container(horizontal=True, wrap=False, gap="xsmall"):
-        csv = partial(of_model, predictions_csv)
-        about_csv = "Every row with its split, prediction, f and α."
-        download(visit, "Predictions CSV", csv, FILE_NAME, "text/csv", help=about_csv)
-        script = partial(sklearn_script, problem, settings)
-        download(visit, "Python script", script, "model.py", "text/x-python", help=about_script)
-        gif = partial(of_model, replay_gif)
-        why = None if has_steps else f"{NO_STEPS} Choose it in the Lab."
-        download(visit, "Replay GIF", gif, "replay.gif", "image/gif", help=why, disabled=bool(why))
-
-
-def _figure(visit: Visit, name: str, kind: str) -> bytes:
+def finished_screen(visit: Visit) -> OnScreen:
+    """What is on screen once it shows the present state, with nothing provisional."""
     deadline = time.monotonic() + PATIENCE
-    while True:
-        scenes, are_final = visit.on_screen.scenes, visit.on_screen.is_final
-        if are_final:
-            break
+    while not ((shown := visit.on_screen).is_final and shown.state is visit.state):
         if time.monotonic() > deadline:
             raise UserError("The page is still being worked out. Try again when it has finished.")
         time.sleep(POLL)
-    if name not in scenes:
-        raise UserError("That figure has left the page. Close this menu and open it again.")
-    return _in_pool(picture, scenes[name], kind)
+    return shown
 
 
-def _in_pool(task: Callable[..., Any], *args: Any) -> Any:
-    return pool.errands.run(task, *args)
+async def serve_download(request: Request) -> Response:
+    """The file, or no content when the live view has been told why not."""
+    visit = visit_with(request.headers.get("x-svmviz-token"))
+    make = visit.downloads.get(request.query_params.get("key", "")) if visit else None
+    if not visit or not make:
+        return Response(status_code=404)
+    file = await asyncio.get_running_loop().run_in_executor(_waiters, _explained, visit, make)
+    if file is None:
+        return Response(status_code=204)
+    headers = {
+        "Content-Disposition": f"attachment; filename*=utf-8''{quote(file.name)}",
+        "Content-Encoding": "identity",  # compressing would hold up the event loop
+        "Cache-Control": "no-store",
+    }
+    return Response(file.content, headers=headers, media_type=mimetypes.guess_type(file.name)[0])
+
+
+def _explained(visit: Visit, make: Callable[[], Download]) -> Download | None:
+    file = None
+    try:
+        file = make()
+        notice = file.warning
+    except UserError as error:
+        notice = f"Nothing was downloaded. {error}"
+    except Exception:
+        log.exception("Could not make a download")
+        notice = "Nothing was downloaded, through a fault of svmviz. The server's log says why."
+    if notice != visit.state.notice:
+        visit.apply(lambda state: replace(state, notice=notice))
+    return file

@@ -1,18 +1,29 @@
-"""Starting the app from the `svmviz` command."""
+"""Streamlit's server with the app's own routes, for `svmviz` and for `streamlit run` alike."""
 
+import asyncio
+import gc
 import socket
 import tomllib
 import webbrowser
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager
+from functools import partial
 from pathlib import Path
 from threading import Thread
 from typing import Any
 
 import streamlit as st
+from starlette.formparsers import MultiPartParser
+from starlette.middleware import Middleware
+from starlette.routing import Route, WebSocketRoute
 
+from svmviz.server import pool
+from svmviz.server.assets import FOLDER, compressed, serve_asset
+from svmviz.server.downloads import serve_download
+from svmviz.server.guard import Guard
 from svmviz.server.main import main
-from svmviz.server.routes import ROUTES, lifespan
+from svmviz.server.socket import serve
+from svmviz.server.visits import forget_the_departed
 
 EVERY_INTERFACE = ("0.0.0.0", "::")
 
@@ -21,26 +32,46 @@ def launch(host: str, port: int | None, base_path: str = "", open_browser: bool 
     """With no `port`, the first free one from Streamlit's usual 8501."""
     config = dict(_flattened(tomllib.loads(Path(__file__).with_name("config.toml").read_text())))
     config |= {"server.address": host, "server.baseUrlPath": base_path.strip("/")}
-    # Streamlit's own welcome would ask a web service for this machine's public address.
-    config["logger.hideWelcomeMessage"] = True
     if port is not None:
         config["server.port"] = port
-
-    @asynccontextmanager
-    async def announced(app: object) -> AsyncIterator[None]:
-        async with lifespan(app):
-            _announce(host, open_browser)
-            yield
-
-    st.App(main, routes=ROUTES, lifespan=announced).run(config=config)
+    st.App(main, **app_options(open_browser)).run(config=config)
 
 
-def _announce(host: str, open_browser: bool) -> None:
+def app_options(open_browser: bool = False) -> dict[str, Any]:
+    # Streamlit does not put its base path before these, so they accept any.
+    base = f"/{{base:path}}{FOLDER}/{{fingerprint}}"
+    routes = [
+        WebSocketRoute(f"{base}/socket", serve),
+        Route(f"{base}/download", serve_download, methods=["POST"]),
+        Route(f"{base}/{{name}}", serve_asset),
+    ]
+    lifespan = partial(_lifespan, open_browser)
+    return {"routes": routes, "middleware": [Middleware(Guard)], "lifespan": lifespan}
+
+
+@asynccontextmanager
+async def _lifespan(open_browser: bool, app: object) -> AsyncIterator[None]:
+    MultiPartParser.spool_max_size = 0  # no limit, so an upload never moves to a file on disk
+    pool.use_one_thread()
+    gc.freeze()  # or every full collection walks all the imported modules, and drops frames
+    asyncio.get_running_loop().run_in_executor(None, compressed, "plotly.js")
+    forgetting = asyncio.create_task(forget_the_departed())
+    _announce(open_browser)
+    try:
+        yield
+    finally:
+        forgetting.cancel()
+        pool.background.shut_down()
+        pool.errands.shut_down()
+
+
+def _announce(open_browser: bool) -> None:
     def address(name: str) -> str:
         shown = f"[{name}]" if ":" in name else name
         path = st.get_option("server.baseUrlPath")
         return f"http://{shown}:{st.get_option('server.port')}/{path}{'/' if path else ''}"
 
+    host = st.get_option("server.address") or EVERY_INTERFACE[0]
     own = address("localhost" if host in EVERY_INTERFACE else host)
     print(f"svmviz is running at {own} (Ctrl+C stops it)", flush=True)
     if host in EVERY_INTERFACE:

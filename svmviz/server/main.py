@@ -1,20 +1,25 @@
 """What Streamlit runs for each visitor: navigation, the toolbar and the live view."""
 
-import secrets
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from urllib.parse import urlencode
 
 import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from svmviz.app.pages import PAGES, arrive
-from svmviz.app.visit import Visit
-from svmviz.server.component import live_view
-from svmviz.server.socket import visits
-from svmviz.server.toolbar import toolbar
+from svmviz.server.assets import component
+from svmviz.server.share_menu import share_menu
+from svmviz.server.upload_menu import upload_menu
+from svmviz.server.visits import HostedVisit, visit_of
 
 HERE = Path(__file__).parent
 ABOUT = "**svmviz** shows how a support vector machine works."
+MENUS = (
+    ("Your data", ":material/upload:", upload_menu),
+    ("Share", ":material/share:", share_menu),
+)
 
 
 def main() -> None:
@@ -22,23 +27,32 @@ def main() -> None:
     # Without an item of our own, Streamlit hides its menu, and the choice of theme with it.
     st.set_page_config("svmviz", icon, layout="wide", menu_items={"About": ABOUT})
     st.logo((HERE / "logo.svg").read_text("utf-8"), size="large")
-    if "visit" not in st.session_state:
-        st.session_state.visit = _arrive()
+    context = get_script_run_ctx()
+    assert context
+    visit = visit_of(context.session_id, partial(arrive, urlencode(st.query_params.to_dict())))
     pages = [
-        st.Page(partial(_show, name), title=page.title, url_path=name, default=not place)
+        st.Page(partial(_show, visit, name), title=page.title, url_path=name, default=not place)
         for place, (name, page) in enumerate(PAGES.items())
     ]
     st.navigation(pages, position="top").run()
 
 
-def _arrive() -> Visit:
-    st.session_state.token = secrets.token_urlsafe(18)
-    visit = visits[st.session_state.token] = Visit()
-    visit.apply(partial(arrive, urlencode(st.query_params.to_dict())))
-    return visit
+def _show(visit: HostedVisit, page: str) -> None:
+    if PAGES[page].shares_data:
+        _toolbar(visit)
+    # New data is how the component hears of a run, which may have rewritten the address.
+    st.session_state.runs = st.session_state.get("runs", 0) + 1
+    data = {"token": visit.token, "page": page, "run": st.session_state.runs}
+    component("liveView")(key=f"live_{page}", data=data, on_rerun_change=lambda: None)
 
 
-def _show(name: str) -> None:
-    if PAGES[name].shares_data:
-        toolbar(st.session_state.visit)
-    live_view(st.session_state.token, name)
+def _toolbar(visit: HostedVisit) -> None:
+    """Streamlit's own menus, at the end of the live view's top row. Only an open one is built."""
+    with st.container(horizontal=True, horizontal_alignment="right", gap="xsmall", key="toolbar"):
+        for label, icon, menu in MENUS:
+            popover = st.popover(label, icon=icon, key=f"{label} menu", on_change="rerun")
+            if popover.open:
+                with popover:
+                    menu(visit)
+            elif menu is upload_menu and visit.state.refusal:  # next time, it shows the file in use
+                visit.apply(lambda state: replace(state, refusal=None))

@@ -1,6 +1,10 @@
-"""The link, and saving and opening an experiment."""
+"""The link, the exports of what is on screen, and saving and opening an experiment."""
 
+import re
+from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
+from html import escape
 
 import streamlit as st
 
@@ -9,39 +13,175 @@ from svmviz.app.visit import Visit
 from svmviz.data.limits import MEGABYTE
 from svmviz.errors import UserError
 from svmviz.experiment import saved
-from svmviz.experiment.link import to_query
-from svmviz.server.downloads import download, export_menu
+from svmviz.experiment.result import Result, run
+from svmviz.experiment.value import Experiment
+from svmviz.export.animation import NO_STEPS, replay_gif
+from svmviz.export.pictures import MEDIA_TYPES, picture
+from svmviz.export.predictions import FILE_NAME, predictions_csv
+from svmviz.export.script import holds_data, sklearn_script
+from svmviz.model.shortfall import trouble
+from svmviz.server.assets import component
+from svmviz.server.downloads import download_button, finished_screen
+from svmviz.server.pool import errands
+from svmviz.server.visits import Download, HostedVisit, awaited
 from svmviz.server.widgets import act, file_drop
 
+Export = Callable[[Result], bytes]
 
-def share_menu(visit: Visit) -> None:
-    experiment = visit.state.experiment
-    with st.container(width=420):
-        needs_file = experiment.data.source == "file"
+LABS_MODEL = "The Lab's model, at its optimum"  # for a page that shows no single model
+NO_FILE_YET = "This link's file has not been added yet. Add it under Your data."
+
+
+def share_menu(visit: HostedVisit) -> None:
+    with st.container(width=440, gap="xsmall"):
         st.caption(
             "This link holds the settings but not your file, which its reader will be asked for."
-            if needs_file
+            if visit.state.experiment.data.source == "file"
             else "This link, which is also the page's address, opens the same picture."
         )
-        st.code(f"{st.context.url}?{to_query(experiment)}", language=None)
-        export_menu(visit)
-        download(
+        component("linkField")()  # the browser knows the address, and the server only a stale one
+        _figure_buttons(visit)
+        _model_buttons(visit)
+        _heading("Experiment")
+        is_incomplete = _lacks_data(visit.state.experiment)
+        download_button(
             visit,
             "Save the experiment, data included",
-            partial(saved.save, experiment),
-            "experiment.json",
-            "application/json",
+            "experiment",
+            partial(_experiment_file, visit),
             icon=":material/save:",
+            disabled=is_incomplete,
+            help=NO_FILE_YET if is_incomplete else None,
         )
-        file_drop(
-            "Open a saved experiment",
-            saved.MAX_SAVED_BYTES // MEGABYTE,
-            lambda name, content: act(visit, _open, content),
-        )
+        megabytes = saved.MAX_SAVED_BYTES // MEGABYTE
+        file_drop("Open a saved experiment", megabytes, lambda _, content: _open(visit, content))
 
 
-def _open(state: State, content: bytes) -> State:
+def _heading(words: str, detail: str = "") -> None:
+    st.html(f'<p class="menu-heading">{words} <span>{escape(detail)}</span></p>')
+
+
+def _chosen(label: str, titles: dict[str, str]) -> str:
+    """One of the names in `titles`, under a heading that says which."""
+    first, *others = titles
+    _heading(label, "" if others else titles[first])
+    if not others:
+        return first
+    return st.selectbox(
+        label, titles, format_func=titles.get, filter_mode=None, label_visibility="collapsed"
+    )
+
+
+def _figure_buttons(visit: HostedVisit) -> None:
+    if scenes := visit.on_screen.scenes:
+        name = _chosen("Figure", {name: name for name in scenes})
+        with st.container(horizontal=True, wrap=False, gap="xsmall"):
+            for kind in MEDIA_TYPES:
+                download_button(visit, kind.upper(), kind, partial(_figure_file, visit, name, kind))
+
+
+def _figure_file(visit: Visit, name: str, kind: str) -> Download:
+    scene = finished_screen(visit).scenes.get(name)
+    if scene is None:
+        raise UserError("That figure has left the page.")
+    stem = "-".join(re.findall(r"\w+", name.lower()))
+    return Download(f"{stem}.{kind}", errands.run(picture, scene, kind))
+
+
+def model_titles(visit: Visit) -> dict[str, str]:
+    """By name: the models on screen, or else the Lab's if there are rows for one."""
     try:
-        return state.open_undoably(saved.load(content))
+        visit.state.problem().require_two_classes()
+    except UserError:
+        return {}
+    models = visit.on_screen.models
+    if len(models) > 1:
+        return {name: f"{name}, {_moment(result)}" for name, result in models.items()}
+    return {
+        name: f"{result.settings.kernel_entry.title}, {_moment(result)}"
+        for name, result in models.items()
+    } or {LABS_MODEL: LABS_MODEL}
+
+
+def _moment(result: Result) -> str:
+    return f"at step {result.step:,} of descent" if result.is_descent else "at its optimum"
+
+
+def finished_model(visit: Visit, name: str) -> Result:
+    if name == LABS_MODEL:
+        state = visit.state
+        settings = replace(state.experiment.settings, trainer="exact")
+        return errands.run(run, state.problem(settings.kernel), settings, state.experiment.view)
+    if result := finished_screen(visit).models.get(name):
+        return result
+    raise UserError("That model has left the page.")
+
+
+def _model_buttons(visit: HostedVisit) -> None:
+    if not (titles := model_titles(visit)):
+        _heading("Model")
+        st.caption("There is no model to export yet.")
+        return
+    name = _chosen("Model", titles)
+    shown = visit.on_screen.models.get(name)
+
+    def button(label: str, file_name: str, export: Export, about: str, usable: bool = True) -> None:
+        make = partial(_model_file, visit, name, file_name, export)
+        key = file_name.replace(".", "-")
+        download_button(visit, label, key, make, help=about, disabled=not usable)
+
+    about_script = "Trains this model again, and prints the numbers on screen."
+    if not holds_data(shown.problem if shown else visit.state.problem()):
+        about_script += f" It reads {FILE_NAME}, so download that too."
+    has_steps = bool(shown and shown.descent)
+    about_gif = "Descent, step by step." if has_steps else f"{NO_STEPS} The Lab shows one."
+    with st.container(horizontal=True, wrap=False, gap="xsmall"):
+        button("Predictions CSV", FILE_NAME, predictions_csv, "Each row's split, prediction and f.")
+        button("Python script", "model.py", _script, about_script)
+    with st.container(horizontal=True, wrap=False, gap="xsmall"):
+        button("Replay GIF", "replay.gif", _replay, about_gif, has_steps)
+
+
+def _model_file(visit: Visit, name: str, file_name: str, export: Export) -> Download:
+    result = finished_model(visit, name)
+    return Download(file_name, errands.run(export, result), trouble(result.fit.model) or "")
+
+
+def _script(result: Result) -> bytes:
+    return sklearn_script(result.problem, result.settings).encode()
+
+
+def _replay(result: Result) -> bytes:
+    """The whole descent, also while it only stands beside the optimum."""
+    if not result.descent:
+        raise UserError(NO_STEPS)
+    settings = replace(result.settings, trainer="descent")
+    in_front = Result(result.problem, settings, result.descent, result.optimum, focus=result.focus)
+    return replay_gif(in_front)
+
+
+def _lacks_data(experiment: Experiment) -> bool:
+    return experiment.data.source == "file" and bool(awaited(experiment.data))
+
+
+def _experiment_file(visit: Visit) -> Download:
+    experiment = visit.state.experiment
+    if _lacks_data(experiment):
+        raise UserError(NO_FILE_YET)
+    return Download("experiment.json", errands.run(saved.save, experiment))
+
+
+def _open(visit: HostedVisit, content: bytes) -> None:
+    visit.had_files = True
+    try:
+        experiment = errands.run(_loaded, content)
     except UserError as error:
-        raise UserError(f"That experiment cannot be opened. {error}") from None
+        notice = f"That experiment cannot be opened. {error}"
+        visit.apply(lambda state: replace(state, notice=notice))
+    else:
+        act(visit, State.open_undoably, experiment)
+
+
+def _loaded(content: bytes) -> Experiment:
+    """With its files ready read."""
+    return State().open(saved.load(content)).experiment

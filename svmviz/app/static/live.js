@@ -1,79 +1,85 @@
-// Relays input to Python and applies the frames that come back. It knows nothing of SVMs.
+// Relays input to Python and applies the frames that come back. It knows neither SVMs nor its host.
 import { BLOCKS } from "./blocks.js";
 
 const RETRY_MS = 700;
 const NO_REPLY_MS = 15000;
-const ADDRESS_MS = 120; // browsers limit how often the address may change
-const UNKNOWN_VISIT = 4404;
+const REPORT = ":"; // in the id of the browser's news, such as a plot's size
 
-class LiveView {
-  constructor(parent) {
+// The host supplies two things.
+// `transport({ opened, receive, closed })` starts a connection and returns its `{ send, close }`.
+// Later it calls `opened()` once requests may be sent, `receive(frame)`, and `closed()` if it drops.
+// `address.show(query)` is told whenever the query that leads back to this picture changes.
+export class LiveView {
+  constructor(parent, transport, address) {
     this.root = parent.appendChild(document.createElement("div"));
     this.root.className = "live";
+    this.transport = transport;
+    this.address = address;
     this.nodes = new Map();
+    this.reports = new Map();
     this.pending = [];
     this.inFlight = null;
     this.seq = 0;
     this.keys = (event) => this.pressShortcut(event);
     document.addEventListener("keydown", this.keys);
-  }
-
-  // Streamlit calls this after each of its own runs, and when the theme changes.
-  update({ data }) {
-    const moved = data.token !== this.data?.token;
-    this.data = data;
-    this.address = null; // Streamlit may have rewritten it
-    if (moved) this.connect();
-    this.send(":dark", this.isDark());
+    this.connect();
   }
 
   connect() {
     this.hangUp();
-    const socket = new WebSocket(new URL("socket", import.meta.url).href.replace(/^http/, "ws"));
-    socket.onopen = () => {
-      socket.send(JSON.stringify(this.data));
-      this.send(":dark", this.isDark());
-    };
-    socket.onmessage = ({ data }) => this.receive(JSON.parse(data));
-    socket.onclose = ({ code }) => {
-      // A restarted server has forgotten the visit, but the address holds it all.
-      if (code === UNKNOWN_VISIT && this.nodes.size) return location.reload();
-      this.root.dataset.offline = "The server cannot be reached. Trying again…";
-      this.retry = setTimeout(() => this.connect(), RETRY_MS);
-    };
-    this.socket = socket;
+    this.root.dataset.state = "waiting";
+    this.connection = this.transport({
+      opened: () => {
+        this.isOpen = true;
+        this.reportTheme();
+      },
+      receive: (frame) => this.receive(frame),
+      closed: () => {
+        this.hangUp();
+        this.root.dataset.state = "waiting";
+        this.warn("The server cannot be reached. Trying again…");
+        this.retry = setTimeout(() => this.connect(), RETRY_MS);
+      },
+    });
   }
 
   hangUp() {
     clearTimeout(this.retry);
     clearTimeout(this.watchdog);
-    if (this.socket) this.socket.onclose = this.socket.onmessage = null;
-    this.socket?.close();
+    this.connection?.close();
+    this.connection = null;
+    this.isOpen = false;
     // A value can safely be said twice; an action cannot.
     this.pending.unshift(...(this.inFlight ?? []).filter((event) => event.replaceable));
     this.inFlight = null;
+  }
+
+  // Of trouble with the connection, until the next frame arrives.
+  warn(words) {
+    this.root.dataset.offline = words;
   }
 
   // A replaceable event gives way to the next from its block, so a drag never builds a queue.
   send(id, value, replaceable = true) {
     const last = this.pending.at(-1);
     if (replaceable && last?.replaceable && last.id === id) this.pending.pop();
+    if (replaceable && id.includes(REPORT)) this.reports.set(id, value);
     this.pending.push({ id, value, replaceable });
     this.flush();
   }
 
   flush() {
     this.root.dataset.state = "waiting";
-    if (this.inFlight || this.socket.readyState !== WebSocket.OPEN) return;
+    if (this.inFlight || !this.isOpen) return;
     this.inFlight = this.pending.splice(0);
     const events = this.inFlight.map(({ id, value }) => [id, value]);
-    this.socket.send(JSON.stringify({ seq: ++this.seq, events }));
+    this.connection.send({ seq: ++this.seq, events });
     this.watchdog = setTimeout(() => this.connect(), NO_REPLY_MS);
   }
 
-  isDark() {
-    const [red, green, blue] = getComputedStyle(this.root).color.match(/[\d.]+/g).map(Number);
-    return red + green + blue > 384;
+  reportTheme() {
+    const [red, green, blue] = getComputedStyle(this.root).color.match(/[\d.]+/g)?.map(Number) ?? [];
+    this.send(":dark", red + green + blue > 384);
   }
 
   awaits(id) {
@@ -83,7 +89,11 @@ class LiveView {
   receive({ seq, changes, gone, address, mode, working }) {
     delete this.root.dataset.offline;
     // The first frame of a connection is the whole page.
-    if (changes.root?.kind) gone = [...this.nodes.keys()].filter((id) => !(id in changes));
+    if (changes.root?.kind) {
+      gone = [...this.nodes.keys()].filter((id) => !(id in changes));
+      // Python may have forgotten the plots' sizes and zooms, of which it hears only the changes.
+      if (this.nodes.size) for (const [id, value] of this.reports) this.send(id, value);
+    }
     if (seq === this.seq && this.inFlight) {
       clearTimeout(this.watchdog);
       // A control is set back to Python's value even if that did not change: input can be refused.
@@ -97,14 +107,7 @@ class LiveView {
     if (page.dataset.mode !== mode) page.dataset.mode = mode;
     this.apply(changes, gone);
     if (!this.inFlight) this.root.dataset.state = working ? "working" : "idle";
-    if (address !== this.address) this.showAddress(address);
-  }
-
-  showAddress(address) {
-    this.address = address;
-    clearTimeout(this.addressTimer);
-    const show = () => history.replaceState(history.state, "", `?${address}`);
-    this.addressTimer = setTimeout(show, ADDRESS_MS);
+    if (address !== this.query) this.address.show((this.query = address));
   }
 
   apply(changes, gone) {
@@ -154,21 +157,8 @@ class LiveView {
 
   destroy() {
     this.hangUp();
-    clearTimeout(this.addressTimer);
     document.removeEventListener("keydown", this.keys);
     for (const id of [...this.nodes.keys()]) this.remove(id);
     this.root.remove();
   }
-}
-
-const views = new WeakMap();
-
-export default function mount(component) {
-  const parent = component.parentElement;
-  if (!views.has(parent)) views.set(parent, new LiveView(parent));
-  views.get(parent).update(component);
-  return () => {
-    views.get(parent)?.destroy();
-    views.delete(parent);
-  };
 }
