@@ -3,8 +3,8 @@
 import pytest
 
 from svmviz.app.frame import Frame
+from svmviz.app.pages.lessons import runs_of
 from svmviz.app.state import State
-from svmviz.app.teaching.step import runs_of
 from svmviz.lessons.lesson import changes_between
 from svmviz.lessons.loader import COURSE, catalogue, parse_lesson
 from tests.teaching.visits import arriving

@@ -8,9 +8,9 @@ from svmviz.app.blocks import Block, box
 from svmviz.app.data_menu import top_row
 from svmviz.app.frame import Frame
 from svmviz.app.layout import Panel, built
+from svmviz.app.lesson_place import arrive_in_lesson
 from svmviz.app.pages import advice, bias_variance, comparison, ideas, lab, lessons, tuning
 from svmviz.app.state import State
-from svmviz.app.teaching.place import arrive_in_lesson
 from svmviz.errors import UserError
 from svmviz.experiment.link import from_fields
 

@@ -1,14 +1,40 @@
-"""The lessons: their list, one step at a time, and presenter mode."""
+"""The lessons: their list, and each step's words beside the named parts of a page's panel."""
 
+from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
+from typing import Any
 
-from svmviz.app.blocks import Block, box, button, choice, element, message, text
+from svmviz.app.blocks import Block, box, button, choice, element, message, nested, stat, text
+from svmviz.app.data_menu import data_control
 from svmviz.app.frame import Frame
-from svmviz.app.state import LessonPlace
-from svmviz.app.teaching.place import address, go, present, step_of
-from svmviz.app.teaching.step import forward_button, step_view
+from svmviz.app.ideas import IDEAS
+from svmviz.app.layout import Panel, built
+from svmviz.app.lesson_place import address, go, in_exercise, present, reset, stated, step_of, turn
+from svmviz.app.pages import advice, bias_variance, comparison, lab, tuning
+from svmviz.app.readouts import NOT_YET
+from svmviz.app.state import LessonPlace, State
+from svmviz.errors import UserError
 from svmviz.experiment.link import to_query
+from svmviz.experiment.prepare import prepare
+from svmviz.experiment.value import Experiment
+from svmviz.lessons.facts import FACTS, Runs, fill
+from svmviz.lessons.lesson import Step
 from svmviz.lessons.loader import catalogue
+from svmviz.model.settings import Settings
+from svmviz.model.spec import specs
+
+MOVED_ON = "You have changed things since. Reset shows what the answer describes."
+
+PANELS: dict[str, Callable[[Frame], Panel]] = {
+    "model": partial(lab.panel, with_descent=False, with_readouts=False),
+    "descent": partial(lab.panel, with_readouts=False),
+    "compare": partial(comparison.panel, in_lesson=True),
+    "bias": bias_variance.brief_panel,
+    "map": partial(tuning.panel, with_numbers=False),
+    "advice": partial(advice.panel, can_load=False),
+    **{name: idea.panel for name, idea in IDEAS.items()},
+}
 
 
 def page(frame: Frame) -> Block:
@@ -17,7 +43,7 @@ def page(frame: Frame) -> Block:
     look = "presenting" if place.presenting else ""
     if not (step := step_of(place)):
         return box(f"overview {look}", *_overview(place))
-    return box(f"lesson {look}", _bar(place), step_view(frame, step))
+    return box(f"lesson {look}", _bar(place), _step_view(frame, step))
 
 
 def _overview(place: LessonPlace) -> list[Block]:
@@ -34,7 +60,7 @@ def _overview(place: LessonPlace) -> list[Block]:
     ]
     title = text("Support vector machines, step by step", "title", "h2")
     return [
-        box("bar", title, forward_button(place, "Start"), _present(place)),
+        box("bar", title, _forward_button(place, "Start"), _present(place)),
         text("Each step asks you to predict what will happen, and then lets you try it.", "lead"),
         *map(message, found.faults),
         box("cards", *cards),
@@ -45,7 +71,7 @@ def _bar(place: LessonPlace) -> Block:
     assert place.exercise
     lessons, name = catalogue().lessons, place.name
     numbers = [(str(index), str(index + 1), "") for index in range(len(lessons[name].steps))]
-    lab = element(
+    onwards = element(
         "a",
         text="Continue in the Lab",
         look="button",
@@ -60,7 +86,7 @@ def _bar(place: LessonPlace) -> Block:
         choice(
             "step", "Step", str(place.index), numbers, lambda state, at: go(name, int(at), state)
         ),
-        None if place.presenting else lab,
+        None if place.presenting else onwards,
         _present(place),
     )
 
@@ -71,3 +97,120 @@ def _present(place: LessonPlace) -> Block:
         return button("present", "Exit", leave, help="Leave presenter mode (Esc).", keys=["Escape"])
     help = "Large type for a projector (P). Arrow keys or a clicker turn the steps."
     return button("present", "Present", partial(present, True), help=help, keys=["p"])
+
+
+def _step_view(frame: Frame, step: Step) -> Block:
+    place = frame.state.lesson
+    assert place.exercise
+    inner = replace(frame, state=replace(place.exercise, dark=frame.state.dark))
+    inner.hidden_signs = step.hide
+    panel = built(partial(_panel, inner, step))
+    try:
+        runs = runs_of(frame, step)
+        story = _story(inner, place, step, runs)
+    except UserError as error:
+        runs, story = None, [message(f"This step of {place.name}.toml cannot run. {error}")]
+    watched = [_watched(name, panel.facts, runs) for name in step.watch]
+    stage = box(
+        "stage",
+        box("stats watched", *watched) if watched else None,
+        None if watched or step.show in ("model", "descent") else panel.headline,
+        panel.tools if step.tool == "add" else None,  # only adding needs it, to choose a class
+        *([panel.in_space] if panel.in_space else panel.main),
+        panel.player,
+        panel.warning,
+    )
+    # With an id of its own, one kind of picture's plots are not reused for the next kind's.
+    board = replace(box("board", stage, box("side", panel.curves)), id=f"board-{step.show}")
+    telling = nested(box("telling", *story), in_exercise)
+    return box(
+        "desk",
+        box("story", text(step.title, "title", "h2"), telling, _buttons(place, step)),
+        nested(board, in_exercise),
+    )
+
+
+def _panel(frame: Frame, step: Step) -> Panel:
+    if step.tool != "explore":
+        # If the view closed in as points were erased, a street that stays put would seem to move.
+        frame.framed_on = frame.work.now(prepare, step.before.data)
+    return PANELS[step.show](frame)
+
+
+def runs_of(frame: Frame, step: Step) -> Runs | None:
+    """The facts of the step's own two experiments, wherever the student has moved the sliders."""
+    before, after = (
+        frame.work.attempt(_measure, step.show, run, frame=frame)
+        for run in (step.before, step.after)
+    )
+    return {"before": before, "after": after} if before and after else None
+
+
+def _measure(show: str, experiment: Experiment, *, frame: Frame) -> dict[str, Any] | None:
+    return PANELS[show](Frame(State(experiment), frame.work, frame.clock, {})).facts or None
+
+
+def _has_changes(place: LessonPlace, step: Step) -> bool:
+    return bool(place.exercise and place.exercise.experiment != stated(place, step))
+
+
+def _story(frame: Frame, place: LessonPlace, step: Step, runs: Runs | None) -> list[Block | None]:
+    def part(label: str, words: str, look: str) -> Block | None:
+        return box(f"part {look}", text(label, "label"), text(fill(words, runs))) if words else None
+
+    controls = [_control(frame, name) for name in step.controls]
+    false = [claim.text for claim in step.claims if runs and not claim.holds(runs)]
+    answer = part("Answer", step.answer, "answer")
+    return [
+        text(fill(step.text, runs), "setting") if step.text else None,
+        part("Predict", step.predict, "predict"),
+        None if place.answered else part("Try it", step.task, "task"),
+        answer if place.answered else None,
+        replace(box("controls", *controls), id="step-controls") if controls else None,
+        text(MOVED_ON, "caption") if place.answered and _has_changes(place, step) else None,
+        message(f"The run does not bear out the text: {'; '.join(false)}.") if false else None,
+    ]
+
+
+def _control(frame: Frame, name: str) -> Block:
+    if name not in specs(Settings):
+        return data_control(frame.state, name)
+    return lab.lab_control(frame, name, menu=name == "kernel")
+
+
+def _watched(name: str, live: dict[str, Any], runs: Runs | None) -> Block:
+    """The value on screen now, and what it was when the step opened if that is different."""
+    label, show = FACTS[name]
+
+    def shown(facts: Any) -> str:
+        return NOT_YET if facts.get(name) is None else show(facts[name])
+
+    now, was = shown(live), shown(runs["before"] if runs else {})
+    return stat(label if was in (now, NOT_YET) else f"{label}, was {was}", now)
+
+
+def _buttons(place: LessonPlace, step: Step) -> Block:
+    lessons, forward = catalogue().lessons, "Show the answer"
+    if place.answered and place.index + 1 < len(lessons[place.name].steps):
+        forward = "Next step"
+    elif place.answered:
+        forward = "Finish" if place.name == list(lessons)[-1] else "Next lesson"
+    help = "Go back to the settings that the text is about."
+    unchanged = not _has_changes(place, step)
+    return box(
+        "buttons",
+        button("back", "Back", partial(turn, -1), keys=_turning_keys(place, forward=False)),
+        button("reset", "Reset", reset, disabled=unchanged, help=help, keys=["r"]),
+        _forward_button(place, forward),
+    )
+
+
+def _forward_button(place: LessonPlace, label: str) -> Block:
+    keys = _turning_keys(place, forward=True)
+    return button("forward", label, partial(turn, 1), look="primary", keys=keys)
+
+
+def _turning_keys(place: LessonPlace, *, forward: bool) -> list[str]:
+    """A clicker sends the page keys. Outside presenter mode they are left to scroll."""
+    arrow, page = ("ArrowRight", "PageDown") if forward else ("ArrowLeft", "PageUp")
+    return [arrow, page] if place.presenting else [arrow]

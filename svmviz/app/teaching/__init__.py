@@ -1,1 +1,0 @@
-"""Taking a lesson: where the student is, and what each step shows."""
