@@ -1,6 +1,7 @@
 """The scikit-learn face of the trainers."""
 
 import warnings
+from collections.abc import Callable, Mapping
 from typing import Any, Self
 
 import numpy as np
@@ -8,33 +9,47 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import Tags, assert_all_finite
+from sklearn.utils.class_weight import compute_sample_weight
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
 from svmviz.errors import UserError
-from svmviz.model.fitted import Model
-from svmviz.model.inputs import check_labels, check_signs, checked_rows, encode, is_text
+from svmviz.model.inputs import (
+    check_labels,
+    check_signs,
+    checked_rows,
+    checked_weights,
+    encode,
+    is_text,
+)
+from svmviz.model.kernels import KERNELS, Rows, is_sparse, with_sigma
 from svmviz.model.probability import calibrate, probabilities
 from svmviz.model.settings import Settings
-from svmviz.model.spec import specs
-from svmviz.model.train import remedy, train
+from svmviz.model.shortfall import trouble
+from svmviz.model.spec import Spec, specs
+from svmviz.model.train import train
+
+REPLAY = Spec("Replay", "The step of descent that is kept.", kind=int, optional=True)
 
 
 class SVM(ClassifierMixin, BaseEstimator):
     """A classifier that minimises J = C · Σ max(0, δ − y f(x)) + (λ/2) ‖w‖², one-vs-rest.
 
-    The parameters are those of `Settings`, and `probability`, which makes `fit` calibrate
-    `predict_proba` on held-out folds. The input is never scaled.
+    The parameters are those of `Settings`, with these differences. `kernel` may be a function of
+    (A, B) that returns the matrix of kernel values. `class_weight` is None, "balanced" or a weight
+    for each label. `probability` makes `fit` calibrate `predict_proba` on held-out folds. `replay`
+    keeps a descent as it was at that step. The input is never scaled.
 
-    Learned: `classes_`, `objective_` (J), `support_` (row indices), `intercept_` (k,), `coef_`
-    (k, features) when linear, and `model_`, the whole `Model`. k is 1 for two classes. Descent has
-    no α, so its `support_` is the rows on or inside their margin.
+    Learned, where k is 1 for two classes: `classes_`, `objective_` (J), `sigma_`, `support_` (row
+    indices), `support_vectors_`, `dual_coef_` (k, support vectors), `intercept_` (k,), `coef_`
+    (k, features) when linear, and `model_`, the whole `Model`. Descent has no α, so it has no
+    `dual_coef_`, and its support vectors are the rows on or inside their margin.
     """
 
     def __init__(
         self,
-        kernel: str = Settings.kernel,
+        kernel: str | Callable[[Any, Any], Any] = Settings.kernel,
         *,
         C: float = Settings.C,
         lam: float = Settings.lam,
@@ -50,9 +65,10 @@ class SVM(ClassifierMixin, BaseEstimator):
         batch_size: int = Settings.batch_size,
         schedule: str = Settings.schedule,
         start: str = Settings.start,
-        class_weight: str = Settings.class_weight,
+        class_weight: str | Mapping[Any, float] | None = None,
         random_state: int | None = Settings.random_state,
         probability: bool = False,
+        replay: int | None = None,
     ) -> None:
         self.kernel = kernel
         self.C = C
@@ -72,33 +88,71 @@ class SVM(ClassifierMixin, BaseEstimator):
         self.class_weight = class_weight
         self.random_state = random_state
         self.probability = probability
+        self.replay = replay
 
     def settings(self) -> Settings:
-        """The checked parameters. A `random_state` of None draws a fresh seed."""
+        """The checked parameters. A `random_state` of None draws a fresh seed.
+
+        A weight for each label is no setting: `weights_for` turns it into weights of rows.
+        """
         values = {name: getattr(self, name) for name in specs(Settings)}
+        if self.class_weight is None or isinstance(self.class_weight, Mapping):
+            values["class_weight"] = "none"
+        elif not (isinstance(self.class_weight, str) and self.class_weight in ("none", "balanced")):
+            raise UserError(
+                f'class_weight must be None, "balanced" or a dict, not {self.class_weight!r}.'
+            )
         if self.random_state is None:
             values["random_state"] = int(np.random.default_rng().integers(2**32))
         # NumPy's scalars, as a parameter grid gives them, would compute in their own narrow types.
         plain = {name: v.item() for name, v in values.items() if isinstance(v, np.generic)}
         return Settings(**values | plain)
 
-    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+    def weights_for(self, y: np.ndarray, sample_weight: np.ndarray | None) -> np.ndarray | None:
+        """`sample_weight`, times each row's weight in `class_weight` if that is a dict."""
+        if not isinstance(self.class_weight, Mapping):
+            return sample_weight
+        weights = compute_sample_weight(dict(self.class_weight), y)
+        return weights if sample_weight is None else weights * sample_weight
+
+    def fit(self, X: Rows, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
+        """A row of weight 2 counts as two rows."""
         settings = self.settings()
+        REPLAY.check("replay", self.replay)
         X = self._validated(X, settings, reset=True)
         y = np.asarray(column_or_1d(y, warn=True))
         check_labels(y)
         assert_all_finite(y, input_name="y")
         check_classification_targets(y)
-        self.model_ = model = train(X, y, settings)
-        self.classes_ = model.classes
-        self.sigma_ = model.settings.width
-        self.objective_ = model.objective
-        self.support_ = model.support if model.run is None else _inside_margin(model, y)
-        self.intercept_ = model.intercepts
-        self.temperature_ = calibrate(X, y, model.settings) if self._has_probabilities() else None
+        _, Y = encode(y, X.shape[0])
+        sample_weight = checked_weights(sample_weight, len(y))
+        check_signs(X, settings)
+        settings = with_sigma(settings, X, sample_weight)  # which no class weight changes
+        weights = self.weights_for(y, sample_weight)
+        model = train(X, y, settings, sample_weight=weights)
         if not model.converged:
-            warnings.warn(str(remedy(model)), ConvergenceWarning, stacklevel=2)
+            warnings.warn(str(trouble(model)), ConvergenceWarning, stacklevel=2)
+        if model.run is not None and self.replay is not None:
+            model = model.at(model.run.record_at(self.replay))
+        self.model_ = model
+        self.classes_ = model.classes
+        self.sigma_ = settings.width
+        self.objective_ = model.objective
+        self.intercept_ = model.intercepts
+        self.support_ = support = model.support
+        self.support_vectors_ = X[support]
+        self._support_signs = Y[:, support]
+        calibrated = self._has_probabilities()
+        self.temperature_ = calibrate(X, y, settings, weights) if calibrated else None
         return self
+
+    @property
+    def dual_coef_(self) -> np.ndarray:
+        """α y / λ, so that f(x) = dual_coef_ @ k(support_vectors_, x) + intercept_."""
+        check_is_fitted(self)
+        if self.model_.alpha is None:
+            raise AttributeError("dual_coef_ exists only with the hinge and the exact trainer.")
+        return self.model_.alpha[:, self.support_] * self._support_signs / self.model_.settings.lam
 
     @property
     def coef_(self) -> np.ndarray:
@@ -107,13 +161,13 @@ class SVM(ClassifierMixin, BaseEstimator):
             raise AttributeError("coef_ exists only with the linear kernel.")
         return self.model_.weights
 
-    def decision_function(self, X: ArrayLike) -> np.ndarray:
+    def decision_function(self, X: Rows) -> np.ndarray:
         """f, shape (rows,) for two classes, else (rows, classes)."""
         X = self._new_rows(X)
         scores = self.model_.scores(X)
         return scores[:, 0] if len(self.classes_) == 2 else scores
 
-    def predict(self, X: ArrayLike) -> np.ndarray:
+    def predict(self, X: Rows) -> np.ndarray:
         X = self._new_rows(X)
         return self.model_.predict(X)
 
@@ -121,7 +175,7 @@ class SVM(ClassifierMixin, BaseEstimator):
         return self.probability or self.loss == "logistic"
 
     @available_if(_has_probabilities)
-    def predict_proba(self, X: ArrayLike) -> np.ndarray:
+    def predict_proba(self, X: Rows) -> np.ndarray:
         """Shape (rows, classes). Needs `probability=True` or logistic loss."""
         X = self._new_rows(X)
         if self.temperature_ is None:
@@ -134,26 +188,21 @@ class SVM(ClassifierMixin, BaseEstimator):
         surface = self.model_.surface(xs, ys)
         return surface[0] if len(self.classes_) == 2 else surface
 
-    def _new_rows(self, X: ArrayLike) -> np.ndarray:
+    def _new_rows(self, X: Rows) -> Rows:
         check_is_fitted(self)
         rows = self._validated(X, self.model_.settings, reset=False)
         check_signs(rows, self.model_.settings)
         return rows
 
-    def _validated(self, X: Any, settings: Settings, *, reset: bool) -> np.ndarray:
-        if settings.kernel == "string" or is_text(np.asarray(X)):
-            return checked_rows(X, settings)
-        return validate_data(self, X, reset=reset, dtype=np.float64)
+    def _validated(self, X: Any, settings: Settings, *, reset: bool) -> Rows:
+        if not (settings.kernel_entry.reads_text or (not is_sparse(X) and is_text(np.asarray(X)))):
+            X = validate_data(self, X, reset=reset, accept_sparse="csr", dtype=np.float64)
+        return checked_rows(X, settings)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
-        tags.input_tags.positive_only = self.kernel == "chi2"
-        tags.input_tags.string = self.kernel == "string"
+        kernel = KERNELS.get(self.kernel) if isinstance(self.kernel, str) else None
+        tags.input_tags.positive_only = bool(kernel and kernel.non_negative)
+        tags.input_tags.string = bool(kernel and kernel.reads_text)
+        tags.input_tags.sparse = not tags.input_tags.string
         return tags
-
-
-def _inside_margin(model: Model, y: np.ndarray) -> np.ndarray:
-    if model.settings.loss != "hinge":
-        return model.support
-    margins = encode(y, len(y))[1] * model.train_scores.T
-    return np.flatnonzero((margins <= model.settings.delta).any(axis=0))

@@ -33,7 +33,7 @@ class Run:
     intercepts: np.ndarray  # (r, k)
     train_scores: np.ndarray  # (r, m, k)
     violated: np.ndarray  # (r, batch, k): see `batch`
-    labels: np.ndarray  # (m, k) ±1
+    labels: np.ndarray  # (m, k) ±1, or 0 for a row without weight
     schedule: Schedule
     diverged_at: int | None
 
@@ -107,7 +107,8 @@ class Model:
         if self.alpha is not None:
             return self.alpha > 0
         if self.run is not None and self.settings.has_margin:
-            return (self.run.labels * self.train_scores <= self.settings.delta).T
+            y = self.run.labels
+            return ((y != 0) & (y * self.train_scores <= self.settings.delta)).T
         return np.zeros(self.train_scores.T.shape, dtype=bool)
 
     def scores(self, X: Rows) -> np.ndarray:

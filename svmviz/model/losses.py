@@ -17,20 +17,11 @@ class Loss:
     title: str
     value: Callable[[np.ndarray, float], np.ndarray]
     slope: Callable[[np.ndarray, float], np.ndarray]  # downhill, from 0 to 1
-    dual: Callable[[np.ndarray], np.ndarray]  # least loss + slope·margin for a slope, at δ = 1
     has_margin: bool
-
-    @property
-    def pull(self) -> Callable[[np.ndarray, float], np.ndarray]:
-        return self.slope
 
 
 def sigmoid(z: np.ndarray) -> np.ndarray:
     return 1 / (1 + np.exp(np.minimum(-z, 700)))
-
-
-def entropy(p: np.ndarray) -> np.ndarray:
-    return -p * np.log(np.maximum(p, 1e-300)) - (1 - p) * np.log1p(-np.minimum(p, 1 - 1e-16))
 
 
 LOSSES = {
@@ -38,14 +29,12 @@ LOSSES = {
         "Hinge",
         value=lambda margins, delta: np.maximum(0.0, delta - margins),
         slope=lambda margins, delta: margins < delta,
-        dual=lambda slope: slope,
         has_margin=True,
     ),
     "logistic": Loss(
         "Logistic",
         value=lambda margins, delta: np.logaddexp(0.0, -margins),
         slope=lambda margins, delta: sigmoid(-margins),
-        dual=entropy,
         has_margin=False,
     ),
 }

@@ -25,7 +25,7 @@ def train_by_descent(
     if isinstance(basis.space, Computed):  # scoring the records takes as long as the steps did
         deadline = (clock() + deadline) / 2
     rng = np.random.default_rng(settings.random_state)
-    schedule = schedule_for(basis.space, rng.permutation(basis.rows), total_weight, settings)
+    schedule = schedule_for(basis.space, rng.permutation(basis.rows), weights, settings)
     with np.errstate(over="ignore", invalid="ignore"):
         steps, w, b, violated = _path(basis, weights, schedule, rng, lambda: clock() > deadline)
         scores, b, norms = _measure(basis, weights, schedule, w, b)
@@ -57,7 +57,7 @@ def train_by_descent(
         intercepts=intercepts,
         train_scores=scores[kept].swapaxes(1, 2),
         violated=violated[kept],
-        labels=basis.Y.T.astype(np.int8),
+        labels=(basis.Y if weights is None else basis.Y * (weights > 0)).T.astype(np.int8),
         schedule=schedule,
         diverged_at=diverged_at,
     )

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from svmviz.model.descent import Batch, gradient, step
-from svmviz.model.losses import LOSSES, best_intercept
+from svmviz.model.losses import best_intercept
 from svmviz.model.settings import Settings
 
 if TYPE_CHECKING:
@@ -53,23 +53,31 @@ class Schedule:
 
 
 def schedule_for(
-    space: "Space", order: np.ndarray, total_weight: float, settings: Settings
+    space: "Space", order: np.ndarray, weights: np.ndarray | None, settings: Settings
 ) -> Schedule:
+    total_weight = len(order) if weights is None else float(weights.sum())
     lam = settings.lam / total_weight if settings.reduction == "sum" else settings.lam
     size = min(settings.batch_size, len(order))
     rates = np.full(settings.steps, float(settings.learning_rate))
     if settings.schedule == "constant":
         return Schedule(rates, rates, lam, 0.0, False, order, size)
     rates *= np.linspace(1, 0, settings.steps, endpoint=False) ** 2
-    has_margin, sample = LOSSES[settings.loss].has_margin, order[:64]
+    has_margin = settings.has_margin
     # The range of f over which the loss's slope fades; the logistic one falls by 1/4 at most.
     fade = settings.delta if has_margin else 4.0
     # A step at η = 1 shrinks w by the share `lam`, and moves f by about `move` such ranges. The
     # rate must be small against both. The constants were fitted on the built-in sets.
-    move = settings.C * np.sqrt(np.mean(space.block(sample, sample) ** 2)) / fade
+    move = settings.C * _kernel_size(space, order, weights) / fade
     w_rates = rates / (2 * lam + 0.3 * move**0.75 * lam**0.25 + 0.0008 * move)
     w_rates /= 1 + w_rates * lam  # so that shrinking never overshoots zero
     return Schedule(w_rates, 2 * rates * fade / settings.C, lam, MOMENTUM, has_margin, order, size)
+
+
+def _kernel_size(space: "Space", order: np.ndarray, weights: np.ndarray | None) -> float:
+    """The root mean square of the kernel's values, on a sample of rows."""
+    sample = (order if weights is None else order[weights[order] > 0])[:64]
+    shares = None if weights is None else np.outer(weights[sample], weights[sample])
+    return float(np.sqrt(np.average(space.block(sample, sample) ** 2, weights=shares)))
 
 
 def descend(

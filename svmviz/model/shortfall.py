@@ -81,7 +81,6 @@ def find_shortfall(
     Other learning rates are run, then more steps, then the decaying schedule, until one is close.
     """
     deadline = perf_counter() + time_limit
-    extra = {} if sample_weight is None else {"sample_weight": sample_weight}
 
     def excess_of(model: Model) -> float:
         return max(model.objective / optimum - 1, 0.0)
@@ -90,11 +89,11 @@ def find_shortfall(
     def tried(candidate: Settings) -> float:
         if (seconds := deadline - perf_counter()) <= 0:
             return float("inf")
-        model = train(X, y, candidate, time_limit=seconds, **extra)  # type: ignore[arg-type]
+        model = train(X, y, candidate, time_limit=seconds, sample_weight=sample_weight)
         return excess_of(model) if model.converged else float("inf")
 
     settings = replace(settings, trainer="descent")
-    model = train(X, y, settings, time_limit=time_limit / 2, **extra)  # type: ignore[arg-type]
+    model = train(X, y, settings, time_limit=time_limit / 2, sample_weight=sample_weight)
     excess, diverged = excess_of(model), not model.converged and not model.timed_out
     if excess <= CLOSE and not diverged:
         return None

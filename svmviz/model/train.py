@@ -64,22 +64,6 @@ def train_along(
     return [models[C] for C in Cs]
 
 
-def remedy(model: Model) -> str | None:
-    """Why a model has not converged and what to change, or None if it has."""
-    if model.converged:
-        return None
-    if model.run is not None and model.run.diverged_at is not None:
-        return (
-            f"Descent diverged at step {model.run.diverged_at:,}: its steps overshoot. "
-            "Lower the learning rate, λ or C, or scale the features."
-        )
-    if model.run is not None:
-        return "Descent ran out of time: take fewer steps, or use a smaller batch or fewer rows."
-    if model.timed_out:
-        return "Not converged in time: lower C, or use fewer rows or the landmarks kernel."
-    return "Not converged, because rounding hides the optimum: scale the features, or lower C."
-
-
 def _train_exactly(
     basis: Basis, settings: Settings, warm: Model | None, deadline: float, clock: Clock
 ) -> Model:
