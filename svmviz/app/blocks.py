@@ -42,7 +42,17 @@ def heading(words: str) -> Block:
 
 
 def message(words: str, look: str = "warning") -> Block:
-    return element("p", text=words, look=f"message {look}", role="status")
+    return element("p", text=words, look=f"message {look}")
+
+
+def announcement(words: str) -> Block:
+    """Words for a screen reader alone, which it says when they have stopped changing."""
+    return Block("announcement", {"words": words})
+
+
+def link_field(label: str, query: str, template: str = "{link}") -> Block:
+    """Text to copy, in which the browser puts this page's address with `query` for {link}."""
+    return Block("link", {"label": label, "query": query, "template": template})
 
 
 def stat(label: str, value: str, help: str = "", look: str = "") -> Block:
@@ -53,7 +63,7 @@ def stat(label: str, value: str, help: str = "", look: str = "") -> Block:
 def progress(done: int, total: int) -> Block:
     """It keeps its place when the work is done, so that nothing jumps."""
     look = "done" if done >= total else ""
-    return element("progress", look=look, value=str(done), max=str(total))
+    return element("progress", look=look, value=str(done), max=str(total), **{"aria-label": "Work"})
 
 
 def details(summary: str, *children: Block | None) -> Block:

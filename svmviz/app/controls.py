@@ -85,6 +85,12 @@ def control(
     return number_slider(id, spec, value, change, reason, stops=stops, automatic=usual)
 
 
+def lab_control(frame: Frame, name: str, *, menu: bool = True) -> Block:
+    """For where descent is at hand, so that its settings always have an effect."""
+    in_effect = replace(frame.experiment.settings, trainer="descent")
+    return control(frame, name, in_effect=in_effect, menu=menu)
+
+
 def _with_value(part: str, name: str, state: State, value: Any) -> State:
     # A setting of descent is there to be watched, so it brings descent to the front.
     front = {"trainer": "descent"} if name in DESCENT_SETTINGS else {}

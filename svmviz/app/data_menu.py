@@ -1,23 +1,37 @@
 """The row above every page: the choice of rows, features and classes, and starting afresh."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import numpy as np
 
-from svmviz.app.blocks import Block, box, button, choice, menu, message, text
-from svmviz.app.controls import number_slider, options_of
+from svmviz.app.blocks import Block, box, button, choice, element, menu, message, text
+from svmviz.app.controls import lab_control, number_slider, options_of
+from svmviz.app.frame import Frame
 from svmviz.app.state import State
 from svmviz.data.builtin import BUILT_IN
 from svmviz.data.dataset import Dataset, dense
 from svmviz.errors import UserError
 from svmviz.experiment.edits import Edits
+from svmviz.experiment.link import DEFAULT, from_query
 from svmviz.experiment.source import whole_dataset
+from svmviz.experiment.upload import Upload
 from svmviz.experiment.value import TUTORIAL, DataChoice, Experiment
 from svmviz.model.spec import specs
 
+EXAMPLES = {
+    "The widest street": from_query("source=blobs&size=60&noise=0.35&kernel=linear&C=100"),
+    "One outlier": from_query("source=outlier&size=50&test_size=0&kernel=linear"),
+    "A ring": from_query("source=circles"),
+    "Spirals": from_query("source=spirals&size=500&C=10&sigma=0.5"),
+    "A rare class": from_query("source=lopsided&size=1000&class_weight=balanced"),
+    "Handwritten digits": from_query("source=digits"),
+    "Overfitting": from_query("noise=0.3&C=1000&sigma=0.2"),
+    "Underfitting: the TensorFlow tutorial": TUTORIAL,
+}
+FIRST_LESSON = "./lessons?lesson=1-street"
 EVEN_STOPS = {
     "noise": tuple(step / 100 for step in range(101)),
     "test_size": tuple(step / 20 for step in range(19)),
@@ -28,27 +42,40 @@ DROPPED = "The drawn points do not fit this choice, so they are left out. Undo b
 
 
 def top_row(state: State) -> Block:
-    options = _data_options(state) if state.data_menu_is_open else []
-    about_tutorial = "The well-known TensorFlow tutorial's: high bias."
+    examples = [("", "Examples…", ""), *((name, name, "") for name in EXAMPLES)]
+    in_use = next((name for name, example in EXAMPLES.items() if example == state.experiment), "")
     about_reset = "Put the model's settings back to their defaults."
+    start = element("a", text="New here? Start with lesson 1", look="start", href=FIRST_LESSON)
     return box(
         "top",
         data_control(state, "source"),
-        menu("data-menu", "Data options", state.data_menu_is_open, _with_menu, *options),
-        button("tutorial", "Tutorial settings", _with_tutorial, look="quiet", help=about_tutorial),
+        top_menu(state, "Data options", partial(_data_options, state)),
+        choice("example", "Example", in_use, examples, _with_example, menu=True),
         button("reset", "Reset", _reset, look="quiet", help=about_reset),
+        start if state.experiment == DEFAULT else None,
     )
 
 
-def _with_menu(state: State, is_open: bool) -> State:
-    return replace(state, data_menu_is_open=is_open)
+def top_menu(state: State, label: str, contents: Callable[[], Sequence[Block | None]]) -> Block:
+    """One is open at a time, and only its contents are built."""
+
+    def toggle(state: State, opened: bool) -> State:
+        others = "" if state.open_menu == label else state.open_menu
+        return replace(state, open_menu=label if opened else others)
+
+    is_open = state.open_menu == label
+    id = f"{label.split()[0].lower()}-menu"
+    return menu(id, label, is_open, toggle, *(contents() if is_open else ()))
 
 
-def _with_tutorial(state: State) -> State:
-    """An upload stays in the list of data."""
-    chosen = {name: getattr(TUTORIAL.data, name) for name in (*specs(DataChoice), "features")}
-    data = replace(state.experiment.data, classes=TUTORIAL.data.classes, edits=Edits(), **chosen)
-    return state.open_undoably(replace(TUTORIAL, data=data))
+def _with_example(state: State, name: str) -> State:
+    if not name:
+        return state
+    example = EXAMPLES[name]
+    # An upload stays in the list of data.
+    files = {role: v for role, v in vars(state.experiment.data).items() if isinstance(v, Upload)}
+    opened = state.open_undoably(example.changed("data", **files))
+    return replace(opened, tool=None, threshold=0.0)
 
 
 def _reset(state: State) -> State:
@@ -90,6 +117,13 @@ def data_control(state: State, name: str, why_not: str = "") -> Block:
         return number_slider(id, spec, value, change, why_not, stops=EVEN_STOPS.get(name))
     options = [option for option in options_of(spec) if option[0] != "file" or data.file]
     return choice(id, spec.label, value, options, change, menu=True, help=spec.help, reason=why_not)
+
+
+def any_control(frame: Frame, name: str) -> Block:
+    """For a lesson or an embedded plot, which may name a setting of the model or of the data."""
+    if name in specs(DataChoice):
+        return data_control(frame.state, name)
+    return lab_control(frame, name, menu=name == "kernel")
 
 
 def _data_options(state: State) -> list[Block | None]:

@@ -28,6 +28,7 @@ class Frame:
     models: dict[str, Result] = field(default_factory=dict)
     address: str | None = None  # None is the experiment's link
     presenting: bool = False
+    slide: str = ""  # a place of its own in the browser's history, where no zoom carries over
 
     @property
     def experiment(self) -> Experiment:

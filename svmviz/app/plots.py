@@ -10,14 +10,16 @@ import orjson
 
 from svmviz.app.blocks import Block, Handler, box, text
 from svmviz.app.frame import Frame
+from svmviz.app.readouts import summary
 from svmviz.app.state import State, Stroke, Viewport
 from svmviz.experiment.problem import Problem
 from svmviz.experiment.result import Result
 from svmviz.figures.decision import home
+from svmviz.figures.description import described
 from svmviz.figures.live_figure import live_figure, with_point_lifted
 from svmviz.figures.palette import DARK, LIGHT
 from svmviz.figures.plotly_figure import Json, Style
-from svmviz.figures.scene import Scene
+from svmviz.figures.scene import Cells, Scene
 from svmviz.figures.window import USUAL_PIXELS, Window
 
 PRESENTER_SCALE = 1.5
@@ -58,6 +60,8 @@ def picture(
     whole = partial(home, framed, result)
     window = window_of(frame, id, revision, whole)
     scene = draw(window).without(frame.hidden_signs)
+    if result:
+        frame.models[name] = result
     plot = zoomable_plot(
         frame,
         id,
@@ -70,15 +74,13 @@ def picture(
         group=group,
         on_pointer=partial(on_pointer, window) if on_pointer else None,
     )
-    if result:
-        frame.models[name] = result
     return replace(box("picture", plot, text(scene.title, "caption")), id=f"{id}-picture")
 
 
 def window_of(frame: Frame, id: str, revision: str, home: Callable[..., Window]) -> Window:
     """What plot `id` has in view: the user's zoom, or else `home(pixels=…)` at its size."""
     seen = frame.state.viewports.get(id)
-    if seen and seen.zoom and seen.revision == revision:
+    if seen and seen.zoom and seen.revision == frame.slide + revision:
         return Window(seen.zoom, seen.pixels)
     return home(pixels=seen.pixels if seen else USUAL_PIXELS)
 
@@ -99,14 +101,16 @@ def zoomable_plot(
 ) -> Block:
     """`scene` covers `window`. The zoom lasts until `revision` changes; a `group` shares it."""
     frame.scenes[name] = scene
+    said = f" {summary(frame.models[name])}" if name in frame.models else ""
+    label = f"{name}.{said} {described(scene)}"
     if dragged_to := frame.state.stroke.place:
         scene = with_point_lifted(scene, dragged_to)
     # The browser holds the zoom, so the layout keeps naming the home view and need not be resent.
     across, up = home.axes(scene.x.title, scene.y.title)
     figure = live_figure(replace(scene, x=across, y=up), style_of(frame), window)
     figure["shapes"] += labels
-    block = figure_plot(id, f"{name}. {scene.title}", figure, look=look, on_pointer=on_pointer)
-    block.props |= {"revision": revision, "group": group}
+    block = figure_plot(id, label, figure, look=look, on_pointer=on_pointer)
+    block.props |= {"revision": frame.slide + revision, "group": group}
     block.handlers = {
         **block.handlers,
         f"{id}:view": partial(_with_viewport, id),
@@ -140,8 +144,8 @@ def chart(
     """A plot without zoom. A `lazy` one redraws less often during a drag than the main plot."""
     frame.scenes[name] = scene
     figure = live_figure(scene, style_of(frame, small=lazy))
-    block = figure_plot(id, f"{name}. {scene.title}", figure, look=look, on_pointer=on_pointer)
-    block.props["lazy"] = lazy
+    block = figure_plot(id, f"{name}. {described(scene)}", figure, look=look, on_pointer=on_pointer)
+    block.props |= {"lazy": lazy, "cells": any(isinstance(item, Cells) for item in scene.layers)}
     return block
 
 

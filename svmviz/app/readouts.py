@@ -43,6 +43,14 @@ def headline(result: Result, held_out: Sequence[Block] = ()) -> Block:
     return box("stats provisional" if result.provisional else "stats", *stats)
 
 
+def summary(result: Result) -> str:
+    """The headline as a sentence."""
+    words = f"{percent(result.accuracy(train=True))} of the training rows are right"
+    if (held_out := result.accuracy(train=False)) is not None:
+        words += f", and {percent(held_out)} of the {result.problem.held_out} rows"
+    return f"{words}."
+
+
 def _excess(result: Result) -> Block:
     share, shown, look = result.excess, NOT_YET, ""
     if result.optimum and share is not None and not result.provisional:
@@ -98,9 +106,24 @@ def objective(result: Result) -> Block:
         "readout",
         heading("Objective" if result.is_binary else "Objective, summed over the classes"),
         text("\n".join(lines), "formula"),
+        text(_other_names(result), "caption"),
         heading("The same model in scikit-learn"),
         text(call or NOT_YET, "formula code"),
     )
+
+
+def _other_names(result: Result) -> str:
+    """What the textbooks call this model."""
+    kernel = result.settings.kernel_entry
+    kind = "A soft-margin SVM" if result.has_margin else "Logistic regression"
+    if kernel.is_linear:
+        return f"{kind}, whose separator is the hyperplane w·x + b = 0."
+    words = f"{kind}, whose separator is a hyperplane in the kernel's features φ(x)."
+    if kernel.is_gaussian:
+        words += (
+            f" The Gaussian is also called RBF, with γ = 1/(2σ²) = {result.settings.gamma:.4g}."
+        )
+    return words
 
 
 def _weights(result: Result) -> list[str]:

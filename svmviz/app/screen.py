@@ -1,14 +1,15 @@
 """What one browser shows: it applies events, runs the page, and replies with the changes."""
 
 import logging
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
 import orjson
 
-from svmviz.app.blocks import Block, Handler, box, message
+from svmviz.app.blocks import Block, Handler, announcement, box, message
 from svmviz.app.frame import Frame
+from svmviz.app.readouts import summary
 from svmviz.app.state import State, uploads_of
 from svmviz.app.visit import OnScreen, Visit
 from svmviz.app.work import Host, Work
@@ -48,7 +49,8 @@ class Screen:
             "changes": {id: props for id, props in changes.items() if props},
             "gone": [id for id in self._shown if id not in shown],
             "address": to_query(frame.experiment) if frame.address is None else frame.address,
-            "mode": "presenting" if frame.presenting else "",
+            "slide": frame.slide,
+            "mode": "embedded" if frame.state.embedding else "presenting" * frame.presenting,
             "working": self.work.is_waiting,
         }
         self._shown = shown
@@ -79,7 +81,7 @@ class Screen:
         notice = box("notice", message(state.notice) if state.notice else None)
         self._handlers = {}
         shown: dict[str, Props] = {}
-        self._flatten(box("page", content, notice), "root", shown)
+        self._flatten(box("page", content, notice, _announcement(frame, content)), "root", shown)
         return frame, shown
 
     def _flatten(self, block: Block, id: str, shown: dict[str, Props]) -> None:
@@ -93,6 +95,20 @@ class Screen:
         self._handlers |= block.handlers
         for child, child_id in zip(block.children, children, strict=True):
             self._flatten(child, child_id, shown)
+
+
+def _announcement(frame: Frame, content: Block) -> Block:
+    """What a screen reader says once the page has settled."""
+    models = [f"{name}: {summary(result)}" for name, result in frame.models.items()]
+    sentences = [*models, *_messages(content), frame.state.notice]
+    return announcement("" if frame.work.is_waiting else " ".join(sentences).strip())
+
+
+def _messages(block: Block) -> Iterator[str]:
+    if block.props.get("attributes", {}).get("class", "").startswith("message"):
+        yield block.props["text"]
+    for child in block.children:
+        yield from _messages(child)
 
 
 def _changes(before: Props | None, now: Props) -> Props:

@@ -59,6 +59,12 @@ class LessonPlace:
 
 
 @dataclass(frozen=True)
+class Embedding:
+    only: str  # "plot" or "step"
+    sliders: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
 class Refusal:
     """A file that could not be used. Other choices may rescue it, while the old work stays."""
 
@@ -77,11 +83,12 @@ class State:
     stroke: Stroke = Stroke()
     viewports: Mapping[str, Viewport] = field(default_factory=dict)
     threshold: float = 0.0  # the score above which the ROC curve's classifier says yes
-    data_menu_is_open: bool = False
+    open_menu: str = ""  # its label
     dark: bool = False
     notice: str = ""  # why the last input was refused
     refusal: Refusal | None = None
     lesson: LessonPlace = LessonPlace()
+    embedding: Embedding | None = None
     prepared: PreparedRows | None = field(default=None, repr=False, compare=False)
 
     def __post_init__(self) -> None:

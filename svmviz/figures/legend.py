@@ -53,9 +53,8 @@ def in_legend_order(scene: Scene) -> list[Layer]:
 def _swatch(item: Layer, palette: Palette) -> Json:
     match item:
         case layer.Points():
-            colour = palette[item.group]
-            fill = "none" if item.hollow else colour
-            return {"d": OUTLINES[marker(item.group)], "fill": fill, "stroke": colour}
+            colour = item.colour(palette)
+            return {"d": OUTLINES[marker(item.group)], "fill": colour, "stroke": colour}
         case layer.Marks():
             colour = palette[item.colour]
             outline = {"stroke": colour, "stroke-width": min(item.width, 2)}

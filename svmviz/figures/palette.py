@@ -44,7 +44,14 @@ class Palette:
     ramp: tuple[str, ...]  # low to high, for maps
 
     def __getitem__(self, colour: Colour) -> str:
-        return getattr(self, colour) if isinstance(colour, str) else self.classes[colour]
+        if isinstance(colour, str):
+            return getattr(self, colour)
+        return self.classes[colour % len(self.classes)]
+
+    def pale(self, group: int) -> str:
+        """A class's colour, mixed with the paper's."""
+        own, paper = (bytes.fromhex(colour[1:]) for colour in (self[group], self.paper))
+        return "#" + bytes(round(0.5 * (a + b)) for a, b in zip(own, paper, strict=True)).hex()
 
 
 LIGHT = Palette(
@@ -78,4 +85,5 @@ DARK = Palette(
 
 
 def marker(group: int) -> str:
-    return MARKERS[group % len(MARKERS)]
+    """Each time the colours come round again the markers shift, so 100 classes all differ."""
+    return MARKERS[(group + 3 * (group // len(LIGHT.classes))) % len(MARKERS)]

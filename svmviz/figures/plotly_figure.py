@@ -156,7 +156,7 @@ def _joined(paths: Any) -> Json:
 
 
 def _points(item: layer.Points, style: Style) -> Json:
-    colour, paper = style.palette[item.group], style.palette.paper
+    colour, paper = item.colour(style.palette), style.palette.paper
     symbol = marker(item.group)
     lines = [
         f"{name} %{{customdata[{column}]:{',d' if name == 'row' else '.4~g'}}}"
@@ -169,11 +169,8 @@ def _points(item: layer.Points, style: Style) -> Json:
         "marker": {
             "symbol": symbol,
             "size": item.size * style.scale * (0.87 if symbol == "square" else 1),
-            "color": paper if item.hollow else colour,
-            "line": {
-                "color": colour if item.hollow else paper,
-                "width": 1.5 if item.hollow else 0.6,
-            },
+            "color": colour,
+            "line": {"color": paper, "width": 0.6},
         },
         "customdata": hover_data(item),
         "hoverinfo": "all",

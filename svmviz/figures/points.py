@@ -7,6 +7,7 @@ from svmviz.experiment.result import Result
 from svmviz.figures.scene import Array, Layer, Marks, Points
 
 MANY_CLASSES = 3  # beyond this, the legend names held-out points once, not once a class
+MOST_CLASSES_NAMED = 26  # beyond this it names only the class on show, and hovering names the rest
 
 
 def point_size(problem: Problem) -> float:
@@ -16,7 +17,7 @@ def point_size(problem: Problem) -> float:
 def point_layers(
     problem: Problem, xy: Array, result: Result | None = None, *, training_only: bool = False
 ) -> list[Layer]:
-    """`xy` places the drawn rows. Training points are filled, held-out ones hollow."""
+    """`xy` places the drawn rows. Held-out points are paler."""
     drawn, size = problem.drawn, point_size(problem)
     details = {"row": problem.row_numbers[drawn]}
     if result:
@@ -42,10 +43,17 @@ def point_layers(
                         size=size,
                         details=table[rows, :columns],
                         detail_names=names[:columns],
-                        legend=train or group == 0 or len(problem.classes) <= MANY_CLASSES,
+                        legend=_is_named(problem, group, train, result),
                     )
                 )
     return layers
+
+
+def _is_named(problem: Problem, group: int, train: bool, result: Result | None) -> bool:
+    count, focus = len(problem.classes), result.positive if result else 0
+    if count > MOST_CLASSES_NAMED:
+        return group == focus
+    return train or group == 0 or count <= MANY_CLASSES
 
 
 def batch_layers(result: Result, xy: Array) -> list[Layer]:
@@ -72,8 +80,10 @@ def sign_layers(result: Result, xy: Array) -> list[Layer]:
     if result.has_margin:
         name = "Inside margin" if result.is_descent else "Support vector"
         layers.append(Marks(name, xy[result.is_support[drawn]], "ring", size + 7, width=0.9))
-    wrong = result.predicted[drawn] != problem.y[drawn]
-    layers.append(Marks("Mistake", xy[wrong], "cross", size + 2))
+    name, wrong = "Mistake", result.predicted != problem.y
+    if not (problem.is_plane or result.is_binary):  # where only one class's separator is drawn
+        name, wrong = "Wrong side", (result.f > 0) != (problem.y == result.positive)
+    layers.append(Marks(name, xy[wrong[drawn]], "cross", size + 2))
     landmarks = result.model.landmarks
     if landmarks is not None and (result.settings.n_landmarks or np.inf) < len(result.fit.rows):
         if problem.is_plane:

@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from numpy.typing import NDArray
 
-from svmviz.figures.palette import Colour
+from svmviz.figures.palette import Colour, Palette
 
 Array = NDArray[Any]
 Dash = Literal["solid", "dash", "dot"]
@@ -43,6 +43,10 @@ class Points:
     details: Array | None = None  # (n, len(detail_names)), shown on hover
     detail_names: Sequence[str] = ()
     legend: bool = True
+
+    def colour(self, palette: Palette) -> str:
+        """Held-out points are pale, since hollow ones would look like rings."""
+        return palette.pale(self.group) if self.hollow else palette[self.group]
 
 
 @dataclass(frozen=True, eq=False)

@@ -60,7 +60,7 @@ def test_noise_and_rows_redraw_in_each_frame_and_a_drag_is_one_step_to_undo():
 def test_undo_takes_back_all_of_the_tutorial_but_no_slider_moved_since_a_drawn_point():
     shown = Headless(query="C=7&source=xor")
     before = shown.experiment
-    assert shown.send(("tutorial", None)).experiment == TUTORIAL
+    assert shown.send(("example", "Underfitting: the TensorFlow tutorial")).experiment == TUTORIAL
     assert shown.send(("undo", None)).experiment == before
     assert shown.send(("redo", None)).experiment == TUTORIAL
     shown.send(("undo", None), ("tool", "add")).send(press(0, 0)).send(("settings-C", "3"))

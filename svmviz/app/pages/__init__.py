@@ -2,40 +2,65 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from urllib.parse import parse_qsl
 
 from svmviz.app.blocks import Block, box
 from svmviz.app.data_menu import top_row
+from svmviz.app.embedding import arrive_embedded, embedded_plot, embedding_query
 from svmviz.app.frame import Frame
 from svmviz.app.layout import Panel, built
 from svmviz.app.lesson_place import arrive_in_lesson
 from svmviz.app.pages import advice, bias_variance, comparison, ideas, lab, lessons, tuning
 from svmviz.app.state import State
 from svmviz.errors import UserError
-from svmviz.experiment.link import from_fields
+from svmviz.experiment.link import from_fields, to_query
 
 
 @dataclass(frozen=True)
 class Page:
     title: str
     content: Callable[[Frame], Block]
-    shares_data: bool = True  # it shows the visitor's own experiment, under the choice of data
+    # Its plot alone. A page that has one shows the visitor's own experiment, under the top row.
+    plot: Callable[[Frame], Panel] | None = None
+
+    @property
+    def shares_data(self) -> bool:
+        return self.plot is not None
 
     def build(self, frame: Frame) -> Block:
-        if not self.shares_data:
-            return self.content(frame)
-        panel = built(lambda: Panel([self.content(frame)]))
-        return box("content", top_row(frame.state), *panel.main)
+        embedding = frame.state.embedding
+        if not self.plot:
+            content = self.content(frame)
+        elif embedding:
+            content = embedded_plot(frame, built(partial(self.plot, frame)))
+        else:
+            panel = built(lambda: Panel([self.content(frame)]))
+            content = box("content", top_row(frame.state), *panel.main)
+        if embedding:
+            address = to_query(frame.experiment) if frame.address is None else frame.address
+            frame.address = f"{address}&{embedding_query(embedding)}"
+        return content
+
+
+def _lab_plot(frame: Frame) -> Panel:
+    return lessons.PANELS["descent" if frame.experiment.settings.trainer == "descent" else "model"](
+        frame
+    )
+
+
+def _idea_plot(frame: Frame) -> Panel:
+    return lessons.PANELS[frame.experiment.view.idea](frame)
 
 
 PAGES = {
-    "lab": Page("Lab", lab.page),
-    "compare": Page("Compare", comparison.page),
-    "bias-variance": Page("Bias and variance", bias_variance.page),
-    "map": Page("C × σ map", tuning.page),
-    "which-model": Page("Which model?", advice.page),
-    "ideas": Page("Ideas", ideas.page),
-    "lessons": Page("Lessons", lessons.page, shares_data=False),
+    "lab": Page("Lab", lab.page, _lab_plot),
+    "lessons": Page("Lessons", lessons.page),
+    "compare": Page("Compare", comparison.page, lessons.PANELS["compare"]),
+    "bias-variance": Page("Bias and variance", bias_variance.page, lessons.PANELS["bias"]),
+    "map": Page("C × σ map", tuning.page, lessons.PANELS["map"]),
+    "which-model": Page("Which model?", advice.page, lessons.PANELS["advice"]),
+    "ideas": Page("Ideas", ideas.page, _idea_plot),
 }
 
 
@@ -47,4 +72,4 @@ def arrive(query: str, state: State) -> State:
     except UserError as error:
         notice = f"This link cannot be opened, so these are the defaults. {error}"
         state = replace(state, notice=notice)
-    return arrive_in_lesson(state, fields)
+    return arrive_in_lesson(arrive_embedded(state, fields), fields)

@@ -4,13 +4,14 @@ from dataclasses import replace
 from functools import partial
 
 from svmviz.app import descent, judgement, readouts
-from svmviz.app.blocks import Block, box, details, message
+from svmviz.app.blocks import Block, box, details, message, text
 from svmviz.app.controls import (
     MAIN_SLIDERS,
     control,
     focus_control,
     has_lopsided_classes,
     kernel_sliders,
+    lab_control,
 )
 from svmviz.app.drawing import drawing_tools, tool_of, use_tool
 from svmviz.app.frame import Frame
@@ -22,6 +23,10 @@ from svmviz.experiment.result import DESCENT_SETTINGS, Result
 from svmviz.figures.decision import decision_scene, empty_scene
 from svmviz.lessons.facts import facts_of
 
+PRIMER = (
+    "Each point gets a score f. The separator, or decision boundary, is where f = 0, and the "
+    "margins are where f = ±δ. Training looks for the model with the lowest cost J."
+)
 RARER_SETTINGS = ("loss", "reduction", "random_state", *DESCENT_SETTINGS[1:])
 
 
@@ -43,13 +48,7 @@ def page(frame: Frame) -> Block:
             *(lab_control(frame, name) for name in RARER_SETTINGS),
         ),
     )
-    return lay_out(controls, built(partial(panel, frame)))
-
-
-def lab_control(frame: Frame, name: str, *, menu: bool = True) -> Block:
-    """Descent is always at hand here, so its settings always have an effect."""
-    in_effect = replace(frame.experiment.settings, trainer="descent")
-    return control(frame, name, in_effect=in_effect, menu=menu)
+    return lay_out(box("column", controls, text(PRIMER, "caption")), built(partial(panel, frame)))
 
 
 def panel(frame: Frame, *, with_descent: bool = True, with_readouts: bool = True) -> Panel:

@@ -4,16 +4,39 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import Any
+from urllib.parse import parse_qsl
 
-from svmviz.app.blocks import Block, box, button, choice, element, message, nested, stat, text
-from svmviz.app.data_menu import data_control
+from svmviz.app.blocks import (
+    Block,
+    box,
+    button,
+    choice,
+    element,
+    link_field,
+    message,
+    nested,
+    stat,
+    text,
+)
+from svmviz.app.data_menu import any_control, top_menu
+from svmviz.app.embedding import IFRAME, embedding_query
 from svmviz.app.frame import Frame
 from svmviz.app.ideas import IDEAS
 from svmviz.app.layout import Panel, built
-from svmviz.app.lesson_place import address, go, in_exercise, present, reset, stated, step_of, turn
+from svmviz.app.lesson_place import (
+    address,
+    arrive_in_lesson,
+    go,
+    in_exercise,
+    present,
+    reset,
+    stated,
+    step_of,
+    turn,
+)
 from svmviz.app.pages import advice, bias_variance, comparison, lab, tuning
 from svmviz.app.readouts import NOT_YET
-from svmviz.app.state import LessonPlace, State
+from svmviz.app.state import Embedding, LessonPlace, State
 from svmviz.errors import UserError
 from svmviz.experiment.link import to_query
 from svmviz.experiment.prepare import prepare
@@ -21,8 +44,6 @@ from svmviz.experiment.value import Experiment
 from svmviz.lessons.facts import FACTS, Runs, fill
 from svmviz.lessons.lesson import Step
 from svmviz.lessons.loader import catalogue
-from svmviz.model.settings import Settings
-from svmviz.model.spec import specs
 
 MOVED_ON = "You have changed things since. Reset shows what the answer describes."
 
@@ -40,10 +61,20 @@ PANELS: dict[str, Callable[[Frame], Panel]] = {
 def page(frame: Frame) -> Block:
     place = frame.state.lesson
     frame.address, frame.presenting = address(frame.state), place.presenting
+    frame.slide = f"{place.name} {place.index} "
     look = "presenting" if place.presenting else ""
     if not (step := step_of(place)):
-        return box(f"overview {look}", *_overview(place))
-    return box(f"lesson {look}", _bar(place), _step_view(frame, step))
+        content = box(f"overview {look}", *_overview(place))
+    elif frame.state.embedding:
+        content = box("lesson embedded", _step_view(frame, step))
+    else:
+        content = box(f"lesson {look}", _bar(frame.state), _step_view(frame, step))
+    return replace(content, handlers={":returned": _returned})
+
+
+def _returned(state: State, query: str) -> State:
+    """The browser's Back or Forward has led to this address."""
+    return arrive_in_lesson(go("", 0, state), dict(parse_qsl(query, keep_blank_values=True)))
 
 
 def _overview(place: LessonPlace) -> list[Block]:
@@ -67,7 +98,8 @@ def _overview(place: LessonPlace) -> list[Block]:
     ]
 
 
-def _bar(place: LessonPlace) -> Block:
+def _bar(state: State) -> Block:
+    place = state.lesson
     assert place.exercise
     lessons, name = catalogue().lessons, place.name
     numbers = [(str(index), str(index + 1), "") for index in range(len(lessons[name].steps))]
@@ -87,8 +119,15 @@ def _bar(place: LessonPlace) -> Block:
             "step", "Step", str(place.index), numbers, lambda state, at: go(name, int(at), state)
         ),
         None if place.presenting else onwards,
+        None if place.presenting else _embed_menu(state),
         _present(place),
     )
+
+
+def _embed_menu(state: State) -> Block:
+    query = f"{address(State(lesson=state.lesson))}&{embedding_query(Embedding('step'))}"
+    about = text("Paste this into a web page to show just this step there.", "caption")
+    return top_menu(state, "Embed", lambda: [about, link_field("HTML", query, IFRAME)])
 
 
 def _present(place: LessonPlace) -> Block:
@@ -125,7 +164,7 @@ def _step_view(frame: Frame, step: Step) -> Block:
     telling = nested(box("telling", *story), in_exercise)
     return box(
         "desk",
-        box("story", text(step.title, "title", "h2"), telling, _buttons(place, step)),
+        box("story", text(step.title, "title", "h2"), telling, _buttons(frame.state, step)),
         nested(board, in_exercise),
     )
 
@@ -158,7 +197,7 @@ def _story(frame: Frame, place: LessonPlace, step: Step, runs: Runs | None) -> l
     def part(label: str, words: str, look: str) -> Block | None:
         return box(f"part {look}", text(label, "label"), text(fill(words, runs))) if words else None
 
-    controls = [_control(frame, name) for name in step.controls]
+    controls = [any_control(frame, name) for name in step.controls]
     false = [claim.text for claim in step.claims if runs and not claim.holds(runs)]
     answer = part("Answer", step.answer, "answer")
     return [
@@ -172,12 +211,6 @@ def _story(frame: Frame, place: LessonPlace, step: Step, runs: Runs | None) -> l
     ]
 
 
-def _control(frame: Frame, name: str) -> Block:
-    if name not in specs(Settings):
-        return data_control(frame.state, name)
-    return lab.lab_control(frame, name, menu=name == "kernel")
-
-
 def _watched(name: str, live: dict[str, Any], runs: Runs | None) -> Block:
     """The value on screen now, and what it was when the step opened if that is different."""
     label, show = FACTS[name]
@@ -189,19 +222,20 @@ def _watched(name: str, live: dict[str, Any], runs: Runs | None) -> Block:
     return stat(label if was in (now, NOT_YET) else f"{label}, was {was}", now)
 
 
-def _buttons(place: LessonPlace, step: Step) -> Block:
-    lessons, forward = catalogue().lessons, "Show the answer"
+def _buttons(state: State, step: Step) -> Block:
+    place, lessons, forward = state.lesson, catalogue().lessons, "Show the answer"
     if place.answered and place.index + 1 < len(lessons[place.name].steps):
         forward = "Next step"
     elif place.answered:
         forward = "Finish" if place.name == list(lessons)[-1] else "Next lesson"
     help = "Go back to the settings that the text is about."
     unchanged = not _has_changes(place, step)
-    return box(
+    back = button("back", "Back", partial(turn, -1), keys=_turning_keys(place, forward=False))
+    return box(  # an embedded step leads to no other
         "buttons",
-        button("back", "Back", partial(turn, -1), keys=_turning_keys(place, forward=False)),
+        back if place.answered or not state.embedding else None,
         button("reset", "Reset", reset, disabled=unchanged, help=help, keys=["r"]),
-        _forward_button(place, forward),
+        None if place.answered and state.embedding else _forward_button(place, forward),
     )
 
 

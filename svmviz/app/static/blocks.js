@@ -3,6 +3,8 @@
 import { plot } from "./plot.js";
 
 const PLAY_MS = 50;
+const SETTLED_MS = 700;
+const COPIED_MS = 2000;
 
 function make(tag, parent, properties = {}) {
   const el = Object.assign(document.createElement(tag), properties);
@@ -44,12 +46,17 @@ function slider(view, id) {
   const range = make("input", el, { type: "range", min: 0 });
   const help = make("small", el, { id: `live-${id}-help` });
   range.setAttribute("aria-describedby", help.id);
-  let typing = false;
+  let typing = false, shown;
   range.oninput = () => view.send(id, range.valueAsNumber);
-  box.oninput = () => (typing = true);
-  box.onblur = () => (typing = false);
+  const setTyping = (now) => box.toggleAttribute("data-typing", (typing = now));
+  box.oninput = () => setTyping(true);
+  box.onblur = () => setTyping(false);
+  box.onreset = () => {
+    setTyping(false);
+    box.value = shown;
+  };
   box.onchange = () => {
-    typing = false;
+    setTyping(false);
     view.send(id, box.value);
   };
   const update = (props) => {
@@ -65,7 +72,8 @@ function slider(view, id) {
     if (props.stops) box.setAttribute("aria-label", `${props.label} value`);
     range.max = props.stops - 1;
     range.setAttribute("aria-valuetext", props.text);
-    if (!typing) box.value = props.text;
+    shown = props.text;
+    if (!typing) box.value = shown;
     if (!view.awaits(id)) range.value = props.stop;
   };
   return { el, update };
@@ -172,23 +180,57 @@ function player(view, id, { label: name }) {
   return { el, update, destroy: pause };
 }
 
+function announcement() {
+  const el = make("p", null, { className: "unseen", role: "status" });
+  let timer;
+  const update = ({ words }) => {
+    clearTimeout(timer);
+    if (words) timer = setTimeout(() => setText(el, words), SETTLED_MS);
+  };
+  return { el, update, destroy: () => clearTimeout(timer) };
+}
+
+// The address is the browser's to know: Python may be behind a proxy, or inside a frame.
+export function link() {
+  const el = make("div", null, { className: "link" });
+  const field = make("input", el, { readOnly: true, onfocus: () => field.select() });
+  const copy = make("button", el, { type: "button", ariaLive: "polite" });
+  let label;
+  copy.onclick = () => {
+    field.focus();
+    field.select();
+    // navigator.clipboard is missing on plain http, and is refused inside most frames.
+    if (!document.execCommand("copy")) return;
+    copy.focus();
+    copy.textContent = "Copied";
+    setTimeout(() => (copy.textContent = `Copy ${label}`), COPIED_MS);
+  };
+  const update = ({ query, template, ...props }) => {
+    if (label !== props.label) copy.textContent = `Copy ${(field.ariaLabel = label = props.label)}`;
+    const address = `${location.origin}${location.pathname}?${query}`;
+    const text = template.replace("{link}", () => (template === "{link}" ? address : address.replaceAll("&", "&amp;")));
+    if (field.value !== text) field.value = text;
+  };
+  return { el, update };
+}
+
 // The first row and the first column are headings.
 function table() {
-  const el = make("div");
+  const el = make("div", null, { tabIndex: 0, role: "group" }); // it may scroll
   const grid = make("table", el);
   const update = ({ rows, look, label }) => {
     el.className = `table ${look}`;
-    grid.ariaLabel = label;
+    el.ariaLabel = grid.ariaLabel = label;
     grid.replaceChildren();
     rows.forEach((cells, row) => {
       const line = grid.insertRow();
       cells.forEach((textContent, column) => {
         const cell = make(row && column ? "td" : "th", line, { textContent });
-        if (row === column) cell.className = "diagonal";
+        if (row === column && textContent) cell.className = "diagonal";
       });
     });
   };
   return { el, update };
 }
 
-export const BLOCKS = { element, button, slider, select, segments, menu, player, table, plot };
+export const BLOCKS = { element, button, slider, select, segments, menu, player, announcement, link, table, plot };

@@ -4,6 +4,10 @@ const REST_MS = 90; // hover values and side charts wait for a pause in the fram
 const LONGEST_WAIT_MS = 500;
 const HOME_ICON = { width: 24, height: 24, path: "M12 2 1 12h3v9h6v-6h4v6h6v-9h3z" };
 
+const SLOP = 8; // pixels that a tap may slip
+const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+const KEYS = "Arrow keys move a cursor, further with Shift. Enter clicks; Space takes hold and lets go.";
+
 const groups = new Map(); // plots that zoom together
 
 function legendEntry({ name, path }) {
@@ -24,7 +28,7 @@ export function plot(view, id) {
   const el = frame.appendChild(document.createElement("div"));
   const self = { setZoom };
   const stale = new Set();
-  let props, revision, zoom, camera, reported, timer, waitingSince, pointerDown, held, inView = true;
+  let props, revision, zoom, camera, reported, timer, waitingSince, pointerDown, held, undecided, inView = true;
 
   const goHome = () => shareZoom(null);
   const config = () => ({
@@ -50,7 +54,9 @@ export function plot(view, id) {
     if (whole) {
       layout = structuredClone(props.layout);
       Object.assign(layout, { width: el.clientWidth, height: el.clientHeight });
-      if (props.pointer || (!props.revision && !layout.scene)) layout.dragmode = false;
+      // A finger scrolls the page, and zooms with the buttons.
+      const dragZooms = props.revision && !matchMedia("(pointer: coarse)").matches;
+      if (props.pointer || !(dragZooms || layout.scene)) layout.dragmode = false;
       if (camera && layout.scene) layout.scene.camera = camera;
       if (zoom) [layout.xaxis.range, layout.yaxis.range] = [zoom.slice(0, 2), zoom.slice(2)];
     }
@@ -119,15 +125,60 @@ export function plot(view, id) {
   el.addEventListener("pointerdown", (event) => {
     if (!el.layout || event.button || !event.isPrimary) return;
     held = !props.pointer; // redrawing in the middle of plotly's own drag would break it off
-    pointerDown = props.pointer && relay(event, "down");
+    // On a chart, a finger may be starting to scroll. It counts once it lifts, or moves across.
+    undecided = props.pointer && !props.revision && event.pointerType === "touch" && event;
+    pointerDown = props.pointer && !undecided && relay(event, "down");
     if (pointerDown) el.setPointerCapture(event.pointerId);
   });
-  el.addEventListener("pointermove", (event) => pointerDown && event.isPrimary && relay(event, "move"));
-  const release = () => {
+  el.addEventListener("pointermove", (event) => {
+    if (!event.isPrimary || "holding" in cursor.dataset) return;
+    if (undecided && Math.abs(event.clientX - undecided.clientX) > SLOP + Math.abs(event.clientY - undecided.clientY)) {
+      [pointerDown, undecided] = [relay(undecided, "down"), null];
+    }
+    if (pointerDown) relay(event, "move");
+  });
+  const release = (event) => {
+    const tapped = undecided && event?.type === "pointerup" && Math.abs(event.clientY - undecided.clientY) < SLOP;
+    if (tapped) pointerDown = relay(undecided, "down");
     if (held) setTimeout(schedule);
     if (pointerDown) view.send(`${id}:release`, null, false);
-    pointerDown = held = false;
+    pointerDown = held = undecided = false;
+    delete cursor.dataset.holding;
   };
+
+  // The keyboard moves a cursor of its own, and presses with it.
+  const cursor = Object.assign(frame.appendChild(document.createElement("span")), { className: "cursor", ariaHidden: true });
+  let cursorAt = null; // across and down, as shares of the plot
+  function moveCursor(right = 0, down = 0, far = false) {
+    const [box, outer] = [area(), frame.getBoundingClientRect()];
+    const [left, rightmost, bottom, top] = ranges();
+    const cells = [rightmost - left, top - bottom];
+    const strides = props.cells ? cells.map((count) => 1 / count) : [box.width, box.height].map((size) => (far ? 50 : 8) / size);
+    cursorAt ??= props.cells ? cells.map((count) => (Math.floor(count / 2) + 0.5) / count) : [0.5, 0.5];
+    cursorAt = cursorAt.map((share, axis) => {
+      const next = share + [right, down][axis] * strides[axis];
+      return next > 0 && next < 1 ? next : share;
+    });
+    const [clientX, clientY] = [box.left + cursorAt[0] * box.width, box.top + cursorAt[1] * box.height];
+    cursor.style.translate = `${clientX - outer.left}px ${clientY - outer.top}px`;
+    return { clientX, clientY, pointerType: "touch" }; // which has the longer reach
+  }
+  frame.onfocus = () => props.pointer && el.layout && moveCursor();
+  frame.onblur = () => "holding" in cursor.dataset && release();
+  frame.onkeydown = (event) => {
+    const arrow = ARROWS[event.key];
+    const isForCursor = props.pointer && el.layout && frame.matches(":focus-visible") && !event.ctrlKey && !event.altKey;
+    if (!isForCursor || !(arrow || event.key === "Enter" || event.key === " ")) return;
+    event.preventDefault();
+    event.stopPropagation();
+    const place = moveCursor(...(arrow ?? [0, 0]), event.shiftKey);
+    if (arrow) return pointerDown && relay(place, "move");
+    if (pointerDown) return release();
+    pointerDown = relay(place, "down");
+    cursor.dataset.holding = "";
+    if (event.key === "Enter") release();
+  };
+  el.addEventListener("mousedown", (event) => props.pointer && event.preventDefault()); // no focus, so arrows turn steps
   for (const name of ["pointerup", "pointercancel"]) window.addEventListener(name, release);
   // Plotly reports a 3-D camera on mouseup, which a finger does not send.
   el.addEventListener("touchend", ({ target }) => {
@@ -147,7 +198,11 @@ export function plot(view, id) {
     if (props.revision !== revision) [revision, zoom, reported] = [props.revision, null, null];
     if ("look" in changed) frame.dataset.look = props.look;
     if ("legend" in changed) legend.replaceChildren(...props.legend.map(legendEntry));
-    if ("pointer" in changed) frame.dataset.pointer = props.pointer;
+    if ("pointer" in changed) {
+      frame.dataset.pointer = props.pointer;
+      Object.assign(frame, { tabIndex: props.pointer ? 0 : -1, role: props.pointer ? "application" : null });
+      frame.ariaDescription = props.pointer ? KEYS : null;
+    }
     if ("label" in changed) frame.ariaLabel = props.label;
     if ("group" in changed) {
       for (const members of groups.values()) members.delete(self);
