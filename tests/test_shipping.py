@@ -51,6 +51,5 @@ def test_the_wheel_holds_every_file_and_serves_on_loopback_only(installed):
 
     assert files(installed) == files(ROOT)
     port = harness.free_port()
-    command = [sys.executable, "-m", "svmviz", "--no-browser", "--port", str(port)]
-    with harness.server(command, port, cwd=installed) as server:
+    with harness.server(harness.svmviz_command(port), port, cwd=installed) as server:
         assert listening(server) == {"127.0.0.1"}

@@ -68,7 +68,7 @@ def _chosen(label: str, titles: dict[str, str]) -> str:
     if not others:
         return first
     return st.selectbox(
-        label, titles, format_func=titles.get, filter_mode=None, label_visibility="collapsed"
+        label, titles, format_func=titles.__getitem__, filter_mode=None, label_visibility="collapsed"
     )
 
 

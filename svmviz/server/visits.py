@@ -6,7 +6,6 @@ import secrets
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import replace
 from typing import NamedTuple
 
 from streamlit import runtime
@@ -111,5 +110,5 @@ def supplied(experiment: Experiment, name: str, content: bytes) -> Experiment:
         candidates += uploads_in(saved.load(content).data).values()
     for role, upload in awaited(experiment.data).items():
         if found := next(filter(None, map(upload.supplied, candidates)), None):
-            experiment = replace(experiment, data=replace(experiment.data, **{role: found}))
+            experiment = experiment.changed("data", **{role: found})
     return State().open(experiment).experiment

@@ -28,7 +28,7 @@ def visitor(browser, server):
     """Makes visitors. A test fails if one meets a traceback, a console error or another host."""
     apps, logged = [], len(server.log.read_text())
 
-    def make(url=server.url, **options):
+    def make(url=server.url, browser=browser, **options):
         context = browser.new_context(**{"viewport": harness.LAPTOP} | options)
         apps.append(App(context.new_page(), url))
         return apps[-1]
@@ -43,3 +43,17 @@ def visitor(browser, server):
 @pytest.fixture
 def app(visitor):
     return visitor().open()
+
+
+@pytest.fixture
+def download(tmp_path):
+    """Clicks a button of the open menu, and returns the path of the file that comes."""
+
+    def click(app, label):
+        with app.expect_download(timeout=90_000) as started:
+            app.get_by_role("button", name=label).first.click()
+        path = tmp_path / started.value.suggested_filename
+        started.value.save_as(path)
+        return path
+
+    return click

@@ -1,5 +1,6 @@
 """A server on loopback and a real browser, for the browser tests and the benchmarks."""
 
+import asyncio
 import os
 import shutil
 import socket
@@ -7,8 +8,10 @@ import subprocess
 import sys
 import time
 import urllib.request
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from threading import Thread
+from urllib.parse import urlsplit
 
 from playwright.sync_api import sync_playwright
 
@@ -30,6 +33,10 @@ def free_port():
 
 def streamlit_command(port, script=ROOT / "streamlit_app.py"):
     return [sys.executable, "-m", "streamlit", "run", str(script), "--server.port", str(port)]
+
+
+def svmviz_command(port, *flags):
+    return [sys.executable, "-m", "svmviz", "--no-browser", "--port", str(port), *flags]
 
 
 @contextmanager
@@ -60,6 +67,55 @@ def wait_until_up(process, seconds=60):
             if time.monotonic() > deadline or process.poll() is not None:
                 raise
             time.sleep(0.02)
+
+
+class Relay:
+    """A network between browser and server, which can be slow, or cut and mended."""
+
+    def __init__(self, url, round_trip=0.0):
+        self.target, self.delay, self.is_cut = urlsplit(url).port, round_trip / 2, False
+        self._ends, self._loop = set(), asyncio.new_event_loop()
+        self._thread = Thread(target=self._loop.run_forever)
+        self._thread.start()
+        starting = asyncio.start_server(self._join, "127.0.0.1", 0)
+        self._server = asyncio.run_coroutine_threadsafe(starting, self._loop).result()
+        self.url = url.replace(str(self.target), str(self._server.sockets[0].getsockname()[1]))
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        async def finish():
+            self._server.close()
+            await asyncio.gather(*asyncio.all_tasks() - {asyncio.current_task()})
+
+        self.cut()
+        asyncio.run_coroutine_threadsafe(finish(), self._loop).result(30)
+        self._loop.call_soon_threadsafe(self._loop.stop)
+        self._thread.join()
+        self._loop.close()
+
+    def cut(self):
+        self.is_cut = True
+        self._loop.call_soon_threadsafe(lambda: [end.transport.abort() for end in self._ends])
+
+    def mend(self):
+        self.is_cut = False
+
+    async def _join(self, from_browser, to_browser):
+        from_server, to_server = await asyncio.open_connection("127.0.0.1", self.target)
+        self._ends |= {to_browser, to_server}
+        if self.is_cut:
+            self.cut()
+        await asyncio.gather(
+            self._pass(from_browser, to_server), self._pass(from_server, to_browser)
+        )
+
+    async def _pass(self, reader, writer):
+        with suppress(OSError):
+            while chunk := await reader.read(2**20):
+                self._loop.call_later(self.delay, writer.write, chunk)
+        self._loop.call_later(self.delay, writer.close)
 
 
 @contextmanager

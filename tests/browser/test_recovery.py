@@ -1,25 +1,105 @@
-import sys
+"""Nobody's work is lost, and nobody's data is kept."""
 
+import json
+import time
+
+import psutil
+import pytest
+
+from svmviz.experiment import saved
+from svmviz.experiment.upload import Upload
+from svmviz.experiment.value import DataChoice, Experiment
 from tests.browser import harness
+from tests.server import watched
 
-DRAWN = "?C=5&added=0.1_0.2_1~1_1_0"
+DRAWN = "?v=2&C=5&added=0.1_0.2_1~1_1_0"
 
 
-def test_the_page_comes_back_after_a_restart_under_a_sub_path(visitor):
+def table(rows, start=0):
+    lines = (f"{n % 17},{n * 7 % 23},{'ab'[n % 17 > 8]}" for n in range(start, start + rows))
+    return "\n".join([f"{watched.SECRET},height,label", *lines]).encode()
+
+
+def wait_until_forgotten(server):
+    deadline = time.monotonic() + 30
+    while alive := server.ask("alive"):
+        assert time.monotonic() < deadline, alive
+        time.sleep(0.2)
+
+
+def forgive_the_outage(app):
+    app.problems[:] = [
+        problem for problem in app.problems if "ERR_" not in problem and "WebSocket" not in problem
+    ]
+
+
+def test_a_sleeping_laptop_loses_nothing(visitor, download):
+    with watched.server("streamlit") as server, harness.Relay(server.url) as network:
+        app = visitor(network.url).open().menu("Your data").upload("train.csv", table(40))
+        app.upload("test.csv", table(12, start=50), uploader=1).keyboard.press("Escape")
+        app.settle().type("C", 7).press("Add").mouse.click(*app.on_screen(3.5, 4.5))
+        app.settle().press("Explore").drag(app.on_screen(2, 2), app.on_screen(12, 15))
+        address, width, shape = (
+            app.evaluate("location.href"),
+            app.stat("Margin width"),
+            app.drawn("Separator"),
+        )
+        assert len(app.experiment.data.edits) == 1 and app.experiment.data.test_file
+
+        server.ask("watch")
+        network.cut()
+        wait_until_forgotten(server)
+        app.evaluate("""() => {
+          const replace = history.replaceState.bind(history);
+          window.addresses = new Set();
+          history.replaceState = (...all) => (replace(...all), addresses.add(location.href));
+        }""")
+        network.mend()
+        app.settle().menu("Share")
+        assert app.evaluate("[...addresses]") == [address]
+        assert app.get_by_label("Link", exact=True).input_value() == address
+        assert app.stat("Margin width") == width
+        assert app.drawn("Separator")[0] == pytest.approx(shape[0], abs=0.02)
+        experiment = saved.load(download(app, "Save the experiment").read_bytes())
+        assert experiment.data.file.content == table(40)
+        assert experiment.data.test_file.content == table(12, start=50)
+        app.page.close()
+    forgive_the_outage(app)
+
+
+def test_a_restart_under_a_sub_path_keeps_a_dropped_experiment_and_the_lesson(visitor):
     port = harness.free_port()
-    command = [sys.executable, "-m", "svmviz", "--no-browser", "--port", str(port)]
-    command += ["--base-path", "svm"]
+    command = harness.svmviz_command(port, "--base-path", "svm")
+    experiment = Experiment(DataChoice("file", file=Upload.of("mine.csv", table(40))))
     with harness.server(command, port, "svm/") as server:
-        app = visitor(server.url).open(f"compare{DRAWN}").go_to("Lab").type("σ", 0.3)
-        before, width = app.experiment, app.stat("Margin width")
+        app = visitor(server.url).open("lessons")
+        app.locator(".live .card").first.get_by_role("button").first.click()
+        app.settle().keyboard.press("PageDown")
+        lesson = app.settle().words
+        dropped = (
+            app.go_to("Lab")
+            .menu("Share")
+            .evaluate_handle(
+                """(text) => {
+              const transfer = new DataTransfer();
+              transfer.items.add(new File([text], "experiment.json"));
+              return transfer;
+            }""",
+                saved.save(experiment).decode(),
+            )
+        )
+        zone = app.get_by_test_id("stFileUploaderDropzone")
+        zone.dispatch_event("drop", {"dataTransfer": dropped})
+        app.wait_for_function("location.search.includes('source=file')")
+        app.keyboard.press("Escape")
+        before, width = app.settle().type("σ", 0.3).experiment, app.stat("Margin width")
     app.wait_for_selector(".live[data-offline]")
     with harness.server(command, port, "svm/"):
-        app.wait_for_selector(".live:not([data-offline]) .stat")
-        assert app.settle().experiment == before
-        assert app.stat("Margin width") == width
-        assert app.type("C", 9).experiment.settings.C == 9
+        assert app.go_to("Compare").experiment == before
+        assert app.go_to("Lab").stat("Margin width") == width
+        assert app.go_to("Lessons").words == lesson
         app.page.close()
-    app.problems[:] = [problem for problem in app.problems if "ERR_" not in problem]
+    forgive_the_outage(app)
 
 
 def test_input_made_as_the_connection_drops_is_not_lost(visitor):
@@ -34,3 +114,51 @@ def test_input_made_as_the_connection_drops_is_not_lost(visitor):
     app.type("σ", 0.3)
     assert app.evaluate("dropNext") is False
     assert (app.experiment.settings.sigma, len(app.experiment.data.edits)) == (0.3, 2)
+
+
+def test_the_toolbar_can_be_clicked_while_plotly_loads(visitor):
+    app, held = visitor(), []
+    app.route("**/plotly.js", held.append)
+    app.goto(app.base + DRAWN, wait_until="commit")
+    app.get_by_test_id("stPopoverButton").filter(has_text="Share").click()
+    app.get_by_text("Open a saved experiment").wait_for()
+    held[0].continue_()
+    assert app.settle().drawn("Separator")
+    assert app.get_by_role("button", name="PNG").first.is_visible()
+    assert "C=5" in app.get_by_label("Link", exact=True).input_value()
+
+
+def test_the_map_finishes_when_its_workers_are_killed(visitor, server):
+    app = visitor()
+    app.goto(f"{app.base}map?v=2&size=600&seed=41")
+    app.wait_for_selector(".live[data-state=working]")
+    while not (workers := workers_of(server)):
+        time.sleep(0.01)
+    for worker in workers:
+        worker.kill()
+    assert app.settle().locator("#plot-tuned").is_visible()
+    assert "stopped this work" not in app.words
+
+
+def workers_of(server):
+    children = psutil.Process(server.pid).children()
+    return [child for child in children if "spawn_main" in " ".join(child.cmdline())]
+
+
+@pytest.mark.parametrize("launcher", watched.LAUNCHERS)
+def test_an_upload_never_touches_the_disk_and_leaves_with_its_visitor(visitor, download, launcher):
+    content = table(400).replace(b"\n", b"\n" + b"0" * 3000)
+    assert len(content) > 2**20
+    with watched.server(launcher) as server:
+        app = visitor(server.url).open().menu("Your data").upload("mine.csv", content)
+        app.keyboard.press("Escape")
+        app.settle().menu("Share")
+        assert watched.SECRET in download(app, "Predictions CSV").read_text("utf-8")
+        assert json.loads(download(app, "Save the experiment").read_text())["files"]
+        assert {"HostedVisit", "AppSession", "Upload"} <= set(server.ask("watch"))
+        assert server.ask("secrets") and workers_of(server)
+        app.page.close()
+        wait_until_forgotten(server)
+        assert server.ask("secrets") == []
+        assert workers_of(server) == []
+        assert server.ask("spools") == server.ask("look_ups") == []

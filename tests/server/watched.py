@@ -1,0 +1,95 @@
+"""The real server, with a short memory, no way out of the machine, and a window into it.
+
+`python -m tests.server.watched MODULE ARGUMENTS…` runs MODULE, and answers questions on its stdin.
+"""
+
+import gc
+import json
+import runpy
+import subprocess
+import sys
+import tempfile
+import weakref
+from contextlib import contextmanager
+from threading import Thread
+
+from tests.browser import harness
+
+LAUNCHERS = {"svmviz": harness.svmviz_command, "streamlit": harness.streamlit_command}
+GRACE = 2.0
+SECRET = "confidential"  # in the files that the tests upload
+HOLDERS = {"HostedVisit", "AppSession", "UploadedFile", "Upload", "Screen", "State"}
+
+
+@contextmanager
+def server(launcher, *flags, path=""):
+    """As `harness.server`, with `.ask(question)`."""
+    port = harness.free_port()
+    python, _, *arguments = LAUNCHERS[launcher](port)
+    command = [python, "-m", "tests.server.watched", *arguments, *flags]
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    with tempfile.TemporaryFile("w+") as errors:
+        with harness.server(command, port, path, stderr=errors, **pipes) as process:
+
+            def ask(question):
+                print(question, file=process.stdin, flush=True)
+                return json.loads(next(line for line in process.stdout if line.startswith("[")))
+
+            process.ask, process.port = ask, port
+            yield process
+        process.communicate()
+        errors.seek(0)
+        assert "Traceback" not in (log := errors.read()), log
+
+
+class Window:
+    def __init__(self):
+        self.look_ups, self.spools, self.watched = [], [], []
+
+    def watch(self):
+        found = [thing for thing in gc.get_objects() if type(thing).__name__ in HOLDERS]
+        self.watched += map(weakref.ref, found)
+        return self.alive()
+
+    def alive(self):
+        return sorted({type(thing).__name__ for ref in self.watched if (thing := ref())})
+
+    def secrets(self):
+        """The types of all that holds text or bytes with the secret in them."""
+        holders, seen, waiting = set(), {id(globals())}, gc.get_objects()
+        while waiting:  # tuples and dictionaries of plain values are not among the tracked objects
+            holder = waiting.pop()
+            if id(holder) in seen:
+                continue
+            seen.add(id(holder))
+            for value in gc.get_referents(holder):
+                if type(value) in (tuple, dict):
+                    waiting.append(value)
+                elif type(value) in (str, bytes) and value is not SECRET:
+                    if (SECRET if type(value) is str else SECRET.encode()) in value:
+                        holders.add(type(holder).__name__)
+        return sorted(holders)
+
+    def answer(self):
+        for question in sys.stdin:
+            found = getattr(self, question.strip())
+            print(json.dumps(found() if callable(found) else found), flush=True)
+
+
+def main():
+    from streamlit import net_util
+
+    from svmviz.server import visits
+
+    window = Window()
+    visits.GRACE = GRACE
+    net_util.get_external_ip = lambda: window.look_ups.append("external")
+    net_util.get_internal_ip = lambda: window.look_ups.append("internal")
+    tempfile.SpooledTemporaryFile.rollover = lambda _: window.spools.append("to disk")
+    Thread(target=window.answer, daemon=True).start()
+    del sys.argv[0]
+    runpy.run_module(sys.argv[0], run_name="__main__")
+
+
+if __name__ == "__main__":
+    main()
