@@ -55,7 +55,9 @@ def candidates(examples: Examples) -> dict[str, Candidate]:
     if not is_lopsided(examples.y):
         return plain
     return plain | {
-        f"{name}, balanced": Candidate(family, replace(settings, class_weight="balanced"))
+        f"{name} with balanced weights": Candidate(
+            family, replace(settings, class_weight="balanced")
+        )
         for name, (family, settings) in plain.items()
     }
 

@@ -17,7 +17,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from svmviz.analysis.metrics import SCORINGS
+from svmviz.analysis.metrics import LOSS_PRICE, SCORINGS, relative_losses
 from svmviz.analysis.surface import Grid, surface
 from svmviz.analysis.tuning import CS, NARROWER
 from svmviz.analysis.validation import (
@@ -47,6 +47,7 @@ CURVE_CS = (*CS, 10_000)
 CURVE_COUNTS = {"degree": (1, 2, 3, 4, 5, 6), "n_landmarks": (2, 5, 10, 20, 50, 100, 300)}
 CS_A_JOB = 5
 LEAST_GAIN = 0.02  # a smaller fall in the error is not worth moving a slider for
+FRAGILE_LOSS = 0.75
 
 BIAS, VARIANCE, ABOUT_RIGHT = "too much bias", "too much variance", "about right"
 UNFINISHED = "not fully trained"
@@ -252,6 +253,7 @@ class Errors:
 
     terms: Decomposition
     train_error: float
+    loss: float  # on the evaluation rows, where 1 is that of f = 0
     guessing_error: float  # of always naming the largest class
     converged: bool  # False if any model was not certified optimal
 
@@ -259,30 +261,35 @@ class Errors:
     def error(self) -> float:
         return self.terms.error
 
+    @property
+    def cost(self) -> float:
+        """What remedies are ranked by, so that none is fragile."""
+        return self.error + LOSS_PRICE * self.loss
+
 
 def measure_errors(
     study: Study, settings: Settings, Cs: Sequence[float], size: int | None = None
 ) -> list[Errors]:
     """At each C, for models of `size` rows: by default the study's own count."""
     X, y, weights, bayes = study.source.evaluation(study.balanced)
-    predictions, unseen, train_errors, converged = [], [], [], []
+    predictions, unseen, records = [], [], []
     for number in range(study.rounds):
         examples, is_unseen = study.sample(number, size)
         preparation, models = examples.fit(settings, Cs)
-        classes, fitted = models[0].classes, np.array([model.train_scores for model in models])
-        predictions.append(classes[decide(scores_of(models, preparation.apply(X)))])
+        classes, scores = models[0].classes, scores_of(models, preparation.apply(X))
+        predictions.append(classes[decide(scores)])
         unseen.append(is_unseen)
-        train_errors.append((classes[decide(fitted)] != examples.y) @ study.weights(examples.y))
-        converged.append([model.converged for model in models])
-    guessing = 1 - np.bincount(y, weights).max() / weights.sum()
+        fitted = classes[decide(np.array([model.train_scores for model in models]))]
+        train_errors = (fitted != examples.y) @ study.weights(examples.y)
+        losses = relative_losses(y, scores, classes, settings) @ weights / weights.sum()
+        records.append((train_errors, losses, [model.converged for model in models]))
+    guessing = float(1 - np.bincount(y, weights).max() / weights.sum())
+    at_each_C = zip(np.stack(predictions, axis=1), np.mean(records, axis=0).T.tolist(), strict=True)
     return [
-        Errors(decompose(votes, y, bayes, np.array(unseen), weights), train, guessing, done)
-        for votes, train, done in zip(
-            np.stack(predictions, axis=1),
-            np.mean(train_errors, axis=0).tolist(),
-            np.all(converged, axis=0).tolist(),
-            strict=True,
+        Errors(
+            decompose(votes, y, bayes, np.array(unseen), weights), train, loss, guessing, done == 1
         )
+        for votes, (train, loss, done) in at_each_C
     ]
 
 
@@ -394,10 +401,11 @@ class OwnModel(NamedTuple):
 
 Reason = Literal[
     "terms",  # the verdict names the larger term
-    "curable part",  # it names the smaller, which is the one that can be lowered
     "fails in training",  # bias, though the terms show variance
-    "memorises",  # variance, though the terms show bias
+    "memorises",  # variance, though the terms show bias: one class is guessed away from the rows
+    "fits in training",  # likewise, for a milder overfit
     "own model",  # the resampled models do well, and the user's does not
+    "fragile",  # about right, but only while the classes' counts stay as they are
 ]
 
 
@@ -413,17 +421,27 @@ def diagnose(settings: Settings, current: Errors, curves: Curves, own: OwnModel)
     is_worse = own.gap(current) == "worse"
     if is_worse and own.by_descent:
         return Diagnosis(UNFINISHED, "own model", Move({"trainer": "exact"}, current))
-    if remedy := _remedy(settings, current, curves):
-        then = remedy.errors
-        return Diagnosis(*_fault(current, then.error, then.terms.bias, then.train_error), remedy)
-    noise = current.terms.noise
-    if noise is None:
+    slides = [
+        Move({name: value}, errors)
+        for name, curve in curves.along.items()
+        for value, errors in curve.items()
+    ]
+    if remedy := _remedy(settings, current, slides, curves.other_models):
+        return Diagnosis(*_fault(current, remedy.errors.error, remedy.errors.train_error), remedy)
+    if own.only_class is not None:
+        return Diagnosis(BIAS)
+    if (noise := current.terms.noise) is None:
         is_poor = current.error > max(0.9 * current.guessing_error, LEAST_GAIN)
     else:
         is_poor = current.error - noise > 2 * tolerance(current)
-    if is_poor or own.only_class is not None:
-        return Diagnosis(*_fault(current, noise or 0, 0, noise or 0))
-    return Diagnosis(VARIANCE, "own model") if is_worse else Diagnosis(ABOUT_RIGHT)
+    if is_poor:
+        return Diagnosis(*_fault(current, noise or 0, noise or 0))
+    if is_worse:
+        return Diagnosis(VARIANCE, "own model")
+    firmer = _shortest(settings, [m for m in slides if m.errors.cost < current.cost - LEAST_GAIN])
+    if firmer and current.loss > FRAGILE_LOSS and current.guessing_error <= 0.5:
+        return Diagnosis(ABOUT_RIGHT, "fragile", firmer)
+    return Diagnosis(ABOUT_RIGHT)
 
 
 def tolerance(errors: Errors) -> float:
@@ -435,49 +453,47 @@ def _standard_error(share: float, rows: int) -> float:
     return math.sqrt(max(share * (1 - share), 0) / rows)
 
 
-def _remedy(settings: Settings, current: Errors, curves: Curves) -> Move | None:
+def _remedy(
+    settings: Settings, current: Errors, slides: list[Move], others: list[Move]
+) -> Move | None:
     """A move of one slider, unless another model is clearly better than any of those."""
+    bar = current.error - tolerance(current)
+    slide, other = (
+        _shortest(settings, [move for move in moves if move.errors.error < bar])
+        for moves in (slides, others)
+    )
+    if slide and other and slide.errors.cost - other.errors.cost > tolerance(slide.errors):
+        return other
+    return slide or other
 
-    def best(moves: list[Move], than: Errors) -> Move | None:
-        """The shortest of the moves that do nearly as well as any."""
-        moves = [move for move in moves if than.error - move.errors.error > tolerance(than)]
-        moves = [move for move in moves if move.errors.converged] or moves
-        good_enough = min((move.errors.error for move in moves), default=0) + LEAST_GAIN / 4
-        return min((m for m in moves if m.errors.error <= good_enough), key=length, default=None)
+
+def _shortest(settings: Settings, moves: list[Move]) -> Move | None:
+    """Of the moves that do nearly as well as any."""
 
     def length(move: Move) -> float:
         pairs = [(value, getattr(settings, name)) for name, value in move.changes.items()]
         numbers = [(new, old) for new, old in pairs if isinstance(new, int | float) and old]
         return len(pairs) + sum(abs(math.log(new / old)) for new, old in numbers)
 
-    slides = [
-        Move({name: value}, errors)
-        for name, curve in curves.along.items()
-        for value, errors in curve.items()
-    ]
-    slide = best(slides, current)
-    return best(curves.other_models, slide.errors if slide else current) or slide
+    moves = [move for move in moves if move.errors.converged] or moves
+    good_enough = min((move.errors.cost for move in moves), default=0) + LEAST_GAIN / 2
+    return min((m for m in moves if m.errors.cost <= good_enough), key=length, default=None)
 
 
-def _fault(current: Errors, error: float, bias: float, train_error: float) -> tuple[str, Reason]:
-    """Which term is over half of what a better model, with the figures given, would shed."""
-    terms, half = current.terms, (current.error - error) / 2
+def _fault(current: Errors, error: float, train_error: float) -> tuple[str, Reason]:
+    """Bias, if a better model with these errors gains mostly by fitting its training rows better.
+
+    The terms alone can mislead. A line through XOR lands anywhere, which they call variance. Far
+    from its rows, a narrow kernel always answers with the largest class, which they call bias.
+    """
+    terms = current.terms
     shows_bias = terms.bias >= terms.unbiased_variance
-    # Far from every training row, a narrow kernel always answers with the largest class.
-    # The models then agree, so the terms call it bias, but the cause and cure are overfitting's.
-    vote_error = terms.bias + (terms.noise or 0)
-    if (
-        shows_bias
-        and current.train_error < vote_error / 4
-        and vote_error > current.guessing_error / 3
-    ):
-        return VARIANCE, "memorises"
-    # A line through XOR lands anywhere, which the terms call variance, but no line fits.
-    if current.train_error - train_error > half:
+    if current.train_error - train_error > (current.error - error) / 2:
         return BIAS, "terms" if shows_bias else "fails in training"
-    if terms.bias - bias >= half:
-        return BIAS, "terms" if shows_bias else "curable part"
-    return VARIANCE, "curable part" if shows_bias else "terms"
+    if not shows_bias:
+        return VARIANCE, "terms"
+    memorises = current.train_error < current.error / 4 and terms.bias > current.guessing_error / 3
+    return VARIANCE, "memorises" if memorises else "fits in training"
 
 
 # For Python

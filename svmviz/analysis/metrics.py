@@ -13,9 +13,14 @@ import numpy as np
 from svmviz.data.dataset import Array
 from svmviz.errors import UserError
 from svmviz.model.fitted import decide
+from svmviz.model.losses import LOSSES
+from svmviz.model.settings import Settings
 from svmviz.model.spec import AUTO
 
 LOPSIDED = 0.8  # the largest class's share, above which plain accuracy flatters
+# A tiny C can score well with every f next to 0, and then one more row moves b past them all. No
+# score sees that, but the loss does. So a choice between models charges this for f = 0's loss.
+LOSS_PRICE = 0.05
 
 
 def confusion(y: Array, predicted: Array, classes: int) -> Array:
@@ -85,6 +90,17 @@ def roc(is_positive: Array, f: Array) -> Roc | None:
         return np.append(0, found / found[-1])
 
     return Roc(rates(~is_positive), rates(is_positive), np.append(np.inf, thresholds[::-1]))
+
+
+def relative_losses(y: Array, scores: Array, classes: Array, settings: Settings) -> Array:
+    """Each row's loss as a share of what f = 0 would lose. `scores` may have leading axes."""
+    loss, is_own, delta = LOSSES[settings.loss].value, y[:, None] == classes, settings.delta
+    if scores.shape[-1] == 1:
+        margins = [np.where(is_own[:, 1], scores[..., 0], -scores[..., 0])]
+    else:  # the row's own class, which the model may not have met, and its closest rival
+        own = np.where(is_own, scores, -np.inf).max(axis=-1).clip(min=-10 * delta)
+        margins = [own, -np.where(is_own, -np.inf, scores).max(axis=-1)]
+    return loss(np.array(margins), delta).mean(axis=0) / loss(np.zeros(1), delta)
 
 
 def _hits(y: Array, scores: Array, classes: Array) -> Array:

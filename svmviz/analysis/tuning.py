@@ -9,7 +9,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from svmviz.analysis.metrics import SCORINGS, only_class, resolve_scoring
+from svmviz.analysis.metrics import (
+    LOSS_PRICE,
+    SCORINGS,
+    only_class,
+    relative_losses,
+    resolve_scoring,
+)
 from svmviz.analysis.validation import (
     FOLDS,
     Examples,
@@ -27,12 +33,10 @@ from svmviz.data.dataset import Array, DataError, Matrix
 from svmviz.data.preparation import Recipe
 from svmviz.errors import UserError
 from svmviz.model.kernels import gram, with_sigma
-from svmviz.model.losses import LOSSES
 from svmviz.model.settings import Settings
 from svmviz.model.spec import AUTO
 
 TIE = 1e-12  # equal scores can differ by the order in which their folds were added
-LOSS_PRICE = 0.05  # the score that is given up to take the held-out loss from that of f = 0 to none
 ROWS_A_JOB = 1000  # with more, each fold is a job of its own
 
 ROUND_DIGITS = (1, 2, 3, 5)
@@ -144,11 +148,7 @@ class Tuning:
 
     @property
     def chosen(self) -> tuple[float, float]:
-        """The (C, σ) to use: of the cells within the noise of the top, a robust one.
-
-        A tiny C can score well with every f next to 0, and then one more row moves b past them
-        all. The score cannot see that, but the held-out loss can, so it is charged for.
-        """
+        """The (C, σ) to use: of the cells within the noise of the top, a robust one."""
         top = np.nanmax(self.scores)
         noise = 2 * math.sqrt(max(top * (1 - top), 1 / self.rows) / self.rows)
         merits = self.scores - LOSS_PRICE * self.losses
@@ -207,24 +207,14 @@ def _measure_cells(search: Search, sigma: float, fold_numbers: list[int]) -> Arr
         if np.isnan(score := found.score(search.scoring)):
             raise DataError("AUC needs two classes among the held-out rows of every fold.")
         one_class = only_class(found.predicted) is not None
-        return score, _loss(found, settings, search.scoring), found.converged, one_class
+        losses = relative_losses(found.y, found.scores, found.classes, settings)
+        loss = float(losses @ SCORINGS[search.scoring].weights(found.y))
+        return score, loss, found.converged, one_class
 
     along_C = (
         held_out(search.examples, [search.cuts[k]], settings, search.Cs) for k in fold_numbers
     )
     return np.array([list(map(cell, fold)) for fold in along_C])
-
-
-def _loss(found: HeldOut, settings: Settings, scoring: str) -> float:
-    """The model's own loss on held-out rows, as a share of what f = 0 would lose."""
-    loss, is_own = LOSSES[settings.loss].value, found.y[:, None] == found.classes
-    if found.scores.shape[1] == 1:
-        margins = np.where(is_own[:, 1:], found.scores, -found.scores)
-    else:  # the row's own class, and its closest rival
-        scores = np.maximum(found.scores, -10 * settings.delta)  # an unmet class scores −∞
-        margins = np.column_stack([scores[is_own], -np.where(is_own, -np.inf, scores).max(axis=1)])
-    losses = loss(margins, settings.delta).mean(axis=1) / loss(np.zeros(1), settings.delta)
-    return float(SCORINGS[scoring].weights(found.y) @ losses)
 
 
 def tune(

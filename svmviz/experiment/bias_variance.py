@@ -92,6 +92,11 @@ def diagnosis_in_words(
             f"{current.error:.1%}. That is neither bias nor variance."
         )
     sliders = _listed([specs(Settings)[name].label for name in curves.along], "or")
+    if found.reason == "fragile":
+        return (
+            f"About right, but fragile: the error is {current.error:.1%}, yet every score f is "
+            "close to 0, so one more row of either class can tip most answers its way."
+        )
     if found.verdict == ABOUT_RIGHT:
         noise = current.terms.noise
         floor = "" if noise is None else f", of which {noise:.1%} is noise"
@@ -106,7 +111,7 @@ def diagnosis_in_words(
     gain = f"takes the error from {current.error:.1%} to {found.remedy.errors.error:.1%}"
     (name, value), *more = found.remedy.changes.items()
     if more or name not in curves.along:
-        return f"{finding} Using {move_in_words(found.remedy, settings)} {gain}."
+        return f"{finding} Using {_move_in_words(found.remedy, settings)} {gain}."
     verb = "Raising" if value > (getattr(settings, name) or np.inf) else "Lowering"
     return f"{finding} {verb} {specs(Settings)[name].label} to {value:,g} {gain}."
 
@@ -125,19 +130,30 @@ def _reason(found: Diagnosis, current: Errors) -> str:
             f"the model gets {in_training} of its own training rows wrong. The variance term is "
             "larger only because no boundary of this kind fits, so each lands somewhere new"
         )
-    if found.reason == "curable part":
-        larger, smaller = ("variance", "bias") if found.verdict == BIAS else ("bias", "variance")
-        return f"the {larger} term is the larger, but {smaller} is the part that can be removed"
+    if found.reason == "fits in training":
+        noise = " holds the noise, and" if terms.noise is None else ""
+        return (
+            f"the model gets {in_training} of its training rows wrong, but {terms.error:.1%} of "
+            f"new ones. The bias term is larger because it{noise} counts mistakes that the "
+            "overfitted models share"
+        )
     if found.verdict != BIAS:
         return (
-            "the model changes with its training rows, which adds "
-            f"{terms.net_variance:.1%} to its error"
+            f"the model changes with its training rows. It gets {in_training} of those wrong, "
+            f"but {terms.error:.1%} of new ones"
         )
     floor = "noise included" if terms.noise is None else f"where {terms.noise:.1%} is unavoidable"
     return f"even the majority vote gets {terms.bias + (terms.noise or 0):.1%} wrong, {floor}"
 
 
-def move_in_words(move: Move, settings: Settings) -> str:
+def remedy_label(move: Move, settings: Settings) -> str:
+    (name, value), *more = move.changes.items()
+    if more or isinstance(value, str):
+        return f"Use {_move_in_words(move, settings)}"
+    return f"Set {specs(Settings)[name].label} to {value:,g}"
+
+
+def _move_in_words(move: Move, settings: Settings) -> str:
     def change(name: str, value: object) -> str:
         spec = specs(Settings)[name]
         if name == "class_weight":

@@ -16,14 +16,23 @@ from svmviz.figures.window import Window
 NAME = "They disagree"
 STRIPES = 70  # across the whole window
 REGION_OPACITY = 0.13
-MOST_RINGS = 0.3  # of the training rows
+MOST_RINGS, MOST_CROSSES = 0.4, 0.2  # as shares of the training rows, and of all rows
 
 
 def compared_scene(result: Result, other: Result, window: Window) -> Scene:
     """A third colour on the Lab's shades would be mud: regions are flat, and disputes hatched."""
     scene, problem = decision_scene(result, window), result.problem
-    if any(side.is_support.sum() > MOST_RINGS * len(side.fit.rows) for side in (result, other)):
-        scene = scene.without(["rings"])
+    for signs, share, most, note in (
+        (
+            "rings",
+            result.is_support[problem.is_train].mean(),
+            MOST_RINGS,
+            "support vectors to ring",
+        ),
+        ("crosses", np.mean(result.predicted != problem.y), MOST_CROSSES, "mistakes to cross"),
+    ):
+        if share > most:
+            scene = replace(scene.without([signs]), title=f"{scene.title} Too many {note}.")
     if not problem.is_plane:
         differ = result.predicted[problem.drawn] != other.predicted[other.problem.drawn]
         xy = places(problem, result)[differ]

@@ -33,7 +33,7 @@ def map_scene(tuning: Tuning, settings: Settings, measure: str) -> Scene:
     layers: list[Layer] = [
         Cells(measure, scores, hover),
         Marks("Best choice", places(chosen), "star", 19, "highlight", 0),
-        Marks("Top score", places(ties), "diamond", 7, "highlight", 0, legend=bool(ties)),
+        Marks("Top score", places(ties), "diamond", 10, "highlight", 2, legend=bool(ties)),
         Marks("Current setting", np.array([here], dtype=float), "ring", 26, "highlight", 3),
     ]
     up = _axis("σ", sigmas) if has_width else Axis("", (-0.5, 0.5), ticks=[(0, "no σ")])

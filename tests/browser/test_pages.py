@@ -44,7 +44,7 @@ def test_a_click_on_the_map_loads_that_cell(visitor):
     app.mouse.click(*app.on_screen(6, 3, "map"))
     assert (app.settle().experiment.settings.C, app.experiment.settings.sigma) == (10, 0.3)
     app.mouse.move(*app.on_screen(5, 4, "map"))
-    app.locator("#plot-map .hovertext", has_text="C = 3, σ = 1").wait_for()
+    app.locator("#plot-map .hovertext", has_text="C = 3 with σ = 1").wait_for()
     assert app.go_to("Lab").box("σ").input_value() == "0.3"
 
 

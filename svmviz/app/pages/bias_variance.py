@@ -32,9 +32,9 @@ from svmviz.data.dataset import Array
 from svmviz.experiment.bias_variance import (
     diagnosis_in_words,
     models_in_words,
-    move_in_words,
     own_model,
     own_model_in_words,
+    remedy_label,
     study_of,
     terms_that_add_up,
 )
@@ -105,7 +105,7 @@ def panel(frame: Frame) -> Panel:
     terms, errors = _charts(frame, study, settings, current, curves)
     stage, headline = [text(TWO_VARIANCES, "caption terms"), main], _sum(study, current)
     if problem.is_plane:
-        side, below = side + terms[:1], [*terms[1:], *errors]
+        side, below = side + terms[:2], [*terms[2:], *errors]
         return Panel(stage, headline=headline, side=side, below=below, facts=facts)
     stage.append(box("below", *terms, *errors))  # the curves take the place of the separators
     return Panel(stage, headline=headline, side=side, facts=facts)
@@ -201,8 +201,7 @@ def _diagnosis(
 ) -> Block:
     settings, remedy = frame.settings(), None
     if move := found.remedy:
-        label = f"Use {move_in_words(move, settings)}"
-        remedy = button("remedy", label, partial(State.load, **move.changes))
+        remedy = button("remedy", remedy_label(move, settings), partial(State.load, **move.changes))
     return box(
         "diagnosis",
         message(diagnosis_in_words(found, settings, current, curves), "verdict"),
