@@ -47,7 +47,7 @@ CURVE_CS = (*CS, 10_000)
 CURVE_COUNTS = {"degree": (1, 2, 3, 4, 5, 6), "n_landmarks": (2, 5, 10, 20, 50, 100, 300)}
 CS_A_JOB = 5
 LEAST_GAIN = 0.02  # a smaller fall in the error is not worth moving a slider for
-FRAGILE_LOSS = 0.75
+FRAGILE_LOSS = 0.5  # beyond what the mistakes lose: f then spans less than δ
 
 BIAS, VARIANCE, ABOUT_RIGHT = "too much bias", "too much variance", "about right"
 UNFINISHED = "not fully trained"
@@ -385,6 +385,7 @@ class OwnModel(NamedTuple):
     rows: int  # as `Decomposition.rows`
     on_training_rows: bool  # there are no others
     by_descent: bool
+    classes: int
     only_class: int | None
 
     def gap(self, typical: Errors) -> Literal["worse", "better", "chance", "none"]:
@@ -439,7 +440,7 @@ def diagnose(settings: Settings, current: Errors, curves: Curves, own: OwnModel)
     if is_worse:
         return Diagnosis(VARIANCE, "own model")
     firmer = _shortest(settings, [m for m in slides if m.errors.cost < current.cost - LEAST_GAIN])
-    if firmer and current.loss > FRAGILE_LOSS and current.guessing_error <= 0.5:
+    if firmer and own.classes == 2 and current.loss - 2 * current.error > FRAGILE_LOSS:
         return Diagnosis(ABOUT_RIGHT, "fragile", firmer)
     return Diagnosis(ABOUT_RIGHT)
 

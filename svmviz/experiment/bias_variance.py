@@ -59,6 +59,7 @@ def own_model(problem: Problem, settings: Settings, replay: int | None, study: S
         rows=round(1 / (weights @ weights)),
         on_training_rows=bool(is_train.all()),
         by_descent=result.is_descent,
+        classes=len(result.model.classes),
         only_class=only_class(result.predicted),
     )
 

@@ -82,7 +82,7 @@ def test_the_remedy_is_named_and_keeps_its_promise(query, words, label):
 
 def test_a_verdict_against_the_terms_gives_its_reason(monkeypatch):
     monkeypatch.setattr(bias_variance, "ROUNDS", 30)
-    screen = page("v=2&source=xor&kernel=linear&size=100")
+    screen = page("v=2&source=xor&kernel=linear")
     assert share(screen.stat("Unbiased variance")) > share(screen.stat("Bias"))
     assert re.search("Too much bias: .* own training rows wrong. The variance term", screen.words)
 

@@ -59,7 +59,7 @@ def test_judging_on_some_of_the_features_is_said_and_can_be_undone():
 
 
 def test_a_rare_class_gets_balanced_candidates_and_a_guesser_is_named():
-    screen = Headless("which-model", "v=2&source=lopsided&size=200&noise=1")
+    screen = Headless("which-model", "v=2&source=lopsided&size=100&noise=1")
     assert "Balanced accuracy" in screen.words
     assert "with balanced weights (" in screen.words
     assert "predicts one class for everything" in screen.send(("view-scoring", "accuracy")).words
