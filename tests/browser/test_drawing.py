@@ -45,7 +45,7 @@ def test_drawing_while_zoomed_lands_under_the_pointer_and_undo_returns_the_data(
     assert app.experiment.data.edits.added[0] == pytest.approx((0.4, 0.3, 2), abs=0.005)
     assert app.view() == pytest.approx(zoomed, abs=0.05)  # the legend has grown a row
     app.press("Clear").press("Undo")
-    assert app.get_by_role("combobox", name="Data").input_value() == "Moons"
+    assert app.get_by_role("combobox", name="Data").input_value() == "moons"
     assert len(app.experiment.data.edits) == 1
 
 

@@ -31,13 +31,14 @@ def assert_on_level(app, name, f, level):
 
 
 def test_every_slider_redraws_the_right_model_while_it_is_held(app):
-    for (label, name), share in zip(SLIDERS.items(), (0.5, 0.5, 0.65, 0.7, 0.55), strict=True):
+    for (label, name), share in zip(SLIDERS.items(), (0.5, 0.5, 0.65, 0.5, 0.55), strict=True):
         before, value = app.drawn("Separator"), getattr(app.experiment.settings, name)
         app.mouse.move(*app.along(label, 0.3))
         app.mouse.down()
         app.mouse.move(*app.along(label, share), steps=8)
         app.settle()
         settings, model = app.experiment.settings, trained(app)
+        assert (settings.trainer == "descent") == (name in ("learning_rate", "sigma"))
         assert getattr(settings, name) != value
         assert float(app.box(label).input_value()) == getattr(settings, name)
         assert not np.array_equal(np.concatenate(before), np.concatenate(app.drawn("Separator")))
@@ -84,13 +85,10 @@ def test_values_are_typed_stepped_and_refused(app):
 
 
 def test_a_control_without_effect_is_disabled_and_says_why(app):
-    app.press("Exact")
     app.get_by_label("Kernel").select_option("linear")
     app.settle()
     assert app.slider("σ").is_disabled()
-    assert app.slider("Learning rate").is_disabled()
     assert "The linear kernel has no width." in app.words
-    assert "The exact trainer takes no descent steps." in app.words
 
 
 def test_the_zoom_stays_and_no_frame_is_blank_until_the_data_changes(app):
@@ -116,7 +114,8 @@ def test_the_zoom_stays_and_no_frame_is_blank_until_the_data_changes(app):
 
 def test_the_replay_shows_the_model_of_each_step(app):
     player = app.get_by_role("group", name="Replay")
-    final, run = app.stat("Margin width"), trained(app).model_
+    final, run = app.press("Descent").stat("Margin width"), trained(app).model_
+    app.press("Exact")
     app.slider("Training step").fill("3")
     app.settle().press("Step back")
     assert f"Step {run.run.steps[2]} of" in player.inner_text()
@@ -133,9 +132,9 @@ def test_the_replay_shows_the_model_of_each_step(app):
 
 
 def test_the_tutorial_underfits_and_its_sliders_can_diverge(app):
-    app.press("Tutorial settings")
+    app.pick("Example", "Underfitting: the TensorFlow tutorial")
     assert app.stat("Test accuracy") == "66.7%"
-    assert app.get_by_role("combobox", name="Data").input_value() == "Iris"
+    assert app.get_by_role("combobox", name="Data").input_value() == "iris"
     app.type("Learning rate", 10).type("λ", 100)
     assert "diverged" in app.words
     assert "Lower the learning rate or λ" in app.words
@@ -177,3 +176,26 @@ def test_the_theme_can_be_switched_from_the_menu(app):
     app.get_by_role("menuitemradio", name="Dark").click()
     paper = "(paper) => document.querySelector('#plot-lab').layout.paper_bgcolor === paper"
     app.wait_for_function(paper, arg=DARK.paper)
+
+
+def test_noise_redraws_the_points_while_it_is_held(app):
+    app.menu("Data options").mouse.move(*app.along("Noise", 0.2))
+    app.mouse.down()
+    app.mouse.move(*app.along("Noise", 0.6), steps=6)
+    problem = prepare(app.settle().experiment.data)
+    assert app.experiment.data.noise > 0.5
+    shown = app.locator("#plot-lab").evaluate("(el) => el.data[0].x")
+    assert shown == pytest.approx(problem.X[problem.is_train & (problem.y == 0), 0])
+    assert_on_level(app, "Separator", trained(app).decision_function, 0)
+    app.mouse.up()
+    menu = app.locator(".menu .controls").bounding_box()
+    assert menu["x"] + menu["width"] < app.area()["x"]
+
+
+def test_more_settings_leave_the_plot_in_view(visitor):
+    app = visitor(viewport={"width": 1280, "height": 800}).open()
+    app.get_by_text("More settings").click()
+    app.slider("Batch size").scroll_into_view_if_needed()
+    area = app.settle().area()
+    assert area["y"] > 50
+    assert area["y"] + area["height"] < 800

@@ -42,13 +42,8 @@ def pick_any_option(app, rng):
     options.nth(rng.randrange(options.count())).click()
 
 
-def change_data(app, rng):
-    app.get_by_role("combobox", name="Data", exact=True).click()
-    pick_any_option(app, rng)
-
-
 def use_menu(app, rng):
-    app.get_by_test_id("stPopoverButton").nth(rng.choice([0, 0, 1, 2])).click()
+    app.get_by_test_id("stPopoverButton").nth(rng.choice([0, 1, 2])).click()
     app.wait_for_timeout(300)
     controls = app.locator(MENU_CONTROLS)
     if controls.count():
@@ -70,7 +65,7 @@ def test_a_random_walk_meets_no_error(app, seed):
         app.get_by_role("link", name=page.title, exact=True).click()
         app.wait_for_selector(".live:not([data-state=waiting]) .page")
         app.set_default_timeout(1500)
-        actions = [use_live_control] * 6 + [change_data, use_menu] * page.shares_data
+        actions = [use_live_control] * 6 + [use_menu] * page.shares_data
         for _ in range(STEPS_A_PAGE):
             with suppress(Error):  # a control may leave the page as it is reached for
                 rng.choice(actions)(app, rng)

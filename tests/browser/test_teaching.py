@@ -60,11 +60,25 @@ def test_a_clicker_turns_the_steps_wherever_the_focus_is(visitor):
     assert header.is_visible()
 
 
-@pytest.mark.parametrize("place", ["3-one-knob&step=3", "5-hinge&step=3", "8-choosing&step=5"])
-def test_the_fullest_steps_fit_a_small_projector(visitor, place):
-    app = visitor().open(f"lessons?lesson={place}&present=1")
-    assert app.evaluate(OVERFLOWING) == []
-    assert key(app, "PageDown").evaluate(OVERFLOWING) == []
+@pytest.mark.parametrize("lesson", catalogue().lessons)
+def test_every_slide_is_enlarged_and_fits_a_small_projector(visitor, lesson):
+    app = visitor(viewport={"width": 1024, "height": 768}).open(
+        f"lessons?lesson={lesson}&present=1"
+    )
+    assert (
+        app.locator(".predict").evaluate("(el) => parseFloat(getComputedStyle(el).fontSize)") > 19
+    )
+    for _ in range(2 * len(catalogue().lessons[lesson].steps)):
+        assert app.evaluate(OVERFLOWING) == [], query(app)
+        key(app, "PageDown")
+
+
+def test_a_zoom_stays_in_its_step(visitor):
+    app = visitor().open("lessons?lesson=3-one-knob")
+    home = app.view()
+    app.drag(app.on_screen(-0.5, 0.8), app.on_screen(0.5, -0.2))
+    assert app.press("Show the answer").view() != pytest.approx(home)
+    assert app.press("Next step").view() == pytest.approx(home, abs=0.05)
 
 
 @pytest.mark.parametrize("touch", [False, True])

@@ -8,6 +8,9 @@ const SLOP = 8; // pixels that a tap may slip
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 const KEYS = "Arrow keys move a cursor, further with Shift. Enter clicks; Space takes hold and lets go.";
 
+// A finger scrolls the page, and zooms with the buttons.
+const byFinger = () => matchMedia("(pointer: coarse)").matches;
+
 const groups = new Map(); // plots that zoom together
 
 function legendEntry({ name, path }) {
@@ -37,7 +40,7 @@ export function plot(view, id) {
     showTips: false,
     displayModeBar: props.revision && !props.pointer ? "hover" : false,
     modeBarButtons: [
-      ["zoom2d", "pan2d", "zoomIn2d", "zoomOut2d"],
+      [...(byFinger() ? [] : ["zoom2d"]), "pan2d", "zoomIn2d", "zoomOut2d"],
       [{ name: "home", title: "Show everything", icon: HOME_ICON, click: goHome }],
     ],
   });
@@ -54,8 +57,7 @@ export function plot(view, id) {
     if (whole) {
       layout = structuredClone(props.layout);
       Object.assign(layout, { width: el.clientWidth, height: el.clientHeight });
-      // A finger scrolls the page, and zooms with the buttons.
-      const dragZooms = props.revision && !matchMedia("(pointer: coarse)").matches;
+      const dragZooms = props.revision && !byFinger();
       if (props.pointer || !(dragZooms || layout.scene)) layout.dragmode = false;
       if (camera && layout.scene) layout.scene.camera = camera;
       if (zoom) [layout.xaxis.range, layout.yaxis.range] = [zoom.slice(0, 2), zoom.slice(2)];

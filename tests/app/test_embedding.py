@@ -1,0 +1,43 @@
+import pytest
+
+from svmviz.app.data_menu import EXAMPLES
+from svmviz.app.pages import PAGES
+from tests.app.screens import Headless
+
+
+def sliders(shown):
+    return [id for id, block in shown.blocks.items() if block["kind"] in ("slider", "select")]
+
+
+@pytest.mark.parametrize("page", [name for name, page in PAGES.items() if page.shares_data])
+def test_any_page_is_embedded_with_only_the_sliders_named(page):
+    shown = Headless(page, "size=30&grid=ng&only=plot&sliders=noise,C", patient=True)
+    assert sliders(shown) == ["data-noise", "settings-C"]
+    assert shown.reply["mode"] == "embedded"
+    address = shown.send(("settings-C", "4")).reply["address"]
+    assert Headless(page, address).state.embedding == shown.state.embedding
+
+
+def test_an_unknown_slider_is_named_and_the_others_stay():
+    shown = Headless(query="only=plot&sliders=C,gamma")
+    assert "no slider 'gamma'" in shown.words
+    assert sliders(shown) == ["settings-C"]
+
+
+def test_the_text_that_embeds_a_step_leads_to_that_step():
+    shown = Headless("lessons", "lesson=2-outlier&step=3&source=xor").send(("embed-menu", True))
+    (field,) = (block for block in shown.blocks.values() if block["kind"] == "link")
+    assert field["query"] == "lesson=2-outlier&step=3&only=step"
+    assert "A very low price" in Headless("lessons", field["query"]).words
+
+
+@pytest.mark.parametrize("name", EXAMPLES)
+def test_each_example_is_what_its_name_says(name):
+    shown = Headless(patient=True).send(("example", name))
+    result = shown.visit.on_screen.models["The model"]
+    train, test = result.accuracy(train=True), result.accuracy(train=False)
+    assert shown.blocks["example"]["value"] == name
+    if name == "Overfitting":
+        assert train > test + 0.1
+    else:
+        assert (train < 0.7) if name.startswith("Underfitting") else (test or train) > 0.8
