@@ -364,7 +364,7 @@ def _other_models(
         models.append((weighting, [settings.C]))
     # The C that does what 1 and 10 do by default, whatever λ, δ and the reduction are.
     slider, rows = specs(Settings)["C"], round(study.rows * study.row_weight)
-    unit = settings.C / settings.equivalent_C(rows)
+    unit = 1 / replace(settings, C=1).equivalent_C(rows)
     Cs = sorted({min(max(float(f"{unit * C:.1g}"), slider.low), slider.high) for C in (1, 10)})
     kernel = settings.kernel_entry
     if kernel.reads_text:
@@ -474,7 +474,7 @@ def _shortest(settings: Settings, moves: list[Move]) -> Move | None:
     def length(move: Move) -> float:
         pairs = [(value, getattr(settings, name)) for name, value in move.changes.items()]
         numbers = [(new, old) for new, old in pairs if isinstance(new, int | float) and old]
-        return len(pairs) + sum(abs(math.log(new / old)) for new, old in numbers)
+        return len(pairs) + sum(abs(math.log(new / min(old, 1e15))) for new, old in numbers)
 
     moves = [move for move in moves if move.errors.converged] or moves
     good_enough = min((move.errors.cost for move in moves), default=0) + LEAST_GAIN / 2

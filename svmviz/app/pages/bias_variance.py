@@ -1,5 +1,6 @@
 """Bias and variance, measured on many training sets."""
 
+import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
@@ -221,8 +222,9 @@ def _charts(
         is_rows = name == "rows"
         here = study.rows if is_rows else getattr(settings, name) or study.rows
         title = "training rows" if is_rows else specs(Settings)[name].label
-        axis = _log_axis(title, [*curves.planned[name], here])
-        scene = draw(axis, {**curve, here: current} if current else curve, here)
+        if current and math.isfinite(here):
+            curve = {**curve, here: current}
+        scene = draw(_log_axis(title, [*curves.planned[name], here]), curve, here)
         words = scene.title.removesuffix(".")
         return box("readout", heading(words), chart(frame, f"{id}-{name}", words, scene))
 
@@ -232,6 +234,7 @@ def _charts(
 
 
 def _log_axis(title: str, values: Sequence[float]) -> Axis:
+    values = list(filter(math.isfinite, values))
     return Axis(title, (min(values) / 1.3, max(values) * 1.3), log=True)
 
 
