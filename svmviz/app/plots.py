@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
-import orjson
+from msgspec import Raw
 
 from svmviz.app.blocks import Block, Handler, box, text
 from svmviz.app.frame import Frame
@@ -18,7 +18,7 @@ from svmviz.figures.decision import home
 from svmviz.figures.description import described
 from svmviz.figures.live_figure import live_figure, with_point_lifted
 from svmviz.figures.palette import DARK, LIGHT
-from svmviz.figures.plotly_figure import Json, Style
+from svmviz.figures.plotly_figure import Json, Style, to_json
 from svmviz.figures.scene import Cells, Scene
 from svmviz.figures.window import USUAL_PIXELS, Window
 
@@ -159,9 +159,7 @@ def figure_plot(
 ) -> Block:
     """Any plotly figure. Its parts are serialised here, which makes them cheap to compare."""
     parts: Json = {"shapes": [], "hover": [], "legend": []} | figure
-    props: dict[str, Any] = {
-        name: orjson.dumps(part, option=orjson.OPT_SERIALIZE_NUMPY) for name, part in parts.items()
-    }
+    props: dict[str, Any] = {name: Raw(to_json(part)) for name, part in parts.items()}
     props |= {"label": label, "look": look, "pointer": on_pointer is not None}
     handlers: dict[str, Handler] = {}
     if on_pointer:

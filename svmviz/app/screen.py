@@ -5,8 +5,6 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
-import orjson
-
 from svmviz.app.blocks import Block, Handler, announcement, box, message
 from svmviz.app.frame import Frame
 from svmviz.app.readouts import summary
@@ -16,6 +14,7 @@ from svmviz.app.work import Host, Work
 from svmviz.errors import UserError
 from svmviz.experiment.link import to_query
 from svmviz.experiment.result import Fit
+from svmviz.figures.plotly_figure import to_json
 
 Props = dict[str, Any]
 
@@ -54,7 +53,7 @@ class Screen:
             "working": self.work.is_waiting,
         }
         self._shown = shown
-        return orjson.dumps(reply, default=orjson.Fragment).decode()
+        return to_json(reply).decode()
 
     def _apply(self, id: str, handle: Handler, value: Any) -> None:
         def event(state: State) -> State:

@@ -8,7 +8,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
-import orjson
 
 from svmviz.figures import scene as layer
 from svmviz.figures.legend import legend
@@ -18,6 +17,7 @@ from svmviz.figures.plotly_figure import (
     hover_data,
     layout,
     rule,
+    to_json,
     trace,
 )
 from svmviz.figures.scene import Array, Scene
@@ -122,5 +122,5 @@ def _needed(points: Array, is_first: Array, tolerance: float) -> Array:
 
 
 def _numbers(values: object) -> str:
-    """orjson prints floats some twenty times faster than str does."""
-    return orjson.dumps(values, option=orjson.OPT_SERIALIZE_NUMPY).decode()[1:-1]
+    """The JSON encoder prints floats many times faster than str does."""
+    return to_json(values).decode()[1:-1]

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from html import escape
 from typing import Any
 
+import msgspec
 import numpy as np
 
 from svmviz.figures import scene as layer
@@ -16,6 +17,9 @@ FONT = '"Source Sans", "Source Sans Pro", system-ui, sans-serif'
 SYMBOLS = {"ring": "circle-open", "cross": "x-thin-open", "diamond": "diamond-open", "star": "star"}
 DASHES = {"solid": "solid", "dash": "7px,5px", "dot": "2px,3px"}
 LONGEST_NAME = 48
+
+# It takes NumPy's arrays and numbers, and writes NaN as null, which plotly draws as a gap.
+to_json = msgspec.json.Encoder(enc_hook=lambda array: array.tolist()).encode
 
 
 @dataclass(frozen=True)
