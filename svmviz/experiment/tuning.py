@@ -66,8 +66,8 @@ def choice_in_words(tuning: Tuning, problem: Problem, settings: Settings) -> str
     )
     if chosen not in tuning.best:
         words += (
-            f" {cell_name(*others[0], settings)} scores {scored(others[0])}, but that gap is "
-            "within the noise, and its answers are less secure."
+            f" {cell_name(*others[0], settings)} scores {scored(others[0])}, which is within "
+            "the noise of that, but it is less robust."
         )
     elif len(others) > TIES_NAMED:
         words += f" It is the most robust of {len(tuning.best)} tied cells."
