@@ -20,7 +20,6 @@ from svmviz.analysis.validation import (
     FOLDS,
     Examples,
     Fold,
-    HeldOut,
     Runner,
     checked_examples,
     folds,
@@ -202,19 +201,18 @@ def measure_map(
 def _measure_cells(search: Search, sigma: float, fold_numbers: list[int]) -> Array:
     """Shape (folds, Cs, 4): the score, the loss, whether it converged, and if it said one class."""
     settings = replace(search.settings, sigma=sigma, trainer="exact")
-
-    def cell(found: HeldOut) -> tuple[float, float, bool, bool]:
-        if np.isnan(score := found.score(search.scoring)):
+    scoring, cells = SCORINGS[search.scoring], []
+    for number in fold_numbers:
+        along_C = held_out(search.examples, [search.cuts[number]], settings, search.Cs)
+        y, classes = along_C[0].y, along_C[0].classes
+        f = np.array([found.scores for found in along_C])
+        scores = scoring.mean(y, np.array([scoring.credits(y, at_C, classes) for at_C in f]))
+        if np.isnan(scores).any():
             raise DataError("AUC needs two classes among the held-out rows of every fold.")
-        one_class = only_class(found.predicted) is not None
-        losses = relative_losses(found.y, found.scores, found.classes, settings)
-        loss = float(losses @ SCORINGS[search.scoring].weights(found.y))
-        return score, loss, found.converged, one_class
-
-    along_C = (
-        held_out(search.examples, [search.cuts[k]], settings, search.Cs) for k in fold_numbers
-    )
-    return np.array([list(map(cell, fold)) for fold in along_C])
+        losses = scoring.mean(y, relative_losses(y, f, classes, settings))
+        one_class = [only_class(found.predicted) is not None for found in along_C]
+        cells.append([scores, losses, [found.converged for found in along_C], one_class])
+    return np.swapaxes(cells, 1, 2)
 
 
 def tune(
