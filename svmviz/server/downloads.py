@@ -18,8 +18,11 @@ import streamlit as st
 from starlette.requests import Request
 from starlette.responses import Response
 
+from svmviz.app.exports import LABS_MODEL, labs_model, model_named
 from svmviz.app.visit import OnScreen, Visit
 from svmviz.errors import UserError
+from svmviz.experiment.result import Result, run
+from svmviz.server.pool import errands
 from svmviz.server.visits import Download, HostedVisit, visit_with
 
 PATIENCE, POLL = 70.0, 0.02  # seconds, in waiting for a page to finish its work
@@ -44,6 +47,12 @@ def finished_screen(visit: Visit) -> OnScreen:
             raise UserError("The page is still being worked out. Try again when it has finished.")
         time.sleep(POLL)
     return shown
+
+
+def finished_model(visit: Visit, name: str) -> Result:
+    if name == LABS_MODEL:
+        return errands.run(run, *labs_model(visit.state))
+    return model_named(finished_screen(visit), name)
 
 
 async def serve_download(request: Request) -> Response:

@@ -38,7 +38,9 @@ def main() -> None:
 
 
 def _show(visit: HostedVisit, page: str) -> None:
-    if PAGES[page].shares_data:
+    if visit.state.embedding:  # at once, rather than when the scripts have loaded
+        st.html('<style>[data-testid="stHeader"] { display: none; }</style>')
+    elif PAGES[page].shares_data:
         _toolbar(visit)
     # New data is how the component hears of a run, which may have rewritten the address.
     st.session_state.runs = st.session_state.get("runs", 0) + 1

@@ -1,6 +1,5 @@
 """The link, the exports of what is on screen, and saving and opening an experiment."""
 
-import re
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -8,12 +7,14 @@ from html import escape
 
 import streamlit as st
 
+from svmviz.app.embedding import IFRAME, embedding_query, suggested
+from svmviz.app.exports import figure_named, file_stem, model_titles
 from svmviz.app.state import State
 from svmviz.app.visit import Visit
 from svmviz.data.limits import MEGABYTE
 from svmviz.errors import UserError
 from svmviz.experiment import saved
-from svmviz.experiment.result import Result, run
+from svmviz.experiment.result import Result
 from svmviz.experiment.value import Experiment
 from svmviz.export.animation import NO_STEPS, replay_gif
 from svmviz.export.pictures import MEDIA_TYPES, picture
@@ -21,25 +22,26 @@ from svmviz.export.predictions import FILE_NAME, predictions_csv
 from svmviz.export.script import holds_data, sklearn_script
 from svmviz.model.shortfall import trouble
 from svmviz.server.assets import component
-from svmviz.server.downloads import download_button, finished_screen
+from svmviz.server.downloads import download_button, finished_model, finished_screen
 from svmviz.server.pool import errands
 from svmviz.server.visits import Download, HostedVisit, awaited
 from svmviz.server.widgets import act, file_drop
 
 Export = Callable[[Result], bytes]
 
-LABS_MODEL = "The Lab's model, at its optimum"  # for a page that shows no single model
 NO_FILE_YET = "This link's file has not been added yet. Add it under Your data."
 
 
 def share_menu(visit: HostedVisit) -> None:
+    needs_file = visit.state.experiment.data.source == "file"
     with st.container(width=440, gap="xsmall"):
         st.caption(
             "This link holds the settings but not your file, which its reader will be asked for."
-            if visit.state.experiment.data.source == "file"
-            else "This link, which is also the page's address, opens the same picture."
+            if needs_file
+            else "The link opens this picture. The HTML puts its plot on a page of your own."
         )
-        component("linkField")()  # the browser knows the address, and the server only a stale one
+        embed = {"template": IFRAME, "query": embedding_query(suggested(visit.state))}
+        component("linkFields")(data=None if needs_file else embed)
         _figure_buttons(visit)
         _model_buttons(visit)
         _heading("Experiment")
@@ -68,7 +70,11 @@ def _chosen(label: str, titles: dict[str, str]) -> str:
     if not others:
         return first
     return st.selectbox(
-        label, titles, format_func=titles.__getitem__, filter_mode=None, label_visibility="collapsed"
+        label,
+        titles,
+        format_func=titles.__getitem__,
+        filter_mode=None,
+        label_visibility="collapsed",
     )
 
 
@@ -81,40 +87,8 @@ def _figure_buttons(visit: HostedVisit) -> None:
 
 
 def _figure_file(visit: Visit, name: str, kind: str) -> Download:
-    scene = finished_screen(visit).scenes.get(name)
-    if scene is None:
-        raise UserError("That figure has left the page.")
-    stem = "-".join(re.findall(r"\w+", name.lower()))
-    return Download(f"{stem}.{kind}", errands.run(picture, scene, kind))
-
-
-def model_titles(visit: Visit) -> dict[str, str]:
-    """By name: the models on screen, or else the Lab's if there are rows for one."""
-    try:
-        visit.state.problem().require_two_classes()
-    except UserError:
-        return {}
-    models = visit.on_screen.models
-    if len(models) > 1:
-        return {name: f"{name}, {_moment(result)}" for name, result in models.items()}
-    return {
-        name: f"{result.settings.kernel_entry.title}, {_moment(result)}"
-        for name, result in models.items()
-    } or {LABS_MODEL: LABS_MODEL}
-
-
-def _moment(result: Result) -> str:
-    return f"at step {result.step:,} of descent" if result.is_descent else "at its optimum"
-
-
-def finished_model(visit: Visit, name: str) -> Result:
-    if name == LABS_MODEL:
-        state = visit.state
-        settings = replace(state.experiment.settings, trainer="exact")
-        return errands.run(run, state.problem(settings.kernel), settings, state.experiment.view)
-    if result := finished_screen(visit).models.get(name):
-        return result
-    raise UserError("That model has left the page.")
+    scene = figure_named(finished_screen(visit), name)
+    return Download(f"{file_stem(name)}.{kind}", errands.run(picture, scene, kind))
 
 
 def _model_buttons(visit: HostedVisit) -> None:

@@ -4,11 +4,13 @@ import asyncio
 import gc
 import secrets
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import NamedTuple
+from weakref import WeakSet
 
 from streamlit import runtime
+from streamlit.proto.BackMsg_pb2 import BackMsg
 
 from svmviz.app.state import Event, State, uploads_of
 from svmviz.app.visit import Visit
@@ -70,28 +72,42 @@ def visit_with(token: object) -> HostedVisit | None:
 
 async def forget_the_departed() -> None:
     """For as long as the server runs."""
-    has_garbage = False
+    lingering: WeakSet[HostedVisit] = WeakSet()
     while True:
         await asyncio.sleep(GRACE / CHECKS_A_GRACE)
-        if has_garbage:  # a round later, when their sockets have closed
+        lingering.update(_forget_overdue())
+        if lingering:
+            await _displace_last_session()
             gc.collect()  # Streamlit's sessions are full of reference cycles
-        has_garbage = _forget_overdue()
 
 
-def _forget_overdue() -> bool:
-    streamlit, now, has_forgotten = runtime.get_instance(), time.monotonic(), False
+def _forget_overdue() -> Iterator[HostedVisit]:
+    streamlit, now = runtime.get_instance(), time.monotonic()
     for session_id, visit in list(_by_session.items()):
         if streamlit.is_active_session(session_id):
             visit.last_seen = now
         elif now - visit.last_seen > GRACE:
             del _by_session[session_id]
             visit.hand_over(None)
-            streamlit.close_session(session_id)  # with its widgets' values and uploaded files
+            streamlit.close_session(session_id)  # with its uploaded files
             if visit.had_files:
                 pool.background.renew()
                 pool.errands.renew()
-            has_forgotten = True
-    return has_forgotten
+            yield visit
+
+
+class Nobody(runtime.SessionClient):
+    def write_forward_msg(self, msg: object) -> None:
+        pass
+
+
+async def _displace_last_session() -> None:
+    """Streamlit's sending loop keeps the last session that it served, until it serves another."""
+    streamlit = runtime.get_instance()
+    session_id = streamlit.connect_session(Nobody(), {})
+    streamlit.handle_backmsg(session_id, BackMsg(app_heartbeat=True))
+    await asyncio.sleep(0.1)
+    streamlit.close_session(session_id)
 
 
 def uploads_in(data: DataChoice) -> dict[str, Upload]:

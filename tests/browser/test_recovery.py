@@ -56,8 +56,8 @@ def test_a_sleeping_laptop_loses_nothing(visitor, download):
         }""")
         network.mend()
         app.settle().menu("Share")
-        assert app.evaluate("[...addresses]") == [address]
-        assert app.get_by_label("Link", exact=True).input_value() == address
+        assert set(app.evaluate("[location.href, ...addresses]")) == {address}
+        assert app.get_by_label("link", exact=True).input_value() == address
         assert app.stat("Margin width") == width
         assert app.drawn("Separator")[0] == pytest.approx(shape[0], abs=0.02)
         experiment = saved.load(download(app, "Save the experiment").read_bytes())
@@ -125,7 +125,7 @@ def test_the_toolbar_can_be_clicked_while_plotly_loads(visitor):
     held[0].continue_()
     assert app.settle().drawn("Separator")
     assert app.get_by_role("button", name="PNG").first.is_visible()
-    assert "C=5" in app.get_by_label("Link", exact=True).input_value()
+    assert "C=5" in app.get_by_label("link", exact=True).input_value()
 
 
 def test_the_map_finishes_when_its_workers_are_killed(visitor, server):

@@ -4,11 +4,23 @@ import { BLOCKS } from "./blocks.js";
 const RETRY_MS = 700;
 const NO_REPLY_MS = 15000;
 const REPORT = ":"; // in the id of the browser's news, such as a plot's size
+const TEXT_BOX = "input:not([type=range]), textarea";
+
+// Whether the focused control needs a key more than a shortcut does.
+function keepsKey(control, key) {
+  if (key.startsWith("Page")) return false; // a clicker works wherever the focus is
+  if (control.type === "range") return key.startsWith("Arrow");
+  if (!control.matches?.(`${TEXT_BOX}, select`)) return false;
+  if (document.documentElement.dataset.mode !== "presenting") return true;
+  if (control.matches("select")) return key === "ArrowUp" || key === "ArrowDown";
+  return control.hasAttribute("data-typing") || key.length === 1;
+}
 
 // The host supplies two things.
 // `transport({ opened, receive, closed })` starts a connection and returns its `{ send, close }`.
 // Later it calls `opened()` once requests may be sent, `receive(frame)`, and `closed()` if it drops.
-// `address.show(query)` is told whenever the query that leads back to this picture changes.
+// `address.show(query, { slide, mode, causes })` hears of each frame: the query that leads back to
+// it, and the ids of the events that it answers. address.js has one for a tab's address bar.
 export class LiveView {
   constructor(parent, transport, address) {
     this.root = parent.appendChild(document.createElement("div"));
@@ -86,7 +98,7 @@ export class LiveView {
     return [...this.pending, ...(this.inFlight ?? [])].some((event) => event.id === id);
   }
 
-  receive({ seq, changes, gone, address, mode, working }) {
+  receive({ seq, changes, gone, address, slide, mode, working }) {
     delete this.root.dataset.offline;
     // The first frame of a connection is the whole page.
     if (changes.root?.kind) {
@@ -94,10 +106,12 @@ export class LiveView {
       // Python may have forgotten the plots' sizes and zooms, of which it hears only the changes.
       if (this.nodes.size) for (const [id, value] of this.reports) this.send(id, value);
     }
+    const causes = [];
     if (seq === this.seq && this.inFlight) {
       clearTimeout(this.watchdog);
       // A control is set back to Python's value even if that did not change: input can be refused.
       for (const { id } of this.inFlight) {
+        causes.push(id);
         if (this.nodes.has(id) && !gone.includes(id)) changes[id] ??= {};
       }
       this.inFlight = null;
@@ -107,7 +121,7 @@ export class LiveView {
     if (page.dataset.mode !== mode) page.dataset.mode = mode;
     this.apply(changes, gone);
     if (!this.inFlight) this.root.dataset.state = working ? "working" : "idle";
-    if (address !== this.query) this.address.show((this.query = address));
+    this.address.show(address, { slide, mode, causes });
   }
 
   apply(changes, gone) {
@@ -141,15 +155,17 @@ export class LiveView {
   }
 
   pressShortcut(event) {
-    const inField = event.target.matches?.("input:not([type=range]), textarea, select");
-    const typing = inField && !event.key.startsWith("Page"); // a clicker works wherever the focus is
-    const sliding = event.target.type === "range" && event.key.startsWith("Arrow");
-    if (typing || sliding || event.altKey || event.target.closest?.("[role=dialog]")) return;
+    const { target } = event;
+    if (keepsKey(target, event.key) || event.altKey || target.closest?.("[role=dialog]")) return;
     const held = (event.ctrlKey || event.metaKey ? "Ctrl+" : "") + (event.shiftKey ? "Shift+" : "");
     const key = (held + event.key).toLowerCase();
     for (const { el, props } of this.nodes.values()) {
       if (props.keys?.some((shortcut) => shortcut.toLowerCase() === key)) {
         event.preventDefault();
+        if (target.matches?.(TEXT_BOX)) {
+          target.dispatchEvent(new Event("reset")); // or a half-typed value would be sent on blur
+          target.blur();
+        }
         return el.click();
       }
     }

@@ -1,8 +1,9 @@
 // The live view inside Streamlit: its socket, its address, and what the menus need of the browser.
+import { BrowserAddress } from "./address.js";
+import { link } from "./blocks.js";
 import { LiveView } from "./live.js";
 
 const UNKNOWN_VISIT = 4404;
-const ADDRESS_MS = 120; // browsers limit how often the address may change
 const MOST_BYTES_KEPT = 300 * 2 ** 20;
 const PATIENCE_MS = 15000;
 const MENU = "[data-testid=stPopoverBody]";
@@ -14,8 +15,8 @@ const memory = {
   files: [], // newest first
 };
 
-const query = () => [...memory.addresses.values()].at(-1) ?? location.search.slice(1);
-const link = () => `${location.origin}${location.pathname}?${query()}`;
+const lastQuery = () => [...memory.addresses.values()].at(-1) ?? location.search.slice(1);
+let showLinks = null; // in the open Share menu
 
 // A copy, because a File can no longer be read once it has been saved again on disk.
 async function keepFiles({ target, dataTransfer }) {
@@ -33,8 +34,8 @@ async function keepFiles({ target, dataTransfer }) {
 class Mount {
   constructor(component) {
     this.component = component;
-    const address = { show: (query) => this.showAddress(query) };
-    this.view = new LiveView(component.parentElement, (listener) => this.connect(listener), address);
+    this.address = new BrowserAddress((...event) => this.view.send(...event));
+    this.view = new LiveView(component.parentElement, (listener) => this.connect(listener), this.address);
   }
 
   // Streamlit calls this after each of its own runs, and when the theme changes.
@@ -42,8 +43,7 @@ class Mount {
     const moved = component.data.token !== this.component.data.token;
     this.component = component;
     if (moved) this.view.connect();
-    if (memory.addresses.has(component.data.page)) this.showAddress(query());
-    this.view.reportTheme();
+    this.view.reportTheme(); // whose reply also puts back an address that Streamlit has cleared
   }
 
   connect({ opened, receive, closed }) {
@@ -68,6 +68,7 @@ class Mount {
       memory.addresses.delete(page);
       memory.addresses.set(page, message.address);
       receive(message);
+      showLinks?.();
       // A menu that lists what is on screen is built again when that has changed.
       const isNew = !message.working && settledAt !== message.address;
       settledAt = message.working ? null : message.address;
@@ -88,17 +89,8 @@ class Mount {
     this.component.setTriggerValue("rerun", true);
   }
 
-  showAddress(query) {
-    for (const field of document.querySelectorAll(".link input")) {
-      if (field.value !== link()) field.value = link();
-    }
-    clearTimeout(this.addressTimer);
-    const show = () => history.replaceState(history.state, "", `?${query}`);
-    this.addressTimer = setTimeout(show, ADDRESS_MS);
-  }
-
   destroy() {
-    clearTimeout(this.addressTimer);
+    this.address.destroy();
     this.view.destroy();
   }
 }
@@ -122,23 +114,26 @@ export function liveView(component) {
   };
 }
 
-export function linkField({ parentElement }) {
-  if (parentElement.querySelector(".link")) return;
-  const row = Object.assign(document.createElement("div"), { className: "link" });
-  const field = Object.assign(document.createElement("input"), { readOnly: true, ariaLabel: "Link", value: link() });
-  const copy = Object.assign(document.createElement("button"), { type: "button", ariaLive: "polite", textContent: "Copy link" });
-  field.onfocus = () => field.select();
-  copy.onclick = () => {
-    field.focus();
-    field.select();
-    // navigator.clipboard is missing on plain http, and is refused inside most frames.
-    if (!document.execCommand("copy")) return;
-    copy.focus();
-    copy.textContent = "Copied";
-    setTimeout(() => (copy.textContent = "Copy link"), 2000);
+// From the frames, since the server's idea of the address may be stale, or a proxy's.
+export function linkFields({ parentElement, data: embed }) {
+  const fields = (parentElement.fields ??= [link(), link()]);
+  const [plain, framed] = fields;
+  const show = () => {
+    plain.update({ label: "link", query: lastQuery(), template: "{link}" });
+    if (embed) framed.update({ ...embed, label: "HTML", query: `${lastQuery()}&${embed.query}` });
   };
-  row.append(field, copy);
-  parentElement.append(row);
+  if (!plain.el.isConnected) parentElement.append(plain.el, framed.el);
+  framed.el.style.display = embed ? "" : "none";
+  (showLinks = show)();
+}
+
+// A link to a lesson would load the app anew, and so leave the visit behind.
+function followLink(event) {
+  const anchor = event.target.closest?.(".live a[href^='./lessons']:not([target])");
+  if (!anchor || event.ctrlKey || event.metaKey || event.shiftKey) return;
+  event.preventDefault();
+  history.pushState(history.state, "", anchor.href);
+  dispatchEvent(new PopStateEvent("popstate"));
 }
 
 // Until the server has heard every input so far, or the file could be of an older state.
@@ -193,3 +188,4 @@ document.addEventListener("change", keepFiles, true);
 document.addEventListener("drop", keepFiles, true);
 document.addEventListener("click", download, true);
 document.addEventListener("click", enterMenu, true);
+document.addEventListener("click", followLink);
