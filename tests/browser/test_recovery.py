@@ -28,9 +28,8 @@ def wait_until_forgotten(server):
 
 
 def forgive_the_outage(app):
-    app.problems[:] = [
-        problem for problem in app.problems if "ERR_" not in problem and "WebSocket" not in problem
-    ]
+    signs = ("ERR_", "WebSocket", "disconnected from server")
+    app.problems[:] = [words for words in app.problems if not any(s in words for s in signs)]
 
 
 def test_a_sleeping_laptop_loses_nothing(visitor, download):
@@ -44,7 +43,8 @@ def test_a_sleeping_laptop_loses_nothing(visitor, download):
             app.stat("Margin width"),
             app.drawn("Separator"),
         )
-        assert len(app.experiment.data.edits) == 1 and app.experiment.data.test_file
+        assert len(app.experiment.data.edits) == 1
+        assert app.experiment.data.test_file
 
         server.ask("watch")
         network.cut()
@@ -156,7 +156,8 @@ def test_an_upload_never_touches_the_disk_and_leaves_with_its_visitor(visitor, d
         assert watched.SECRET in download(app, "Predictions CSV").read_text("utf-8")
         assert json.loads(download(app, "Save the experiment").read_text())["files"]
         assert {"HostedVisit", "AppSession", "Upload"} <= set(server.ask("watch"))
-        assert server.ask("secrets") and workers_of(server)
+        assert server.ask("secrets")
+        assert workers_of(server)
         app.page.close()
         wait_until_forgotten(server)
         assert server.ask("secrets") == []

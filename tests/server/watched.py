@@ -56,7 +56,8 @@ class Window:
 
     def secrets(self):
         """The types of all that holds text or bytes with the secret in them."""
-        holders, seen, waiting = set(), {id(globals())}, gc.get_objects()
+        holders, seen, waiting = set(), set(), gc.get_objects()
+        forms = {str: SECRET, bytes: SECRET.encode()}
         while waiting:  # tuples and dictionaries of plain values are not among the tracked objects
             holder = waiting.pop()
             if id(holder) in seen:
@@ -65,9 +66,8 @@ class Window:
             for value in gc.get_referents(holder):
                 if type(value) in (tuple, dict):
                     waiting.append(value)
-                elif type(value) in (str, bytes) and value is not SECRET:
-                    if (SECRET if type(value) is str else SECRET.encode()) in value:
-                        holders.add(type(holder).__name__)
+                elif (secret := forms.get(type(value))) and value is not secret and secret in value:
+                    holders.add(type(holder).__name__)
         return sorted(holders)
 
     def answer(self):
