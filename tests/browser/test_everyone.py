@@ -107,7 +107,8 @@ def test_scrolling_on_a_phone_neither_loads_a_cell_nor_zooms(visitor):
 def test_a_phone_shows_the_plot_numbers_tools_and_slider_together(visitor, viewport):
     app = visitor(viewport=viewport, **TOUCH).open()
     for label in ("C", "σ"):
-        app.slider(label).evaluate("(el) => el.scrollIntoView({ block: 'end' })")
+        place = "end" if viewport is PHONE else "center"
+        app.slider(label).evaluate("(el, block) => el.scrollIntoView({ block })", place)
         parts = app.slider(label), *map(app.locator, ("#plot-lab", ".stats", ".tools"))
         assert [is_on_screen(app, part) for part in parts] == [True] * 4
 
