@@ -11,7 +11,7 @@ import numpy as np
 
 from svmviz.cli.console import UsageError, note
 from svmviz.data.builtin import BUILT_IN
-from svmviz.data.files.names import folded
+from svmviz.data.files.sheet import folded
 from svmviz.errors import UserError
 from svmviz.experiment import saved
 from svmviz.experiment.edits import Edits

@@ -1,7 +1,7 @@
 """Labelled rows, wherever they came from."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,9 +12,50 @@ Array = NDArray[Any]
 Matrix = Any  # an Array, or SciPy's CSR array, which only a file can bring
 Categories = tuple[tuple[str, ...], ...]  # for each feature, its names if any; or () for no names
 
+SPARSE_FEATURES, SPARSE_SHARE = 100, 0.25  # with fewer, or fuller, dense arithmetic is quicker
+
 
 class DataError(UserError):
     """Data that cannot be used."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Schema:
+    """Where a source had its features: what the columns of a later file are matched to."""
+
+    names: tuple[str, ...]  # of the features, as the source itself calls them
+    places: tuple[int, ...]  # of the features, among the source's columns other than the label
+    columns: int  # how many of those there are
+    label: int  # its place among all the columns
+    label_name: str
+    header: bool = True  # whether the source gave these names
+    categories: Categories = ()
+    is_text: bool = False
+
+    def to_plain(self) -> dict[str, Any]:
+        """As JSON can hold it."""
+        return dict(vars(self))
+
+    @classmethod
+    def from_plain(cls, plain: Any) -> Self:
+        try:
+            schema = cls(
+                names=tuple(map(str, plain["names"])),
+                places=tuple(map(int, plain["places"])),
+                columns=int(plain["columns"]),
+                label=int(plain["label"]),
+                label_name=str(plain["label_name"]),
+                header=bool(plain["header"]),
+                categories=tuple(tuple(map(str, names)) for names in plain["categories"]),
+                is_text=bool(plain["is_text"]),
+            )
+            sizes = {len(schema.places), len(schema.categories or schema.names)}
+            inside = min(schema.places) >= 0 and max(schema.places) < schema.columns
+            if sizes == {len(schema.names)} and inside and 0 <= schema.label <= schema.columns:
+                return schema
+        except (KeyError, TypeError, ValueError, OverflowError):
+            pass
+        raise DataError("The list of the columns is damaged.")
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -27,12 +68,19 @@ class Dataset:
     label_name: str = "class"
     row_numbers: Array | None = None  # each row's place in its source, from 1, if not 1, 2…
     shared_unit: bool = False  # the features share a unit, so the axes get equal scales
-    X_validation: Matrix | None = None  # the source's own held-out rows
+    X_validation: Matrix | None = None  # the source's own rows to tune on, and to test on
     y_validation: Array | None = None
+    X_test: Matrix | None = None
+    y_test: Array | None = None
 
     @property
     def is_text(self) -> bool:
         return self.X.ndim == 1
+
+
+def number_text(value: float) -> str:
+    """The shortest text that gives the number back, or none for a gap."""
+    return "" if value != value else repr(value).removesuffix(".0")
 
 
 def is_sparse(X: Matrix) -> bool:
@@ -41,6 +89,17 @@ def is_sparse(X: Matrix) -> bool:
 
 def dense(X: Matrix) -> Array:
     return X.toarray() if is_sparse(X) else X
+
+
+def compact(X: Matrix) -> Matrix:
+    """Many columns that are mostly zeros as a CSR array, and other rows as a dense one."""
+    cells = X.shape[0] * X.shape[1]
+    non_zeros = X.nnz if is_sparse(X) else np.count_nonzero(X)
+    if X.shape[1] < SPARSE_FEATURES or non_zeros > SPARSE_SHARE * cells:
+        return dense(X).astype(np.float64, copy=False)
+    from scipy.sparse import csr_array
+
+    return csr_array(X, dtype=np.float64)
 
 
 def stacked(parts: list[Matrix]) -> Matrix:

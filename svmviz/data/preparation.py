@@ -1,7 +1,7 @@
 """From the user's columns to the model's features: fill the gaps, encode categories, scale.
 
 X has one column for each of the user's features. It holds NaN for a gap, and for a category its
-place among the column's names, or `UNSEEN`. It may instead be a CSR array, or a 1-D array of texts.
+place among the column's names. It may instead be a CSR array, or a 1-D array of texts.
 """
 
 from dataclasses import dataclass
@@ -9,11 +9,10 @@ from typing import Any, Self
 
 import numpy as np
 
-from svmviz.data.dataset import Array, Categories, DataError, Matrix, dense, is_sparse
+from svmviz.data.dataset import Array, Categories, DataError, Matrix, dense, is_sparse, number_text
 from svmviz.data.scaling import METHODS, Scaler, resolve
 
-UNSEEN = -1  # a category that the recipe has no name for; it is encoded as all zeros
-GAP = -2  # the level of a gap among categories, where it is a category of its own
+GAP = -1  # the level of a gap among categories, where it is a category of its own
 
 
 @dataclass(frozen=True)
@@ -44,7 +43,7 @@ class Recipe:
         medians = _medians(numbers)
         scaler = Scaler.fit(_filled(numbers, medians), self.scaling if X.shape[0] else "none")
         levels = tuple(np.unique(_levels(X[:, feature])) for feature in self.categorical)
-        return Preparation(self, medians, tuple(seen[seen != UNSEEN] for seen in levels), scaler)
+        return Preparation(self, medians, levels, scaler)
 
     def written(self, X: Matrix) -> list[list[str]]:
         """The cells of each row as a person writes them: categories by name, and gaps empty."""
@@ -56,7 +55,10 @@ class Recipe:
 
 @dataclass(frozen=True, eq=False)
 class Preparation:
-    """A fitted recipe. Its features are the numbers, then a 0 or 1 for each level of a category."""
+    """A fitted recipe. Its features are the numbers, then a 0 or 1 for each level of a category.
+
+    A category that the fitted rows lacked is 0 throughout.
+    """
 
     recipe: Recipe
     medians: Array  # of the numeric columns
@@ -64,6 +66,7 @@ class Preparation:
     scaler: Scaler  # of the numeric columns
 
     def apply(self, X: Matrix) -> Matrix:
+        X = dense(X) if self.levels else X
         Z = self.scaler.apply(self.filled(X))
         if not self.levels:
             return Z
@@ -154,6 +157,4 @@ def _levels(codes: Array) -> Array:
 
 
 def _cell(value: float, names: tuple[str, ...]) -> str:
-    if value != value or (names and value == UNSEEN):
-        return ""
-    return names[int(value)] if names else repr(value).removesuffix(".0")
+    return names[int(value)] if names and value == value else number_text(value)

@@ -19,13 +19,13 @@ METHODS = ("none", "standard", "minmax", "unit")  # those really used; "unit" ma
 SMALLEST_RANGE, LARGEST_RANGE = 0.1, 20  # what `auto` leaves alone, as textbook files expect
 
 
-def resolve(method: str, X_train: Matrix, kernel: str = "", *, non_negative: bool = False) -> str:
+def resolve(method: str, X_train: Matrix, *, non_negative: bool = False) -> str:
     """Which of `METHODS` a user's choice comes to."""
     if method not in (*SCALINGS, *METHODS):
         raise UserError(f"scale must be one of {', '.join(SCALINGS)}, not {method!r}.")
     if X_train.ndim == 1:
         return "none"
-    if non_negative or kernel == "chi2":
+    if non_negative:
         return "unit"
     if method != "auto":
         return method

@@ -14,10 +14,12 @@ DEFAULTS = {
     "grid": "wide",
     "scoring": "accuracy",
 }
+# A file gave its numeric columns alone, which `features` counted, and only their complete rows.
+FILE_DEFAULTS = {"plain": "1", "gaps": "drop"}
 
 
 def upgraded(fields: Mapping[str, str]) -> dict[str, str]:
-    return {**DEFAULTS, **fields, "v": "2"}
+    return {**DEFAULTS, **(FILE_DEFAULTS if "file" in fields else {}), **fields, "v": "2"}
 
 
 def upgraded_changes(changes: Mapping[str, str]) -> dict[str, str]:

@@ -9,7 +9,7 @@ from svmviz.errors import UserError
 from svmviz.experiment import format_1
 from svmviz.experiment.edits import Edits
 from svmviz.experiment.upload import LINK_DIGEST_LENGTH, Upload
-from svmviz.experiment.value import Experiment
+from svmviz.experiment.value import UPLOADS, Experiment
 from svmviz.model.spec import Spec, specs
 
 VERSION = "2"  # once released, a change of any default or name needs a new one, and a migration
@@ -37,12 +37,9 @@ def to_fields(experiment: Experiment, *, with_defaults: bool = False) -> dict[st
     lists = {"features": data.features, "classes": data.classes, **vars(data.edits)}
     fields |= {name: _text(items) for name, items in lists.items() if items}
     if data.source == "file" and data.file:
-        # Columns go by number: even their names are the user's data.
-        fields["file"] = data.file.digest[:LINK_DIGEST_LENGTH]
-        options = {name: getattr(data.file, name) for name in _FILE_OPTIONS}
-        fields |= {name: _text(value) for name, value in options.items() if value is not None}
-        if data.test_file:
-            fields["test_file"] = data.test_file.digest[:LINK_DIGEST_LENGTH]
+        for role in UPLOADS:
+            if upload := getattr(data, role):
+                fields |= _upload_fields(role, upload)
     return fields
 
 
@@ -71,10 +68,13 @@ def from_fields(fields: Mapping[str, str]) -> Experiment:
         moved=read("moved", _records(int, float, float), ()),
         erased=read("erased", _whole_numbers, ()),
     )
-    if "file" in fields:
-        options = {name: read(name, parse) for name, parse in _FILE_OPTIONS.items()}
-        changes["data"]["file"] = Upload(fields["file"], **options)
-        changes["data"]["test_file"] = read("test_file", Upload)
+    for role in UPLOADS:
+        if role in fields and "file" in fields:
+            names = {name: _choice_field(role, name) for name in _CHOICES}
+            given = {
+                name: read(key, _CHOICES[name]) for name, key in names.items() if key in fields
+            }
+            changes["data"][role] = Upload(fields[role], **given)
     parts = {part: replace(getattr(DEFAULT, part), **values) for part, values in changes.items()}
     return Experiment(**parts)
 
@@ -87,6 +87,20 @@ def parse_setting(name: str, spec: Spec, text: str, *, within_range: bool = True
         value = text[:40]  # "auto", or else `check` words the complaint
     spec.check(name, value, within_range=within_range)
     return value
+
+
+def _upload_fields(role: str, upload: Upload) -> dict[str, str]:
+    """Columns and sheets go by number: even their names are the user's data."""
+    unchosen = Upload("")
+    return {role: upload.digest[:LINK_DIGEST_LENGTH]} | {
+        _choice_field(role, name): _text(getattr(upload, name))
+        for name in _CHOICES
+        if getattr(upload, name) != getattr(unchosen, name)
+    }
+
+
+def _choice_field(role: str, name: str) -> str:
+    return name if role == "file" else f"{role}.{name}"
 
 
 def _text(value: Any) -> str:
@@ -110,9 +124,17 @@ def _records(*kinds: type) -> Callable[[str], tuple[tuple[Any, ...], ...]]:
     return parse
 
 
-_FILE_OPTIONS: dict[str, Callable[[str], Any]] = {
+def _truth(text: str) -> bool:
+    return bool(int(text))
+
+
+_CHOICES: dict[str, Callable[[str], Any]] = {
     "label": int,
     "columns": _whole_numbers,
     "encoding": str,
-    "header": lambda text: bool(int(text)),
+    "header": _truth,
+    "sheet": int,
+    "decimal": str,
+    "gaps": str,
+    "plain": _truth,
 }

@@ -12,14 +12,15 @@ from svmviz.data.preparation import Recipe
 from svmviz.data.split import split
 from svmviz.experiment.edits import Edits
 from svmviz.experiment.problem import Problem
-from svmviz.experiment.source import chosen_rows, whole_dataset
+from svmviz.experiment.source import chosen_rows, schema_of, whole_dataset
 from svmviz.experiment.value import DataChoice
+from svmviz.model.kernels import KERNELS
 
 LEFT_OUT = -1
 
 
 def prepare(choice: DataChoice, kernel: str = "") -> Problem:
-    """`kernel` matters only to the scaling: chi-square needs its features in [0, 1]."""
+    """`kernel` matters only to the scaling: some kernels need their features in [0, 1]."""
     data, test = chosen_rows(choice)
     own = None
     if data.X_validation is not None and data.y_validation is not None:
@@ -41,9 +42,11 @@ def prepare(choice: DataChoice, kernel: str = "") -> Problem:
         always_train = BUILT_IN[choice.source].always_train if choice.source in BUILT_IN else ()
         is_train[split(data.y, choice.test_size, choice.seed, always_train)[1]] = False
     numbers = np.concatenate([_row_numbers(part) for part in parts])
+    categories = (test or data).categories  # a test file adds its own after those of training
+    non_negative = kernel in KERNELS and KERNELS[kernel].non_negative
     # Chosen before the edits, so that dragging a point never switches the method.
     recipe = Recipe.suited(
-        X[is_train & (y != LEFT_OUT)], choice.scale, data.categories, non_negative=kernel == "chi2"
+        X[is_train & (y != LEFT_OUT)], choice.scale, categories, non_negative=non_negative
     )
 
     rows = {"X": X, "y": y, "is_train": is_train, "ids": np.arange(len(y)), "row_numbers": numbers}
@@ -62,7 +65,6 @@ def prepare(choice: DataChoice, kernel: str = "") -> Problem:
     elif own:
         validation = rows["X"][~rows["is_train"]], rows["y"][~rows["is_train"]]
     return Problem(
-        key=_digest(choice, recipe),
         view_key=_digest(replace(choice, edits=Edits(), scale="auto", test_size=0)),
         classes=class_names(classes, max(2, rows["y"].max(initial=0) + 1)),
         feature_names=data.feature_names,
@@ -70,7 +72,7 @@ def prepare(choice: DataChoice, kernel: str = "") -> Problem:
         source_features=len(whole_dataset(choice).feature_names),
         shared_unit=data.shared_unit or (recipe.scaling == "none" and _similar_ranges(data)),
         preparation=preparation,
-        scaler=preparation.scaler,
+        schema=replace(schema_of(choice, data), categories=categories),
         weights=rows.pop("weights", None),
         held_out="validation" if own and not test else "test",
         validation=validation,
@@ -80,9 +82,9 @@ def prepare(choice: DataChoice, kernel: str = "") -> Problem:
 
 
 def class_names(known: list[str], count: int) -> list[str]:
-    """`known`, with free letters for classes that were only drawn."""
-    letters = [letter for letter in ascii_uppercase if letter not in known]
-    return known + letters[: max(0, count - len(known))]
+    """`known`, with free names for classes that were only drawn."""
+    names = [*ascii_uppercase, *(f"class {number}" for number in range(27, 2 * count))]
+    return known + [name for name in names if name not in known][: max(0, count - len(known))]
 
 
 def _pick_classes(names: list[str], chosen: tuple[int, ...]) -> tuple[list[str], Array]:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from svmviz.chance import stream
-from svmviz.data.dataset import Array, Matrix, dense
+from svmviz.data.dataset import Array, Matrix, Schema, dense
 from svmviz.data.preparation import Preparation, Recipe
 from svmviz.data.scaling import Scaler
 from svmviz.data.split import rows_by_class
@@ -21,7 +21,6 @@ MAX_DRAWN = 1000
 
 @dataclass(frozen=True, eq=False)
 class Problem:
-    key: str  # equal keys mean equal rows
     view_key: str  # changes with the data set, but not with edits: the zoom lasts that long
     X: Matrix  # the user's own columns and units, as `preparation` describes them
     y: Array  # indices into `classes`
@@ -36,7 +35,7 @@ class Problem:
     source_features: int  # how many there are to choose from
     shared_unit: bool
     preparation: Preparation  # fitted on the training rows
-    scaler: Scaler
+    schema: Schema  # what the columns of new rows are matched to
     held_out: str  # what the rows outside training are called
     validation: tuple[Matrix, Array] | None  # the source's own rows to tune on
     total_rows: int  # more than len(y) once thinned
@@ -44,7 +43,12 @@ class Problem:
     @cached_property
     def Z(self) -> Matrix:
         """The rows as the model sees them."""
-        return replace(self.preparation, scaler=self.scaler).apply(self.X)
+        return self.preparation.apply(self.X)
+
+    @property
+    def scaler(self) -> Scaler:
+        """Of the numeric features, which are the axes of a plane."""
+        return self.preparation.scaler
 
     @property
     def recipe(self) -> Recipe:
@@ -66,14 +70,11 @@ class Problem:
 
     def restated(self, X: Array, feature_names: list[str]) -> "Problem":
         """The same rows with other numeric features, which the model sees as they are."""
-        plain = Recipe().fit(X)
         return replace(
             self,
-            key=f"{self.key} as {feature_names}",
             X=X,
             feature_names=feature_names,
-            preparation=plain,
-            scaler=plain.scaler,
+            preparation=Recipe().fit(X),
             validation=None,
         )
 
@@ -172,4 +173,4 @@ class Problem:
         columns = ("X", "y", "is_train", "ids", "row_numbers", "edited")
         kept = {name: getattr(self, name)[rows] for name in columns}
         kept["weights"] = None if self.weights is None else self.weights[rows]
-        return replace(self, key=f"{self.key} thinned", validation=None, **kept)
+        return replace(self, validation=None, **kept)

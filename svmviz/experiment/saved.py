@@ -9,27 +9,30 @@ from svmviz.data.limits import MAX_FILE_BYTES, MEGABYTE
 from svmviz.errors import UserError
 from svmviz.experiment.link import from_fields, to_fields
 from svmviz.experiment.upload import Upload
-from svmviz.experiment.value import Experiment
+from svmviz.experiment.value import UPLOADS, Experiment
 
 FORMAT = "svmviz experiment"
 VERSION = 2
-ROLES = ("file", "test_file")
-MAX_SAVED_BYTES = 3 * MAX_FILE_BYTES  # two files, a third larger in base64
+MAX_SAVED_BYTES = 3 * MAX_FILE_BYTES  # the files, which are a third larger in base64
 
 
 def save(experiment: Experiment) -> bytes:
+    """Raises MissingFile rather than save an experiment without its data."""
     files = {}
     data = experiment.data
-    if data.source == "file" and data.file and data.file.content is not None:
-        # Pin what the reader guessed, so that a later reader's guesses cannot differ.
-        reading = data.file.table().reading
-        pinned = replace(data.file, label=reading.label, columns=tuple(reading.features))
-        experiment = experiment.changed("data", file=pinned)
-        for role in ROLES:
-            upload = getattr(data, role)
-            if upload and upload.content is not None:
-                content = base64.b64encode(upload.content).decode()
+    if data.source == "file" and data.file:
+        for role in UPLOADS:
+            if upload := getattr(data, role):
+                content = base64.b64encode(upload.required()).decode()
                 files[role] = {"name": upload.name, "base64": content}
+        # Pin what the reader guessed, so that a later reader's guesses cannot differ.
+        table, sheet = data.file.table(), data.file.typed_columns()
+        label, columns = table.reading.label, table.reading.features
+        pinned = {"file": replace(data.file, label=label, columns=columns, sheet=sheet.sheet)}
+        if data.test_file:
+            place = data.test_file.typed_columns(table.schema).sheet
+            pinned["test_file"] = replace(data.test_file, sheet=place)
+        experiment = experiment.changed("data", **pinned)
     saved = {"format": FORMAT, "version": VERSION, "fields": to_fields(experiment), "files": files}
     return json.dumps(saved, indent=2).encode()
 
@@ -49,7 +52,7 @@ def load(content: bytes) -> Experiment:
         raise UserError(f"The file has format version {found}; this svmviz reads up to {VERSION}.")
     fields = {name: str(value) for name, value in _section(saved, "fields").items()}
     experiment = from_fields({"v": f"{saved['version']:.0f}"} | fields)
-    for role in ROLES:
+    for role in UPLOADS:
         if named := getattr(experiment.data, role):
             upload = _restore(named, _section(_section(saved, "files"), role))
             experiment = experiment.changed("data", **{role: upload})

@@ -5,7 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from svmviz.data.builtin import BUILT_IN
-from svmviz.data.dataset import DataError, Dataset
+from svmviz.data.dataset import DataError, Dataset, Schema, compact
+from svmviz.data.files.table import Table
 from svmviz.experiment.value import DataChoice
 
 BLANK = Dataset(
@@ -17,35 +18,86 @@ def whole_dataset(choice: DataChoice) -> Dataset:
     """Every feature and class of the source."""
     if choice.source == "blank":
         return BLANK
-    if choice.source == "file":
-        assert choice.file
-        return choice.file.table()
-    return BUILT_IN[choice.source].load(choice.size, choice.noise, choice.seed)
+    if choice.source != "file":
+        return BUILT_IN[choice.source].load(choice.size, choice.noise, choice.seed)
+    assert choice.file
+    table = choice.file.table()
+    if choice.vocabulary:
+        return replace(table, feature_names=choice.vocabulary.names_for(table.schema))
+    return table
 
 
 def chosen_rows(choice: DataChoice) -> tuple[Dataset, Dataset | None]:
-    """The source and its test file, if it has one, cut down to the chosen features."""
+    """The source and its test rows, if it brings any, cut down to the chosen features."""
     data, features = whole_dataset(choice), choice.features
     available = len(data.feature_names)
     if max(features, default=0) >= available:
         raise DataError(f"Feature {max(features) + 1} is asked for, but the data has {available}.")
-    test = None
+    names = [data.feature_names[index] for index in features] or data.feature_names
     if choice.source == "file" and choice.file:
-        if features and choice.file.table().reading.dropped:
-            # Rows with gaps only in the features left out are usable after all.
-            data, features = choice.file.table(features), ()
+        # Taken anew from the columns: a gap in a feature left out is no reason to drop a row.
+        table = replace(choice.file.table(features), feature_names=names)
         if choice.test_file:
-            table = choice.file.table(() if features else choice.features)
-            test = _with_features(choice.test_file.table_like(table), features)
-    return _with_features(data, features), test
+            return table, choice.test_file.table_like(table)
+        data = table
+    elif features and not data.is_text:
+        data = _with_features(data, features, names)
+    if not _has_own_test(choice, data):
+        return data, None
+    assert data.y_test is not None
+    return data, replace(data, X=data.X_test, y=data.y_test, row_numbers=None, weights=None)
 
 
-def _with_features(data: Dataset, features: tuple[int, ...]) -> Dataset:
-    if not features or data.is_text:
-        return data
+def _with_features(data: Dataset, features: tuple[int, ...], names: list[str]) -> Dataset:
+    rows = {name: getattr(data, name) for name in ("X", "X_validation", "X_test")}
+    categories = tuple(data.categories[index] for index in features) if data.categories else ()
     return replace(
         data,
-        X=data.X[:, features],
-        feature_names=[data.feature_names[index] for index in features],
-        X_validation=None if data.X_validation is None else data.X_validation[:, features],
+        feature_names=names,
+        categories=categories if any(categories) else (),
+        **{name: compact(X[:, features]) for name, X in rows.items() if X is not None},
     )
+
+
+def _has_own_test(choice: DataChoice, data: Dataset) -> bool:
+    is_plain = choice.source == "file" and choice.file and choice.file.plain
+    return data.y_test is not None and not is_plain
+
+
+def schema_of(choice: DataChoice, chosen: Dataset) -> Schema:
+    """For the first result of `chosen_rows`. Built-in data is like a file with its label last."""
+    if isinstance(chosen, Table) and len(chosen.schema.names) == len(chosen.feature_names):
+        return chosen.schema
+    count = (
+        len(whole_dataset(choice).feature_names) if choice.features else len(chosen.feature_names)
+    )
+    return Schema(
+        names=tuple(chosen.feature_names),
+        places=choice.features or tuple(range(count)),
+        columns=count,
+        label=count,
+        label_name=chosen.label_name,
+        is_text=chosen.is_text,
+    )
+
+
+def brings_held_out(choice: DataChoice) -> bool:
+    """Whether a test file, or the file's own validation or test rows, take the split's place."""
+    if choice.source == "file" and choice.test_file:
+        return True
+    if choice.source in BUILT_IN and BUILT_IN[choice.source].generator:
+        return False
+    data = whole_dataset(choice)
+    return data.y_validation is not None or _has_own_test(choice, data)
+
+
+def account(choice: DataChoice) -> list[str]:
+    """A sentence for all that reading the files set aside, skipped, dropped, merged or filled."""
+    if choice.source != "file" or not choice.file:
+        return []
+    table = choice.file.table(choice.features)
+    reading = replace(table.reading, set_aside=choice.file.table().reading.set_aside)
+    if not choice.test_file:
+        return reading.sentences
+    notes = choice.test_file.table_like(table).reading.notes
+    return reading.sentences + [f"In the test file: {note[0].lower()}{note[1:]}" for note in notes]

@@ -1,33 +1,47 @@
 """A user's file with the choices made in reading it."""
 
 import hashlib
-from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Self
+from collections.abc import Callable
+from dataclasses import dataclass, field, fields, replace
+from operator import call
+from typing import Any, Self, TypeVar
 
-from svmviz.data.dataset import DataError
+from svmviz.data.dataset import DataError, Schema
+from svmviz.data.files.sheet import Choices, Sheet, named
+from svmviz.data.files.table import Table, to_table, to_test_table
 
-if TYPE_CHECKING:
-    from svmviz.data.reader import Table
+T = TypeVar("T")
 
 LINK_DIGEST_LENGTH = 12
+TABLES_KEPT = 2  # the whole table, and the features on show
 
 
 class MissingFile(DataError):
     """The experiment came from a link, which names its file but never holds it."""
 
 
+@dataclass(frozen=True, eq=False)
+class _Memory:
+    """A file's parse, and what was last made of it. Uploads that differ only in roles share it."""
+
+    key: object = None
+    sheet: Sheet | None = None
+    made: dict[object, Any] = field(default_factory=dict)
+
+    def get(self, key: object, make: Callable[[], T]) -> T:
+        value = self.made.pop(key, None) or make()
+        for old in list(self.made)[: 1 - TABLES_KEPT]:
+            self.made.pop(old, None)
+        self.made[key] = value
+        return value
+
+
 @dataclass(frozen=True)
-class Upload:
+class Upload(Choices):
     digest: str  # SHA-256 of the content; a link keeps only its start
     name: str = field(default="", repr=False)
     content: bytes | None = field(default=None, repr=False, compare=False)
-    label: int | str | None = None  # None leaves the choice to the reader
-    columns: tuple[int | str, ...] | None = None  # only the command line goes by name
-    encoding: str | None = None
-    header: bool | None = None
-    _tables: dict[object, "Table"] = field(
-        default_factory=dict, init=False, repr=False, compare=False
-    )
+    _memory: _Memory = field(default_factory=_Memory, repr=False, compare=False)
 
     @classmethod
     def of(cls, name: str, content: bytes) -> Self:
@@ -42,45 +56,68 @@ class Upload:
         )
 
     @property
-    def was_read(self) -> bool:
-        return () in self._tables
+    def parse(self) -> Sheet | None:
+        """The typed columns, if the content has been parsed under these choices."""
+        return self._memory.sheet if self._memory.key == self._parse_key else None
 
-    def table(self, features: tuple[int, ...] = ()) -> "Table":
+    def parsed(self, like: Schema | None = None, run: Callable[..., Sheet] = call) -> Self:
+        """This upload, once `run` has parsed it. A test file is `like` its training file."""
+        if self.parse is None:
+            content = self.required("a test file" if like else "a file")
+            sheet = run(_parse, content, self.name, self._choices, like)
+            object.__setattr__(self, "_memory", _Memory(self._parse_key, sheet))
+        return self
+
+    def typed_columns(self, like: Schema | None = None) -> Sheet:
+        sheet = self.parsed(like).parse
+        assert sheet
+        return sheet
+
+    def table(self, features: tuple[int, ...] = ()) -> Table:
         """The file as read; with `features`, just those among the table's own features."""
-        if features not in self._tables:
-            from svmviz.data.reader import read_table  # its libraries are slow to import
+        sheet, choices = self.typed_columns(), self._choices
+        if features:
+            whole = self.table().reading
+            columns = tuple(whole.features[index] for index in features)
+            choices = replace(choices, label=whole.label, columns=columns)
+        with named(self.name):
+            return self._memory.get(choices, lambda: to_table(sheet, choices))
 
-            label, columns = self.label, self.columns
-            if features:
-                whole = self.table()
-                label = whole.reading.label
-                columns = tuple(whole.reading.features[index] for index in features)
-                self._tables.clear()
-                self._tables[()] = whole
-            self._tables[features] = read_table(
-                self._bytes("a file"),
-                name=self.name,
-                label=label,
-                features=columns,
-                encoding=self.encoding,
-                header=self.header,
-            )
-        return self._tables[features]
-
-    def table_like(self, training: "Table") -> "Table":
+    def table_like(self, training: Table) -> Table:
         """The file read as the test set of `training`."""
-        if training not in self._tables:
-            from svmviz.data.reader import read_test_table
+        sheet = self.typed_columns(training.schema)
+        key = training.schema, training.choices, frozenset(training.y.tolist())
+        with named(self.name):
+            return self._memory.get(key, lambda: to_test_table(sheet, training))
 
-            table = read_test_table(self._bytes("a test file"), training, name=self.name)
-            self._tables.clear()
-            self._tables[training] = table
-        return self._tables[training]
+    def names_for(self, schema: Schema) -> list[str]:
+        """The file read as a vocabulary that names the features."""
+        from svmviz.data.reader import read_vocabulary
 
-    def _bytes(self, role: str) -> bytes:
+        content = self.required("a vocabulary")
+        return self._memory.get(
+            schema.names, lambda: read_vocabulary(content, schema, self.name, self.encoding)
+        )
+
+    def required(self, what: str = "a file") -> bytes:
         if self.content is None:
             raise MissingFile(
-                f"This link needs {role} that was uploaded, and uploads never travel in links. "
+                f"This link needs {what} that was uploaded, and uploads never travel in links. "
                 "Add it under Your data; the link's settings are kept."
             )
         return self.content
+
+    @property
+    def _parse_key(self) -> object:
+        return self.digest, self.sheet, self.decimal, self.encoding, self.header
+
+    @property
+    def _choices(self) -> Choices:
+        return Choices(**{each.name: getattr(self, each.name) for each in fields(Choices)})
+
+
+def _parse(content: bytes, name: str, choices: Choices, like: Schema | None) -> Sheet:
+    from svmviz.data.reader import parse  # its libraries are slow to import
+
+    with named(name):
+        return parse(content, choices, like)

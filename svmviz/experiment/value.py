@@ -17,6 +17,7 @@ SOURCES = {name: built_in.title for name, built_in in BUILT_IN.items()} | {
     "blank": "Blank canvas",
     "file": "Your file",
 }
+UPLOADS = ("file", "test_file", "vocabulary")  # the fields of a DataChoice that hold one
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,7 @@ class DataChoice:
     edits: Edits = field(default_factory=Edits)
     file: Upload | None = None
     test_file: Upload | None = None
+    vocabulary: Upload | None = None  # names the features of `file`
 
     def __post_init__(self) -> None:
         check_all(self, within_range=True)

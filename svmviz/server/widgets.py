@@ -6,24 +6,10 @@ from html import escape
 from typing import Any
 
 import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
-from svmviz.app.blocks import Handler
 from svmviz.app.state import State
 from svmviz.app.visit import Visit
-
-
-def bound(
-    visit: Visit,
-    widget: Callable[..., Any],
-    label: str,
-    value: Any,
-    change: Handler,
-    **options: Any,
-) -> None:
-    """A widget that shows `value` and hands a new one to `change`, which may refuse it."""
-    key = options.pop("key", label)
-    st.session_state[key] = value
-    widget(label, key=key, on_change=lambda: act(visit, change, st.session_state[key]), **options)
 
 
 def act(visit: Visit, change: Callable[..., State], *args: Any) -> None:
@@ -34,13 +20,17 @@ def act(visit: Visit, change: Callable[..., State], *args: Any) -> None:
 def file_drop(
     label: str, megabytes: int, receive: Callable[[str, bytes], object], **options: Any
 ) -> None:
-    """An uploader that hands its file over once and empties itself."""
+    """An uploader that hands its file over once and empties itself, keeping no copy."""
     turn = st.session_state.setdefault(f"{label} turn", 0)
     key = f"{label} {turn}"
 
     def take() -> None:
         if file := st.session_state[key]:
             st.session_state[f"{label} turn"] += 1
+            context = get_script_run_ctx()
+            assert context
+            files: Any = context.uploaded_file_mgr
+            files.remove_file(context.session_id, file.file_id)
             receive(file.name, file.getvalue())
 
     st.file_uploader(label, key=key, on_change=take, max_upload_size=megabytes, **options)

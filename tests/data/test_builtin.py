@@ -69,7 +69,7 @@ def test_penguins_match_the_original_file(real_data):
 def test_moons_and_the_analysis_load_no_heavy_library():
     script = (
         "import sys\n"
-        "from svmviz.analysis import advice, diagnosis\n"
+        "from svmviz.analysis import advice, bias_variance\n"
         "from svmviz.data.builtin import BUILT_IN\n"
         "BUILT_IN['moons'].load(300, 0.2, 0)\n"
         "print({'sklearn', 'pandas', 'matplotlib'} & set(sys.modules))"

@@ -10,12 +10,12 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
 from svmviz.data.dataset import DataError
-from svmviz.data.preparation import UNSEEN, Preparation, Recipe
+from svmviz.data.preparation import Preparation, Recipe
 
 NAMES = ["age", "port", "fare"]
 RECIPE = Recipe("standard", ((), ("Cherbourg", "Cobh", "Southampton"), ()))
 X = np.array([[20, 0, 7.5], [np.nan, 2, 80], [40, np.nan, 9], [33, 2, np.nan], [61, 0, 30]])
-NEW = np.array([[np.nan, 1, 10], [5, UNSEEN, np.nan], [70, np.nan, 0], [1, 2, 3]])
+NEW = np.array([[np.nan, 1, 10], [5, 3, np.nan], [70, np.nan, 0], [1, 2, 3]])
 
 
 def test_it_is_the_usual_pipeline_of_scikit_learn():

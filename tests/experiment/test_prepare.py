@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from scipy.stats import ks_2samp
@@ -32,7 +34,7 @@ def supporting_rows(choice):
 
 
 def test_support_vectors_keep_their_rows_through_gaps_edits_and_the_split():
-    text = "x,z,y\n1,0,0\n,0,0\n2,0,0\n4,0,1\n5,0,1\n"
+    text = "x,z,y\n1,0,0\n3,0,\n2,0,0\n4,0,1\n5,0,1\n"
     choice = {"test_size": 0, "scale": "none"}
     assert supporting_rows(from_text(text, **choice)) == [3, 4]
     assert supporting_rows(from_text(text, edits=Edits(erased=(1,)), **choice)) == [1, 4]
@@ -52,7 +54,6 @@ def test_an_edit_leaves_the_split_and_the_source_alone():
     assert (after.X[0].tolist(), after.classes[after.y[-1]]) == ([9, 9], "A")
     assert prepare(DataChoice(**choice)).X.tolist() == before.X.tolist()
     assert after.view_key == before.view_key
-    assert after.key != before.key
 
 
 def test_edits_are_bounded():
@@ -62,8 +63,10 @@ def test_edits_are_bounded():
 
 def test_rows_are_dropped_only_for_gaps_in_the_features_modelled():
     text = "a,b,c,y\n" + "".join(f"{n}.5,{n * n},{n % 3 or ''},{n % 2}\n" for n in range(12))
-    assert len(prepare(from_text(text)).y) == 8
-    assert len(prepare(from_text(text, features=(0, 1))).y) == 12
+    dropping = replace(Upload.of("t.csv", text.encode()), gaps="drop")
+    assert len(prepare(from_text(text)).y) == 12
+    assert len(prepare(DataChoice("file", file=dropping)).y) == 8
+    assert len(prepare(DataChoice("file", file=dropping, features=(0, 1))).y) == 12
 
 
 def test_a_test_file_is_held_out_and_plays_no_part_in_scaling_or_the_map():

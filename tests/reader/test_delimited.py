@@ -107,6 +107,8 @@ def test_doubtful_header_is_asked_about():
     ("encoding", "labels"),
     [
         ("utf-8", ("größer", "kleiner")),
+        ("utf-8", ("✓", "✗")),
+        ("utf-8", ("£", "°")),
         ("utf-16", ("größer", "kleiner")),
         ("cp1252", ("größer", "kleiner")),
         ("cp1251", ("здоровый", "больной")),
@@ -181,7 +183,7 @@ def test_rows_are_dropped_only_for_gaps_in_use(gap):
     assert table.row_numbers[:3].tolist() == [2, 3, 5]
     reading = table.reading
     assert (reading.dropped, reading.dropped_lines) == (2, (3, 6))
-    assert reading.dropped_reason == "gaps in 'width'"
+    assert reading.notes == ("Dropped 2 rows for gaps in 'width': line 3, 6.",)
     assert len(read(content, features=["height"]).y) == 24
 
 
@@ -191,9 +193,7 @@ def test_chosen_columns_and_the_account_of_them():
     assert table.X[0].tolist() == [-1, 1.5]
     reading = table.reading
     assert (reading.label, reading.features) == (3, (2, 1))
-    assert reading.numeric == (True, True, True, False, True, False)
     assert reading.set_aside == {0: "id", 4: "not chosen", 5: "empty"}
-    assert reading.preview[0] == ("0", "1.5", "-1", "cat", "0", "")
 
 
 @pytest.mark.parametrize("header", ["", "dna,sign\n"])
@@ -208,8 +208,8 @@ def test_sequences(header):
     [
         (text("{a},{b},{a}"), {}, "is continuous"),
         (text("{a},{b},cat"), {}, "only one class"),
-        (text("{a},{b},k{i}"), {}, "the limit is 20 classes"),
-        (text("{y},{y},{y}"), {}, "no numeric column"),
+        (text("{a},{b},k{i}"), {}, "has 24 values in 24 rows"),
+        (text("{i},,{y}", "id,b,kind\n"), {}, "No column is left"),
         (text("{a},{b},", "a,b,species\n"), {}, "No row is left"),
         (
             "rooms,area,price\n" + "".join(f"{i % 3},5{i},{i}00\n" for i in range(9)),
@@ -218,7 +218,6 @@ def test_sequences(header):
         ),
         (CLEAN.replace("\n4.5", "\ninf"), {}, "Line 5: 'inf' in column 'width' is infinite"),
         (CLEAN.replace("\n4.5", "\nfour"), {}, "Line 5: 'four' in column 'width' is not a number"),
-        (CLEAN + CLEAN, {}, "Line 26: 'width'"),
         (CLEAN[:-2], {}, "Line 25: the last label, 'do', looks cut short"),
         (text("1{i}.000;1;{y}", ""), {}, "'10.000' could be 10 or 10000"),
         (text("1{i},000\t1\t{y}", ""), {}, "'10,000' could be 10000 or 10"),
@@ -226,7 +225,6 @@ def test_sequences(header):
         (CLEAN, {"label": "colour"}, "no column 'colour'"),
         (CLEAN, {"label": 3}, "no column '3'"),
         (CLEAN, {"label": 2, "features": [0, 2]}, "cannot be a feature"),
-        (text("{a},{y},{y}"), {"features": [0, 1]}, "'height' holds text"),
     ],
 )
 def test_unusable_columns_can_be_chosen_again(content, options, cause):

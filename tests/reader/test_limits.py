@@ -67,26 +67,30 @@ def repeated_text():
 
 
 def sparse_arff():
-    attributes = b"".join(b"@attribute a%d real\n" % place for place in range(MAX_FEATURES))
-    return b"@relation r\n" + attributes + b"@data\n" + b"{0 1}\n" * MAX_ROWS
+    attributes = b"".join(b"@attribute a%d real\n" % place for place in range(5000))
+    return b"@relation r\n" + attributes + b"@data\n" + b"{0 1}\n{4999 1}\n" * (MAX_ROWS // 2)
 
 
 CASES = {
     "most rows": (lambda: table(MAX_ROWS, 2), "(100000, 2)"),
-    "most features": (lambda: table(20, MAX_FEATURES), "(20, 5000)"),
+    "most features": (lambda: table(20, MAX_FEATURES), "(20, 100000)"),
     "large file": (lambda: bytes(MAX_FILE_BYTES + 1), "limit of 50 MB"),
     "many rows": (lambda: table(MAX_ROWS + 2, 2), "limit of 100,000"),
     "many blank lines": (lambda: table(400, 2) + b"\n" * 10**7, "limit of 100,000"),
     "old line ends": (lambda: b"a" + b"\r" * 10**7, "limit of 100,000"),
-    "many features": (lambda: table(4, MAX_FEATURES + 1), "limit is 5,000"),
-    "far more features": (lambda: table(4, 100_000), "limit is 5,000"),
-    "long line": (lambda: b"1," * 10**7, "limit of 1 MB"),
+    "many features": (lambda: table(4, MAX_FEATURES + 1), "limit is 100,000"),
+    "far more features": (lambda: table(4, 500_000), "limit is 100,000"),
+    "long line": (lambda: b"1," * 10**7, "limit of 4 MB"),
     "long label": (lambda: table(50_000, 1) + b"1," + b"c" * 100_000, "limit of 200 MB"),
-    "libsvm index": (lambda: b"1 2000000000:1\n0 1:1\n", "limit is 5,000"),
-    "libsvm densified": (lambda: b"1 5000:1\n" * MAX_ROWS, "limit of 200 MB"),
-    "arff densified": (sparse_arff, "limit of 200 MB"),
-    "mat densified": (lambda: mat(sparse.csc_array((MAX_ROWS, MAX_FEATURES))), "limit of 200 MB"),
-    "mat unpacked": (lambda: mat(np.zeros((6000, MAX_FEATURES))), "limit of 200 MB"),
+    "libsvm index": (lambda: b"1 2000000000:1\n0 1:1\n", "limit is 100,000"),
+    "libsvm stays sparse": (lambda: b"1 100000:1\n0 1:1\n" * (MAX_ROWS // 2), "(100000, 100000)"),
+    "arff stays sparse": (sparse_arff, "(100000, 4999)"),
+    "mat stays sparse": (lambda: mat(sparse.eye_array(MAX_ROWS).tocsc()), "(100000, 100000)"),
+    "many classes": (
+        lambda: b"".join(b"0.5,c%d\n" % (n % 101) for n in range(999)),
+        "is 100 classes",
+    ),
+    "mat unpacked": (lambda: mat(np.zeros((6000, 5000))), "limit of 200 MB"),
     "xlsx densified": (far_cell, "limit of 200 MB"),
     "xlsx repeated text": (repeated_text, "limit of 200 MB"),
     "xlsx unpacked": (swollen_workbook, "limit of 200 MB"),

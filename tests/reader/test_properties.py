@@ -30,7 +30,7 @@ def outcome(content, **options):
     else:
         assert len(table.X) == len(table.y) == len(table.row_numbers)
         assert table.is_text or np.isfinite(table.X).all()
-        assert 2 <= len(set(table.y)) <= 20
+        assert 2 <= len(set(table.y)) <= 100
         return table.X.tolist(), table.y.tolist(), table.reading.dropped_lines
     assert len(message.splitlines()) == 1
     return message
@@ -69,7 +69,7 @@ def test_the_fast_way_agrees_with_reading_row_by_row(edits, separator, header):
         rows[row][column] = cell
     content = "\n".join(map(separator.join, rows)).encode()
     fast = outcome(content, header=header)
-    with patch("svmviz.data.files.delimited.read_regular", return_value=None):
+    with patch("svmviz.data.files.delimited._read_regular", return_value=None):
         slow = outcome(content, header=header)
     assert fast == slow
 

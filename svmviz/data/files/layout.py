@@ -1,111 +1,289 @@
-"""Where a table's data rows are, and what its columns are called."""
+"""Which rows of a text or a worksheet are the header, the data, and notes around them."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import chain, dropwhile, islice, takewhile, zip_longest
 
-from svmviz.data.dataset import DataError
-from svmviz.data.files.cells import Record
-from svmviz.data.files.header import Body, is_comment, split_header, usual_width
-from svmviz.data.files.numbers import is_number
-from svmviz.data.files.sheet import NO_ROWS, unique_names
+import numpy as np
+import pyarrow as pa
+
+from svmviz.data.dataset import Array, DataError
+from svmviz.data.files.cells import GAPS, decimal_mark, is_gap, is_number, looks_numeric
+from svmviz.data.files.roles import label_rank
+from svmviz.data.files.sheet import NO_ROWS, folded, unique_names
 from svmviz.data.limits import check_shape
 
-HEAD_ROWS = 120
-HEAD_CELLS = 20_000
-TOTAL = re.compile(r"(grand )?(totals?|sum|mean|average|summe|gesamt|合计|总计):?", re.IGNORECASE)
+Cells = Sequence[str]
+Record = tuple[int, Cells]  # a line number, and the cells on that line
+
+HEAD_ROWS, HEAD_CELLS = 120, 20_000  # enough to judge a table's shape by
+BATCH_CELLS = 500_000
+COMMENT_MARKS = ("#", "%", "//", "```")
+_TOTAL = re.compile(
+    r"((grand |sub-?)?totals?|sum|mean|average|median|std|summe|gesamt|合计|总计)( \(.*\))?:?", re.I
+)
 
 
-@dataclass(frozen=True)
 class Layout:
-    names: list[str]
-    header: bool
-    numeric: list[bool]  # going by the first rows
-    rows: list[Record]  # the first data rows
-    notes: tuple[str, ...]
+    """A table's shape, judged from its first rows. A row that has `known` names is the header."""
 
-    @property
-    def first_line(self) -> int:
-        return self.rows[0][0]
+    def __init__(
+        self, records: Iterable[Record], header: bool | None, known: Collection[str] = ()
+    ) -> None:
+        head = _take_head(records)
+        width = usual_width(head) if head else 0
+        body = _Body([row for row in head if not _is_remark(row[1], width)])
+        named, rows = body.split(head, header, {folded(name) for name in known})
+        names = body.aligned(named) if named else [""] * body.width
+        while len(names) > 1 and not names[-1] and body.is_blank(len(names) - 1):
+            names.pop()
+        self.names = unique_names(names)
+        self.header = list(named[1]) if named else []
+        self.numeric = body.numeric  # the places of the columns that start with numbers
+        self._width = body.width  # with any empty columns at the end
+        self.first_line = rows[0][0]
+        self.mark = decimal_mark(cell for _, cells in rows for cell in cells)
+        self.skipped: dict[str, list[int]] = defaultdict(list)
+        for line, _ in head:
+            if line < self.first_line and not (named and line == named[0]):
+                self.skipped["above the data"].append(line)
+        self._totals_are_data = any(_is_total(cells) for _, cells in rows[: len(rows) // 2])
+
+    def is_footer(self, cells: Cells) -> bool:
+        """Whether the row is a total or a note, given that no data follows it."""
+        width = len(self.names)
+        if width > 1 and _is_total(cells):
+            return not self._totals_are_data
+        if width < 2 or (len(cells) == self._width and 2 * cells.count("") < len(cells)):
+            return False
+        filled = {place: cell for place, cell in enumerate(_stripped(cells)) if cell}
+        place, first = next(iter(filled.items()), (0, ""))
+        if is_gap(first) or looks_numeric(first):
+            return False
+        wordy = bool(self.numeric) and not any(map(looks_numeric, filled.values()))
+        return len(filled) == 1 or place in self.numeric or (wordy and len(cells) != self._width)
+
+    def data_rows(self, records: Iterable[Record]) -> Iterator[Record]:
+        """Rows as wide as the table. The other lines go into `skipped`."""
+        below: list[Record] = []
+        for line, cells in records:
+            if line < self.first_line or not "".join(cells).strip():
+                continue
+            if self._is_comment(cells):
+                self.skipped["as comments"].append(line)
+            elif self.header[:1] == [cells[0].strip()] and self.header == _stripped(cells):
+                self.skipped["as the header again"].append(line)
+            elif self.is_footer(cells):
+                below.append((line, cells))
+            else:
+                yield from map(self._fitted, (*below, (line, cells)))
+                below = []
+        if below:
+            self.skipped["below the data"] = [line for line, _ in below]
+
+    def _is_comment(self, cells: Cells) -> bool:
+        """A full row is data whatever it starts with, unless it has words for all its numbers."""
+        if not cells[0].startswith(COMMENT_MARKS):
+            return False
+        if _is_remark(cells, self._width):
+            return True
+        under_numbers = [cells[place].strip() for place in self.numeric if place < len(cells)]
+        return _number_lead(under_numbers) == -len(under_numbers) < 0
+
+    def _fitted(self, record: Record) -> Record:
+        (line, cells), width = record, len(self.names)
+        if len(cells) < width or "".join(cells[width:]).strip():
+            raise DataError(
+                f"Line {line} has {len(cells)} fields where {width} were expected. "
+                "If the file was cut short, export it again; otherwise mend or delete that line."
+            )
+        return line, cells[:width]
 
 
-def take_head(records: Iterable[Record]) -> list[Record]:
-    """The first rows that are not blank: enough to judge the table's shape by."""
+def gather(records: Iterator[Record], width: int) -> tuple[Array, list[pa.ChunkedArray]]:
+    """Turn rows into line numbers and columns, in batches: Python's own cells are large."""
+    lines: list[int] = []
+    batches = []
+    while batch := list(islice(records, 1 + BATCH_CELLS // width)):
+        lines += [line for line, _ in batch]
+        check_shape(len(lines), width)
+        flat = list(chain.from_iterable(cells for _, cells in batch))
+        batches.append(pa.array(flat, pa.string(), from_pandas=False))
+    if not (rows := len(lines)):
+        raise DataError(NO_ROWS)
+    # One array for all columns, since an array for each would cost more than a short one's cells.
+    order = np.arange(rows * width, dtype=np.int32).reshape(rows, width).T.ravel()
+    places = pa.Array.from_buffers(pa.int32(), len(order), [None, pa.py_buffer(order)])
+    cells = pa.chunked_array(batches).take(places)
+    return np.array(lines), [cells.slice(place * rows, rows) for place in range(width)]
+
+
+def usual_width(rows: Sequence[Record]) -> int:
+    """The commonest number of cells in the later rows, since titles come first."""
+    return Counter(len(cells) for _, cells in rows[len(rows) // 3 :]).most_common(1)[0][0]
+
+
+class _Body:
+    """What the data rows look like, learned from the later ones."""
+
+    def __init__(self, records: list[Record]) -> None:
+        if not records:
+            raise DataError(NO_ROWS)
+        self.records, self.width = records, usual_width(records)
+        self.rows = [cells for _, cells in records]
+        self.columns = list(zip_longest(*self.rows, fillvalue=""))
+        later = self.rows[max(1, len(records) // 3) :] or self.rows
+        self.filled = sorted(sum(map(bool, cells)) for cells in later)[len(later) // 2]
+        self.numeric = {
+            place
+            for place, cells in enumerate(zip_longest(*later, fillvalue=""))
+            if _number_lead(cells[-15:]) > 0
+        }
+
+    def split(
+        self, head: list[Record], header: bool | None, known: set[str]
+    ) -> tuple[Record | None, list[Record]]:
+        """The header, if there is one, and the data rows below it."""
+        rows = self.records
+        if self.width == 1 and known and header is None:  # a list of values, perhaps under a name
+            header = _names_most(rows[0][1], known)
+        start = next((i for i, (_, cells) in enumerate(rows) if self._is_data(cells)), 1)
+        above = [row for row in head if start < len(rows) and row[0] < rows[start][0]]
+        named = None
+        if header is not False and start < len(rows):
+            naming = (row for row in rows[: start + 1] if _names_most(row[1], known))
+            named = next(naming, None) or self._best_header(above)
+            named = named or (rows[start] if header else None)
+        if named:
+            below = (row for row in rows if row[0] > named[0])
+            rows = list(dropwhile(lambda row: self._is_units(row[1]), below))
+        elif start < len(rows) or header is False:
+            titles = list(takewhile(lambda row: self._is_title(row[1]), rows[:start]))
+            rows = rows[len(titles) :]
+            if header is None and titles and _looks_like_names(titles[-1][1]):
+                named = titles[-1] if titles[-1][0] == rows[0][0] - 1 else None
+        else:
+            rows = []
+        if not rows:
+            raise DataError(NO_ROWS)
+        return named, rows
+
+    def aligned(self, header: Record) -> list[str]:
+        """The header's names, one for each column."""
+        line, names = header
+        short = self.width - len(names)
+        if all(self.is_blank(place) for place in range(len(names), self.width)):
+            return [*names, *[""] * short]
+        if short == 1 and len(set(self.columns[0])) >= 0.9 * len(self.rows):
+            return ["", *names]  # R writes no name above its row names
+        raise DataError(
+            f"Line {line} has {len(names)} names, but the rows below have {self.width} fields. "
+            "Name every column, and use semicolons between numbers that have decimal commas."
+        )
+
+    def is_blank(self, place: int) -> bool:
+        return place >= len(self.columns) or not any(self.columns[place])
+
+    def _is_full(self, cells: Cells) -> bool:
+        """Unlike a title or a note, which fills only a cell or two."""
+        return len(cells) >= self.width - 1 and 2 * sum(map(bool, cells)) > self.filled
+
+    def _is_title(self, cells: Cells) -> bool:
+        return not self._is_full(cells) and (len(cells) != self.width or _number_lead(cells) < 0)
+
+    def _is_data(self, cells: Cells) -> bool:
+        """Whether the row has numbers, or known categories, where the others do."""
+        if not self._is_full(cells) or self._counts_columns(cells):
+            return False
+        twins = self.rows.count(cells)
+        words = [(i, c) for i, c in enumerate(cells) if c not in GAPS and not is_number(c)]
+        new = [(i, cell) for i, cell in words if self.columns[i].count(cell) <= twins]
+        if any(label_rank(cell) is not None and len(cell) > 1 for _, cell in new):
+            return False
+        under_numbers = self._under_numbers(cells)
+        lead = _number_lead(under_numbers)
+        # A column may be named after one of its categories, as "married" or "y" often is.
+        odd = sum(2 * len(set(self.columns[i])) < len(self.rows) for i, _ in new)
+        if len(words) - len(new) >= max(1, odd) or (twins > 1 and len(new) < 2):
+            return lead >= 0
+        if any(map(is_number, under_numbers)):
+            return lead > 0 or (lead == 0 and sum(map(bool, cells)) >= self.filled)
+        return bool(under_numbers) and lead == len(under_numbers)  # each has a unit
+
+    def _is_units(self, cells: Cells) -> bool:
+        """Words in place of the numbers, and no class."""
+        under_numbers = self._under_numbers(cells)
+        others = (i for i, cell in enumerate(cells) if cell and i not in self.numeric)
+        return (
+            _number_lead(under_numbers) < 0
+            and not any(map(is_number, under_numbers))
+            and all(self.columns[i].count(cells[i]) == 1 for i in others)
+        )
+
+    def _under_numbers(self, cells: Cells) -> list[str]:
+        return [cell for place, cell in enumerate(cells) if place in self.numeric]
+
+    def _counts_columns(self, cells: Cells) -> bool:
+        """pandas names columns 0, 1, 2… when it is given no names."""
+        named = [cell for cell in cells if cell]
+        if named != [str(place) for place in range(len(named))] or len(self.rows) < 10:
+            return False
+        first, last = self.columns[cells.index("0")], self.columns[len(cells) - 1]
+        return all("." in cell for cell in first[1:]) or (
+            len(named) > 3 and last.count(last[0]) == 1
+        )
+
+    def _best_header(self, above: list[Record]) -> Record | None:
+        """Titles, group names and units have fewer different words than the header has."""
+        candidates = []
+        for line, cells in above:
+            comment = _is_remark(cells, self.width) or cells[0].startswith("# ")
+            if comment and cells[0].startswith("#"):  # as NumPy's savetxt writes its header
+                cells = [*filter(None, [cells[0][1:].strip()]), *cells[1:]]
+            filled = [cell for cell in cells if cell]
+            if comment and (len(cells) != self.width or any(map(is_number, filled))):
+                continue
+            if self._is_full(cells) and not all(map(is_gap, filled)):
+                names_label = any(label_rank(cell) is not None for cell in filled)
+                fits = not any(cells[self.width :])
+                candidates.append((fits, len(set(filled)), names_label, not comment, line, cells))
+        return max(candidates)[-2:] if candidates else None
+
+
+def _take_head(records: Iterable[Record]) -> list[Record]:
     head: list[Record] = []
     for line, cells in records:
         check_shape(0, len(cells))
-        stripped = [cell.strip() for cell in cells]
-        if any(stripped):
+        if any(stripped := _stripped(cells)):
             head.append((line, stripped))
         if len(head) >= HEAD_ROWS or (len(head) >= 10 and len(head) * len(cells) > HEAD_CELLS):
             break
     return head
 
 
-def is_total(cells: Sequence[str]) -> bool:
-    return bool(TOTAL.fullmatch(next((cell.strip() for cell in cells if cell), "")))
+def _stripped(cells: Cells) -> list[str]:
+    return [cell.strip() for cell in cells]
 
 
-def find_layout(head: list[Record], header: bool | None) -> Layout:
-    width = usual_width(head) if head else 0
-    rows = [row for row in head if not is_comment(row[1], width)]
-    if not rows:
-        raise DataError(NO_ROWS)
-    body = Body(rows)
-    named, rows = split_header(head, rows, body, header)
-    if not rows:
-        raise DataError(NO_ROWS)
-    above = [row for row in head if row[0] == rows[0][0] - 1 and not is_comment(row[1], width)]
-    if header is None and not named and above and _looks_like_names(above[0][1]):
-        named = above[0]
-    names = _aligned(named, body) if named else [""] * body.width
-    while len(names) > 1 and not names[-1] and body.is_blank(len(names) - 1):
-        names.pop()
-    skipped = [line for line, _ in head if line < rows[0][0] and not (named and line == named[0])]
-    shown = ", ".join(map(str, skipped[:8])) + (", …" if len(skipped) > 8 else "")
-    return Layout(
-        names=unique_names(names),
-        header=bool(named),
-        numeric=[place in body.numeric for place in range(len(names))],
-        rows=rows,
-        notes=(f"Lines skipped above the data: {shown}",) if skipped else (),
-    )
+def _is_remark(cells: Cells, width: int) -> bool:
+    """A marked line that does not fill the table's width."""
+    marked = width > 1 and cells[0].startswith(COMMENT_MARKS)
+    return marked and (len(cells) != width or not any(cells[1:]))
 
 
-def _looks_like_names(cells: Sequence[str]) -> bool:
+def _is_total(cells: Cells) -> bool:
+    return bool(_TOTAL.fullmatch(next(filter(None, cells), "").strip()))
+
+
+def _names_most(cells: Cells, known: set[str]) -> bool:
+    return bool(known) and 2 * len(known.intersection(map(folded, cells))) > len(known)
+
+
+def _looks_like_names(cells: Cells) -> bool:
     return len(cells) > 2 and all(cells) and not any(map(is_number, cells))
 
 
-def _aligned(header: Record, body: Body) -> list[str]:
-    line, names = header
-    short = body.width - len(names)
-    if all(body.is_blank(place) for place in range(len(names), body.width)):
-        return [*names, *[""] * short]
-    if short == 1 and body.has_row_names():  # R writes no name above them
-        return ["", *names]
-    raise DataError(
-        f"Line {line} has {len(names)} names, but the rows below have {body.width} fields. "
-        "Name every column, and use semicolons between numbers that have decimal commas."
-    )
-
-
-def data_rows(records: Iterable[Record], layout: Layout, notes: list[str]) -> Iterator[Record]:
-    """The data rows, all as wide as the layout. A row of totals at the end goes into `notes`."""
-    width, first_line = len(layout.names), layout.first_line
-    totals_are_data = any(is_total(cells) for _, cells in layout.rows[:-1])
-    held = None
-    for line, cells in records:
-        if line < first_line or not "".join(cells).strip() or is_comment(cells, width):
-            continue
-        if held:
-            yield held
-        if len(cells) < width or "".join(cells[width:]).strip():
-            raise DataError(
-                f"Line {line} has {len(cells)} fields where {width} were expected. "
-                "If the file was cut short, export it again; otherwise mend or delete that line."
-            )
-        held = line, cells[:width]
-    if held and is_total(held[1]) and not totals_are_data:
-        notes.append(f"Line {held[0]} was skipped as a row of totals.")
-    elif held:
-        yield held
+def _number_lead(cells: Iterable[str]) -> int:
+    """How many more numbers than words there are."""
+    return sum(1 if looks_numeric(cell) else -1 for cell in cells if not is_gap(cell))

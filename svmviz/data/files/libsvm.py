@@ -22,12 +22,13 @@ def is_libsvm(text: bytes) -> bool:
 
 
 def read_libsvm(text: bytes) -> Sheet:
-    from sklearn.datasets import load_svmlight_file  # slow to import, and only needed here
+    from scipy.sparse import csr_array  # slow to import, and only needed here
+    from sklearn.datasets import load_svmlight_file
 
     rows = list(islice(_ROW.finditer(text), MAX_ROWS + 1))
     check_shape(len(rows), 0)
-    starts = [row.start() for row in rows]
-    breaks = (text.count(b"\n", a, b) for a, b in zip([0, *starts], starts, strict=False))
+    places = [row.start() for row in rows]
+    breaks = (text.count(b"\n", a, b) for a, b in zip([0, *places], places, strict=False))
     lines = 1 + np.cumsum(list(breaks))
     try:
         # Indices are kept as written, so that a test file's columns line up whatever it omits.
@@ -40,11 +41,14 @@ def read_libsvm(text: bytes) -> Sheet:
         ) from None
     first = 0 if 0 in X.indices else 1
     check_features(X.shape[1] - first)
-    check_shape(*X.shape)
+    shape = len(y), X.shape[1] - first + 1  # column 0 is the label's
+    check_shape(*shape, X.nnz)
+    indices, starts = (X.indices + 1 - first).astype(np.int32), X.indptr.astype(np.int32)
     return Sheet(
         format=FORMAT,
         names=["label", *(f"x{index}" for index in range(first, X.shape[1]))],
-        columns=[Column.of_numbers(values) for values in (y, *X.toarray(order="F").T[first:])],
+        numbers=csr_array((X.data, indices, starts), shape),
+        others={0: Column.of_numbers(y)},
         lines=lines,
         label=0,
     )

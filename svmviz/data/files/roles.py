@@ -1,166 +1,278 @@
 """Choose the label and the features, and say why the other columns are set aside."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+import re
+from collections.abc import Collection
 
 import numpy as np
 
-from svmviz.data.dataset import DataError
-from svmviz.data.files.labels import count_classes, is_sure, looks_like_classes
-from svmviz.data.files.names import (
-    SURE_LABELS,
-    folded,
-    label_rank,
-    names_counter,
-    names_id,
-    names_same,
-)
-from svmviz.data.files.numbers import is_number
-from svmviz.data.files.sheet import Column, Sheet, listed, quoted
+from svmviz.data.dataset import DataError, dense
+from svmviz.data.files.sheet import Choices, Column, Sheet, folded, listed, quoted
+from svmviz.data.limits import MAX_CELLS, MAX_CLASSES
 
+# Best first. These name the label even when it turns out to be unusable.
+SURE_LABELS = ("target", "label", "labels", "survived", "class", "classes", "outcome", "diagnosis")
+# These name it only when the column looks like classes: y is often a coordinate.
+LIKELY_LABELS = (
+    *("species", "variety", "y", "churn", "exited", "purchased", "quality", "category"),
+    *("response", "result", "klasse", "classe", "clase", "класс", "类别", "标签", "クラス"),
+    *("default", "attrition", "purchase"),
+)
+FEW = 20  # different values: more whole numbers than this are more often counts than classes
 SCANT = 0.8  # the share of gaps from which a column is not taken for the label
 SEQUENCE_LETTERS = 6  # on average; texts with fewer are codes or dates
 
-
-@dataclass
-class Choice:
-    label: int = -1  # until one is found
-    features: tuple[int, ...] = ()
-    set_aside: dict[int, str] = field(default_factory=dict)
-
-
-def find_column(sheet: Sheet, wanted: str | int) -> int:
-    if isinstance(wanted, str):
-        for spelling in (str.strip, folded):
-            names = list(map(spelling, sheet.names))
-            if spelling(wanted) in names:
-                return names.index(spelling(wanted))
-    elif 0 <= wanted < len(sheet.names):
-        return int(wanted)
-    raise DataError(f"There is no column {quoted(wanted)}. Choose from {listed(sheet.names, 12)}.")
+_RANKS = {name: rank for rank, name in enumerate(SURE_LABELS + LIKELY_LABELS)}
+_ID = re.compile(r"(?i:(.*[\W_])?id|id[\W_].*|unnamed: \d+|编号|序号)|.*[a-z](Id|ID)")
+_COUNTER = re.compile(  # names that mean an id only if no value repeats
+    r"(.*[\W_])?(no|nr|num|number)\.?|#|index|level_0|idx|row(names|\.names|number)?|obs|sample|"
+    r"case|subject|patient|(user|customer|patient|sample)id|column 1",
+    re.IGNORECASE,
+)
 
 
-def find_columns(sheet: Sheet, wanted: Sequence[str | int]) -> tuple[int, ...]:
-    wanted = [wanted] if isinstance(wanted, str | int) else wanted
-    return tuple(dict.fromkeys(find_column(sheet, each) for each in wanted))
+def label_rank(name: str) -> int | None:
+    return _RANKS.get(folded(name).replace("_", " ").removesuffix(" label"))
 
 
-def guess_label(sheet: Sheet, taken: Sequence[int]) -> int:
+def is_sure(sheet: Sheet, place: int) -> bool:
+    """Whether the format or the column's name leaves no doubt that it is the label."""
+    rank = label_rank(sheet.names[place])
+    return sheet.label is not None or (rank is not None and rank < len(SURE_LABELS))
+
+
+def looks_like_classes(column: Column) -> bool:
+    """Values that repeat, and are not measurements."""
+    count = _count_values(column)
+    if not 2 <= count <= min(MAX_CLASSES, max(3, len(column.missing) / 2)):
+        return column.declared and 2 <= count <= MAX_CLASSES
+    if column.numbers is None or column.declared:
+        return True
+    if count <= FEW or not column.is_whole:
+        return column.is_whole
+    # Many numbered classes leave no number out, and have no thin tails as a count has.
+    sizes = np.unique(column.numbers[np.isfinite(column.numbers)], return_counts=True)[1]
+    return (
+        column.distinct[0] in (0, 1)
+        and np.ptp(column.distinct) < count
+        and (5 * sizes.min() >= sizes.mean())
+    )
+
+
+def guess_label(sheet: Sheet, taken: Collection[int]) -> int:
     """By the format, then by name, then the last column, unless only the first is fit."""
     if sheet.label is not None:
         return sheet.label
-    free = [place for place in range(len(sheet.columns)) if place not in taken]
-    named = sorted((rank, i) for i in free if (rank := label_rank(sheet.names[i])) is not None)
-    if "x" in map(folded, sheet.names) and looks_like_classes(sheet.columns[-1]):
-        named = [(rank, i) for rank, i in named if folded(sheet.names[i]) != "y"]
+    names, rows = sheet.names, len(sheet.lines)
+    free = [place for place in range(len(names)) if place not in taken]
+    named = sorted((rank, i) for i in free if (rank := label_rank(names[i])) is not None)
+    if named and "x" in map(folded, names) and looks_like_classes(sheet.column(len(names) - 1)):
+        named = [(rank, i) for rank, i in named if folded(names[i]) != "y"]
     for _, place in named:
-        if looks_like_classes(sheet.columns[place]):
+        if looks_like_classes(sheet.column(place)):
             return place
     for rank, place in named:
-        if rank < len(SURE_LABELS) or count_classes(sheet.columns[place]) < 2:
+        if rank < len(SURE_LABELS) or _count_values(sheet.column(place)) < 2:
             return place
-    free = [place for place in free if not sheet.columns[place].missing.all()]
+    free = [place for place in free if sheet.gaps[place] < rows]
     # Remarks and sums beside the table fill only a few rows.
-    free = [place for place in free if sheet.columns[place].missing.mean() < SCANT] or free
+    free = [place for place in free if sheet.gaps[place] < SCANT * rows] or free
     if not free:
         raise DataError("No column is left for the label. Add one, or choose fewer features.")
     last = next((i for i in reversed(free) if not _is_id(sheet, i)), free[-1])
     first = next((i for i in free if not _is_id(sheet, i)), last)
-    return first if _label_is_first(sheet, sheet.columns[first], sheet.columns[last]) else last
+    return first if first < last and _label_is_first(sheet, first, last) else last
 
 
-def _label_is_first(sheet: Sheet, first: Column, last: Column) -> bool:
-    if not looks_like_classes(first):
+def _label_is_first(sheet: Sheet, first: int, last: int) -> bool:
+    front, back = sheet.column(first), sheet.column(last)
+    if not looks_like_classes(front):
         return False
-    is_text = first.numbers is None
-    if not looks_like_classes(last):
+    is_text = front.numbers is None
+    if not looks_like_classes(back):
         return is_text or not sheet.header
-    if sheet.header or last.numbers is None or count_classes(last) == 2:
+    # The last column is one more feature if it is like the two before it, and the first is not.
+    before = [sheet.column(place) for place in (last - 1, last - 2) if place > first]
+    one_more = len(before) == 2 and all(_alike(back, column) for column in before)
+    if is_text and one_more and not back.declared and not _alike(front, back):
+        return True
+    if sheet.header or back.numbers is None or _count_values(back) == 2:
         return False
-    if not is_text and count_classes(first) < count_classes(last):
+    if not is_text and _count_values(front) < _count_values(back):
         raise DataError("The first column or the last could be the label. Choose one.")
     return is_text
 
 
-def rivals(sheet: Sheet, label: int) -> tuple[str, ...]:
+def _alike(one: Column, other: Column) -> bool:
+    """Whether two columns draw on the same words, or on much the same many whole numbers."""
+    if one.numbers is None or other.numbers is None:
+        return set(one.words) - {"", "?"} == set(other.words) - {"", "?"}
+    shared = len(np.intersect1d(one.distinct, other.distinct))
+    return shared > 5 and shared >= 0.7 * max(len(one.distinct), len(other.distinct))
+
+
+def rivals(sheet: Sheet, label: int) -> list[str]:
     """A note on the two-valued columns that were passed over for a label of more classes."""
-    column, rank = sheet.columns[label], label_rank(sheet.names[label])
-    if is_sure(sheet, label) or not sheet.header or count_classes(column) == 2:
-        return ()
-    if column.numbers is None and column is sheet.columns[-1]:
-        return ()
-    names = [
-        sheet.names[place]
-        for place, other in enumerate(sheet.columns)
-        if rank is None or other is sheet.columns[-1]
-        if (other.numbers is None or other.whole) and count_classes(other) == 2
-    ]
-    return (f"The label is a guess. It could also be {listed(names, 4)}.",) if names else ()
+    column, last = sheet.column(label), len(sheet.names) - 1
+    if is_sure(sheet, label) or _count_values(column) == 2:
+        return []
+    places = range(min(last + 1, 200))
+    if not sheet.header or (column.numbers is None and label == last):
+        places = range(1)
+    elif label_rank(sheet.names[label]) is not None:
+        places = range(last, last + 1)
+    others = {sheet.names[place]: sheet.column(place) for place in places}
+    names = [name for name, c in others.items() if _count_values(c) == 2 and looks_like_classes(c)]
+    return [f"The label is a guess. It could also be {listed(names, 4)}."] if names else []
 
 
 def choose_features(
-    sheet: Sheet, label: int, asked: tuple[int, ...] | None
+    sheet: Sheet, label: int, asked: tuple[int, ...] | None, choices: Choices
 ) -> tuple[tuple[int, ...], dict[int, str]]:
     """The features, and the reason for leaving out each other column."""
-    reasons = {i: _objection(sheet, i, label) for i in range(len(sheet.names)) if i != label}
-    if asked is None:
-        asked = tuple(i for i, reason in reasons.items() if not reason)
-        asked = asked or _sequences(sheet, [i for i in reasons if reasons[i].endswith("text")])
-    elif label in asked:
+    if asked and label in asked:
         raise DataError(
             f"{quoted(sheet.names[label])} is the label, so it cannot be a feature too."
         )
+    others = [place for place in range(len(sheet.names)) if place != label]
+    reasons = {place: why for place in others if (why := _objection(sheet, place, choices))}
+    usable = [place for place in others if place not in reasons]
+    restating = _restating(sheet, label, usable, choices.plain)
+    if len(restating) < len(usable):
+        reasons |= dict.fromkeys(restating, "repeats the label")
+    categories = [i for i in usable if i not in reasons and is_category(sheet, i, choices.plain)]
+    # With nothing else to learn from, the one feature is a column of sequences.
+    numeric = len(others) - len(reasons) - len(categories)
+    if asked is None and not numeric:
+        texts = [place for place, why in reasons.items() if why.endswith("text")]
+        if choices.plain or not categories:
+            asked = _sequences(sheet, texts + categories) or None
+    if choices.plain and (numeric or asked):
+        reasons |= dict.fromkeys(categories, "text")
+        categories = []
+    room = MAX_CELLS // len(sheet.lines) - len(usable)
+    for place in sorted(categories, key=lambda place: len(sheet.others[place].words)):
+        if (room := room - len(sheet.others[place].words)) < 0:
+            reasons[place] = "too many categories"
+    if asked is None:
+        asked = tuple(i for i in others if i not in reasons)
     used = set(asked)
-    return asked, {i: reason or "not chosen" for i, reason in reasons.items() if i not in used}
+    return asked, {i: reasons.get(i, "not chosen") for i in others if i not in used}
 
 
-def _objection(sheet: Sheet, place: int, label: int) -> str:
-    column = sheet.columns[place]
-    if column.missing.all():
+def is_category(sheet: Sheet, place: int, plain: bool) -> bool:
+    """Whether, as one of several features, the column's values are names and not amounts."""
+    column = sheet.others.get(place)
+    if column is None or column.numbers is None:
+        return column is not None
+    if plain or column.boolean:
+        return False
+    # A few codes, such as 0, 1, 2 and "3+".
+    coded = column.strays.size and not column.slips.size and len(column.words) <= FEW
+    return column.declared or bool(coded and column.is_whole)
+
+
+def is_sequence(column: Column) -> bool:
+    """Whether, as the only feature, the column is texts for the string kernel."""
+    return (
+        column.numbers is None
+        and not column.declared
+        and (_count_values(column) > FEW or not _repeats(column))
+    )
+
+
+def _objection(sheet: Sheet, place: int, choices: Choices) -> str:
+    rows, gaps, column = len(sheet.lines), sheet.gaps[place], sheet.others.get(place)
+    if gaps == rows:
         return "empty"
     if sheet.label is None and _is_id(sheet, place):
         return "id"
-    if column.numbers is None:
-        return "numbers mixed with text" if any(map(is_number, column.words[:20])) else "text"
-    if column.missing.mean() > 0.5:
+    if column and column.numbers is None and not column.declared and not _repeats(column):
+        mixed = any(word.replace(".", "", 1).isdigit() for word in column.words[:20])
+        return "numbers mixed with text" if mixed else "free text"
+    if column and column.numbers is not None and choices.plain and not column.is_numeric:
+        return "numbers mixed with text"
+    unnamed = sheet.header and sheet.names[place] == f"column {place + 1}"
+    if 2 * gaps > rows and (choices.gaps == "drop" or unnamed or rows - gaps <= 2):
         return "mostly empty"
-    if names_same(sheet.names[place], sheet.names[label]) and _mirrors(
-        column, sheet.columns[label]
-    ):
-        return "repeats the label"
     return ""
 
 
+def _repeats(column: Column) -> bool:
+    """Whether its words come round again as categories do, and names and sentences don't."""
+    count, filled = len(column.distinct), int(column.counts.sum())
+    if count > FEW and np.mean([len(word) for word in column.words[:200]]) > 60:
+        return False
+    return 2 * count <= filled or (count < filled and len(column.missing) <= FEW) or count == 1
+
+
 def _is_id(sheet: Sheet, place: int) -> bool:
-    name, column = sheet.names[place], sheet.columns[place]
-    if names_id(name):
-        return column.numbers is None or column.whole
-    counter = sheet.header and names_counter(name)
-    if not (counter or place == 0) or not column.whole:
+    name = sheet.names[place]
+    counter = sheet.header and _COUNTER.fullmatch(name)
+    if not ((named := _ID.fullmatch(name)) or counter or place == 0):
         return False
-    values, rows = column.distinct, len(column.missing)
-    if counter:
-        return len(values) >= 0.9 * rows
-    if rows < 20 or len(sheet.columns) < 3 or len(values) < 0.9 * rows:
+    column, rows = sheet.column(place), len(sheet.lines)
+    if named:
+        return column.numbers is None or column.is_whole
+    if column.numbers is None:
+        return bool(counter) and len(column.distinct) == rows and max(map(len, column.words)) < 20
+    if not column.is_whole or len(column.distinct) < 0.9 * rows:
         return False
-    counts_up = values[0] in (0, 1) and bool((np.diff(np.asarray(column.numbers)) == 1).all())
-    return counts_up or (not sheet.header and bool(np.median(values) >= 500_000))
+    if counter or rows < 20 or len(sheet.names) < 3:
+        return bool(counter)
+    counts_up = column.distinct[0] in (0, 1) and bool((np.diff(column.numbers) == 1).all())
+    return counts_up or (not sheet.header and bool(np.median(column.distinct) >= 500_000))
+
+
+def _restating(sheet: Sheet, label: int, places: list[int], plain: bool) -> list[int]:
+    """The columns that have one value for each class, as a code beside a name has."""
+    classes = sheet.column(label)
+    if sheet.label is not None or not 2 <= len(classes.distinct) <= MAX_CLASSES:
+        return []
+    # Nearly every column of numbers is ruled out at once, by varying within one class.
+    known = np.flatnonzero(~classes.missing)
+    peers = known[_values(classes)[known] == _values(classes)[known[0]]][:20]
+    sample = dense(sheet.numbers[peers])
+    varies = np.fmax.reduce(sample) > np.fmin.reduce(sample)
+    # In a few rows the match could be chance, so then the name must agree too.
+    by_name = plain or len(known) < 20
+    return [
+        place
+        for place in places
+        if place in sheet.others or not varies[place]
+        if not by_name or _named_alike(sheet.names[place], sheet.names[label])
+        if _mirrors(sheet.column(place), classes)
+    ]
+
+
+def _named_alike(name: str, label: str) -> bool:
+    """Such as `target` beside `class`, or `kind_code` beside `kind`."""
+    words, label_words = (set(re.split(r"[\W_]+", folded(each))) for each in (name, label))
+    return label_rank(name) is not None or label_words <= words or words <= label_words
 
 
 def _mirrors(column: Column, label: Column) -> bool:
-    """Whether the column is the label again in other words, as a code beside a name is."""
-    if len(column.distinct) != len(label.distinct) or not looks_like_classes(column):
+    count = len(label.distinct)
+    if len(column.distinct) != count or not looks_like_classes(column):
         return False
-    rows = np.flatnonzero(~column.missing & ~label.missing).tolist()
-    return len({(column.cell(row), label.cell(row)) for row in rows}) == len(label.distinct)
+    both = ~column.missing & ~label.missing
+    pairs = np.unique(_values(column)[both] + 1j * _values(label)[both])
+    return len(pairs) == count and 2 * both.sum() > len(both)
 
 
-def _sequences(sheet: Sheet, texts: list[int]) -> tuple[int, ...]:
-    """The text column with the most letters, if it holds sequences and not categories."""
+def _values(column: Column) -> np.ndarray:
+    return column.codes if column.numbers is None else column.numbers
+
+
+def _count_values(column: Column) -> int:
+    return len(column.distinct) if not column.strays.size else int(np.count_nonzero(column.counts))
+
+
+def _sequences(sheet: Sheet, places: list[int]) -> tuple[int, ...]:
+    """The column with the most letters, if it holds sequences and not categories."""
     letters = {
         place: np.mean([sum(map(str.isalpha, word[:200])) for word in column.words[:200]])
-        for place in texts
-        if not looks_like_classes(column := sheet.columns[place])
+        for place in places
+        if is_sequence(column := sheet.others[place])
     }
     longest = max(letters, key=letters.__getitem__, default=None)
     return (longest,) if longest is not None and letters[longest] >= SEQUENCE_LETTERS else ()

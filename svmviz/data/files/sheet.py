@@ -1,74 +1,215 @@
-"""A file's columns, before any of them is given a role."""
+"""A file parsed into typed columns, before any of them is given a role."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+import unicodedata
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+
+from svmviz.data.dataset import Array, DataError, Matrix, dense, is_sparse, number_text
 
 NO_ROWS = "The file has no data rows. Export the table again."
+STRAY_SHARE = 0.1  # of a column's cells, that may be words if it is to count as numbers
+
+
+class SheetError(DataError):
+    """One sheet of a workbook cannot be read. Another of its `sheets` may be."""
+
+    sheets: tuple[str, ...]
+    sheet: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class Choices:
+    """What a user says about a file. None leaves a choice to the reader."""
+
+    label: int | str | None = None
+    columns: tuple[int | str, ...] | None = None  # the features
+    gaps: str = "fill"  # or "drop" their rows
+    plain: bool = False  # one dense matrix of the numeric columns, and no more unless asked for
+    sheet: int | str | None = None
+    decimal: str | None = None
+    encoding: str | None = None
+    header: bool | None = None
+
+    def __post_init__(self) -> None:
+        if self.gaps not in ("fill", "drop"):
+            raise DataError(f"gaps must be fill or drop, not {quoted(self.gaps)}.")
+        if self.decimal not in (None, ".", ","):
+            raise DataError(f"decimal must be '.' or ',', not {quoted(self.decimal)}.")
 
 
 @dataclass(frozen=True, eq=False)
 class Column:
-    """Numbers, text, or both when numbers were recognised in text."""
+    """Numbers, words, or both when numbers were recognised in the words."""
 
-    missing: NDArray[np.bool_]
-    numbers: NDArray[np.float64] | None = None  # NaN at a gap, and at a stray word
+    missing: Array
+    numbers: Array | None = None  # NaN at a gap, and at a stray word
     words: Sequence[str] = ()  # the distinct cells
-    codes: NDArray[Any] | None = None  # each row's place in `words`
+    codes: Any = None  # each row's place in `words`
     boolean: bool = False  # 0 and 1 as a feature, its own words as a label
+    declared: bool = False  # the file lists these words as categories, so each is meant as spelled
     doubt: str = ""  # why the numbers cannot be trusted
 
     @classmethod
-    def of_numbers(cls, values: NDArray[Any]) -> "Column":
+    def of_numbers(cls, values: Array) -> "Column":
         numbers = np.asarray(values, dtype=np.float64)
         return cls(np.isnan(numbers), numbers)
 
     def cell(self, row: int) -> str:
-        if self.codes is not None:
+        if self.numbers is None or self.codes is not None:
             return self.words[self.codes[row]]
-        return "" if self.numbers is None or self.missing[row] else f"{self.numbers[row]:.15g}"
+        return number_text(float(self.numbers[row]))
 
     @cached_property
-    def distinct(self) -> NDArray[Any]:
+    def counts(self) -> Array:
+        """How many cells hold each word, gaps aside."""
+        return np.bincount(self.codes[~self.missing], minlength=len(self.words))
+
+    @cached_property
+    def distinct(self) -> Array:
         """The different numbers, or else the different codes, gaps aside."""
-        if self.numbers is not None:
-            return np.unique(self.numbers[np.isfinite(self.numbers)])
-        return np.flatnonzero(np.bincount(np.asarray(self.codes)[~self.missing]))
+        if self.numbers is None:
+            return np.flatnonzero(self.counts)
+        return np.unique(self.numbers[np.isfinite(self.numbers)])
+
+    @cached_property
+    def strays(self) -> Array:
+        """The rows that hold a word among numbers."""
+        return np.flatnonzero(() if self.numbers is None else np.isnan(self.numbers) ^ self.missing)
 
     @property
-    def whole(self) -> bool:
+    def slips(self) -> Array:
+        """The strays that occur once. A word that repeats, such as "unknown", is meant."""
+        if self.declared or not self.strays.size:
+            return self.strays[:0]
+        return self.strays[self.counts[self.codes[self.strays]] == 1]
+
+    @property
+    def is_numeric(self) -> bool:
+        """Whether it holds numbers, with no more than a few words among them."""
+        most = max(2, STRAY_SHARE * len(self.missing))
+        return self.numbers is not None and len(self.strays) <= most
+
+    @property
+    def is_whole(self) -> bool:
         return self.numbers is not None and not (self.numbers > np.floor(self.numbers)).any()
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Sheet:
+    """Plain numbers share one matrix, so that 100,000 columns cost no more than their cells."""
+
     format: str
     names: Sequence[str]
-    columns: Sequence[Column]
-    lines: NDArray[Any]  # each row's line in the file, from 1
+    numbers: Matrix  # (rows, columns), with NaN for gaps; it does not speak for those in `others`
+    others: Mapping[int, Column]  # the columns that hold more than plain numbers, by place
+    lines: Array  # each row's line in the file, from 1
     header: bool = False
-    encoding: str | None = None
+    encoding: str | None = None  # None for a binary format
+    decimal: str | None = None  # the decimal mark, where it is known
     label: int | None = None  # where the format itself says which column it is
-    validation_rows: int = 0  # how many of the last rows are the file's own validation set
+    weights: Array | None = None
+    validation_rows: int = 0  # the file's own, which follow its training rows
+    test_rows: int = 0  # the file's own, which come last
+    sheets: tuple[str, ...] = ()  # of a workbook
+    sheet: int | None = None  # which of them this is
+    skipped: Mapping[str, Sequence[int]] = field(default_factory=dict)  # lines, by the reason
     notes: tuple[str, ...] = ()
+    written: Sequence[Any] = ()  # if asked for, an Arrow array of each column's cells as they stood
+
+    def column(self, place: int) -> Column:
+        if place in self.others:
+            return self.others[place]
+        if is_sparse(self.numbers):
+            return Column.of_numbers(dense(self.numbers[:, [place]]).ravel())
+        return Column.of_numbers(self.numbers[:, place])
+
+    @cached_property
+    def gaps(self) -> Array:
+        """How many each column has."""
+        X = self.numbers
+        if is_sparse(X):
+            counts = np.bincount(X.indices[np.isnan(X.data)], minlength=X.shape[1])
+        else:
+            counts = np.count_nonzero(np.isnan(X), axis=0)
+        counts[list(self.others)] = [column.missing.sum() for column in self.others.values()]
+        return counts
+
+    def examples(self, places: Sequence[int], count: int = 4) -> list[list[str]]:
+        """The first few different values of each of these columns."""
+        rows = range(min(len(self.lines), 100))
+        numbers = dense(self.numbers[: len(rows)][:, list(places)]).T
+        columns = (
+            self.others.get(i) or Column.of_numbers(n) for i, n in zip(places, numbers, strict=True)
+        )
+        cells = ((c.cell(row)[:40] for row in rows if not c.missing[row]) for c in columns)
+        return [list(dict.fromkeys(column))[:count] for column in cells]
+
+    @property
+    def line_word(self) -> str:
+        return "row" if self.encoding is None else "line"
 
     def place(self, row: int) -> str:
-        return f"{'Row' if self.encoding is None else 'Line'} {self.lines[row]}"
+        return f"{self.line_word.title()} {self.lines[row]}"
 
 
 def unique_names(cells: Iterable[str]) -> list[str]:
     """Name the unnamed columns, and number the repeats."""
-    names: dict[str, str] = {}
+    names: dict[str, None] = {}
     for place, cell in enumerate(cells, 1):
         name = " ".join(cell.split()) or f"column {place}"
-        while name.casefold() in names:
+        while name in names:
             name = f"{name} ({place})"
-        names[name.casefold()] = name
-    return list(names.values())
+        names[name] = None
+    return list(names)
+
+
+def folded(text: str) -> str:
+    """The text without the differences that people seldom mean: case, spacing, a full stop."""
+    return tidied(text).casefold()
+
+
+def tidied(text: str) -> str:
+    plain = " ".join(unicodedata.normalize("NFKC", text).split())
+    return plain.removesuffix(".") or plain
+
+
+def find_all(wanted: Iterable[str], names: Sequence[str]) -> list[int | None]:
+    """The place of each wanted name: as it is spelled, or else of the one name like it."""
+    exact = {name: place for place, name in enumerate(names)}
+    places = {name: exact.get(name) for name in wanted}
+    if None in places.values():
+        alike: dict[str, int | None] = {}
+        for place, key in enumerate(map(folded, names)):
+            alike[key] = None if key in alike else place
+        places |= {name: alike.get(folded(name)) for name in places if name not in exact}
+    return [places[name] for name in wanted]
+
+
+def find(wanted: Sequence[str | int], names: Sequence[str], noun: str) -> list[int]:
+    """The places of things that a user names or numbers."""
+    found = iter(find_all([each for each in wanted if isinstance(each, str)], names))
+    places = []
+    for each in wanted:
+        place = next(found) if isinstance(each, str) else each
+        if place is None or not 0 <= place < len(names):
+            raise DataError(f"There is no {noun} {quoted(each)}. Choose from {listed(names, 12)}.")
+        places.append(int(place))
+    return places
+
+
+@contextmanager
+def named(name: str) -> Iterator[None]:
+    """Start every message with the file's name, and keep it to one line."""
+    try:
+        yield
+    except DataError as error:
+        error.args = (" ".join((f"{name}: {error}" if name else str(error)).split()),)
+        raise
 
 
 def quoted(text: object) -> str:
@@ -77,5 +218,9 @@ def quoted(text: object) -> str:
     return repr(shown if len(shown) <= 40 else shown[:39] + "…")
 
 
-def listed(items: Sequence[Any] | NDArray[Any], most: int = 6) -> str:
-    return ", ".join(map(quoted, items[:most])) + (", …" if len(items) > most else "")
+def listed(items: Sequence[Any] | Array, most: int = 6, show: Any = quoted) -> str:
+    return ", ".join(map(show, items[:most])) + (", …" if len(items) > most else "")
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -3,56 +3,91 @@
 import io
 import re
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import partial
 from itertools import chain, pairwise
 from typing import Any
 
-import pyarrow as pa
 from python_calamine import CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 
-from svmviz.data.dataset import DataError
-from svmviz.data.files.cells import Record, gather, to_column
-from svmviz.data.files.layout import data_rows, find_layout, take_head
-from svmviz.data.files.numbers import decimal_mark
-from svmviz.data.files.sheet import NO_ROWS, Sheet, quoted
+from svmviz.data.dataset import DataError, number_text
+from svmviz.data.files.cells import typed
+from svmviz.data.files.layout import Layout, Record, gather
+from svmviz.data.files.sheet import NO_ROWS, Choices, Sheet, SheetError, find, listed, quoted
 from svmviz.data.limits import MEGABYTE, check_unpacked
 
 CELL_BYTES = 32  # what calamine spends on each cell of a sheet's rectangle, filled or not
 _FILLED_CELL = re.compile(rb""" r=["']([A-Z]{1,3})(\d{1,9})["'][^<>/]*>""")
-
 _SHARED_TEXT = re.compile(rb"<(?:\w+:)?si[\s/>]")
 _SHARED_CELL = re.compile(rb""" t=["']s["'][^<>]*>\s*<(?:\w+:)?v>(\d{1,9})""")
 
 
-def read_workbook(content: bytes, header: bool | None) -> Sheet:
+def is_workbook(content: bytes) -> bool:
+    return content.startswith((b"PK\x03\x04", b"PK\x05\x06"))
+
+
+def read_workbook(content: bytes, choices: Choices, known: Sequence[str] = ()) -> Sheet:
+    with _opened(content) as book:
+        sheets = tuple(book.sheet_names)
+        if choices.sheet is not None:
+            (place,) = find([choices.sheet], sheets, "sheet")
+        else:
+            kinds = enumerate(book.sheets_metadata)
+            shown = [place for place, kind in kinds if kind.visible == SheetVisibleEnum.Visible]
+            fullness = partial(_fullness, book)
+            place = max(shown, key=fullness) if len(shown) > 1 else shown[0]
+        page = book.get_sheet_by_name(sheets[place], load_merged_cells=True)
+    try:
+        sheet = _read_page(page, choices, known)
+    except DataError as cause:
+        error = SheetError(
+            f"In the sheet {quoted(page.name)}: {cause}" if sheets[1:] else str(cause)
+        )
+        error.sheets, error.sheet = sheets, place
+        raise error from None
+    note = f"Read the sheet {quoted(page.name)}, of {listed(sheets)}."
+    return replace(sheet, sheets=sheets, sheet=place, notes=(note,) if sheets[1:] else ())
+
+
+def _read_page(page: CalamineSheet, choices: Choices, known: Sequence[str]) -> Sheet:
+    if not page.height:
+        raise DataError(NO_ROWS)
+    layout = Layout(_records(page), choices.header, known)
+    if len(layout.names) < 2 and not known:
+        raise DataError("The sheet has only one column. Split it with Data → Text to Columns.")
+    lines, columns = gather(_filled_down(layout.data_rows(_records(page)), page), len(layout.names))
+    mark = choices.decimal or layout.mark
+    return Sheet(
+        format="Excel workbook",
+        names=layout.names,
+        lines=lines,
+        header=bool(layout.header),
+        decimal=mark,
+        skipped=layout.skipped,
+        written=columns if known else (),
+        **typed(columns, mark, ""),
+    )
+
+
+@contextmanager
+def _opened(content: bytes) -> Iterator[CalamineWorkbook]:
     try:
         _check_archive(content)
         with CalamineWorkbook.from_filelike(io.BytesIO(content)) as book:
-            shown = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
-            pages = (book.get_sheet_by_name(name, load_merged_cells=True) for name in shown)
-            page = max(pages, key=lambda s: s.height * s.width)
+            yield book
     except DataError:
         raise
     except Exception as error:  # damage surfaces as many kinds of error
         raise DataError("The workbook is damaged or cut short. Save it again.") from error
-    if not page.height:
-        raise DataError(NO_ROWS)
-    layout = find_layout(take_head(_records(page)), header)
-    if len(layout.names) < 2:
-        raise DataError("The sheet has only one column. Split it with Data → Text to Columns.")
-    notes = [f"Read the largest sheet, {quoted(page.name)}."] if len(shown) > 1 else []
-    notes += layout.notes
-    rows = _filled_down(data_rows(_records(page), layout, notes), page)
-    lines, columns = gather(rows, [pa.string()] * len(layout.names))
-    mark = decimal_mark(cell for _, cells in layout.rows for cell in cells)
-    return Sheet(
-        format="Excel workbook",
-        names=layout.names,
-        columns=[to_column(cells, mark) for cells in columns],
-        lines=lines,
-        header=layout.header,
-        notes=tuple(notes),
-    )
+
+
+def _fullness(book: CalamineWorkbook, place: int) -> tuple[int, int]:
+    """The cells in rows that fill more than one, as a table's do and notes' don't; then all."""
+    page = book.get_sheet_by_index(place, load_merged_cells=False)
+    filled = [len(row) - row.count("") for row in page.iter_rows()] if page.height else []
+    return sum(count for count in filled if count > 1), sum(filled)
 
 
 def _records(page: CalamineSheet) -> Iterator[Record]:
@@ -79,7 +114,7 @@ def _filled_down(rows: Iterator[Record], page: CalamineSheet) -> Iterator[Record
 def _text(cell: Any) -> str:
     if not isinstance(cell, float):
         return str(cell)
-    text = repr(cell).removesuffix(".0")
+    text = number_text(cell)
     # A stored 1.234 gets a fourth decimal, so that it is never taken for 1234.
     return text + "0" if text[-4:-3] == "." and "e" not in text else text
 

@@ -1,0 +1,124 @@
+"""What an upload, or a new choice of how to read one, does to a visitor's state.
+
+`role` is one of `UPLOADS`. What cannot be used is kept as the state's refusal, where other choices
+may rescue it, and the work so far stays.
+"""
+
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Any
+
+from svmviz.app.data_menu import DROPPED, with_source
+from svmviz.app.state import Refusal, State
+from svmviz.data.files.sheet import find_all
+from svmviz.errors import UserError
+from svmviz.experiment.edits import Edits
+from svmviz.experiment.upload import Upload
+from svmviz.experiment.value import DataChoice
+
+
+@dataclass(frozen=True)
+class RefusedUpload(Refusal):
+    role: str
+
+
+class OtherFile(UserError):
+    """Not the file that a link is waiting for."""
+
+
+def as_known(data: DataChoice, role: str, upload: Upload) -> Upload:
+    """A file that the experiment already names keeps the choices made for it."""
+    known = getattr(data, role)
+    if known and (supplied := known.supplied(upload)):
+        return supplied
+    if role == "test_file" and data.file:
+        return replace(upload, encoding=data.file.encoding, decimal=data.file.decimal)
+    return upload
+
+
+def mismatch(data: DataChoice, role: str, upload: Upload) -> OtherFile | None:
+    """A link that waits for another file goes on waiting, until the user says otherwise."""
+    awaited = getattr(data, role)
+    if awaited and awaited.content is None and not awaited.supplied(upload):
+        return OtherFile(f"{upload.name} is not the file that the link was made with.")
+    return None
+
+
+def use(state: State, role: str, upload: Upload | None) -> State:
+    """Take up a file or its new choices. None stops using a test file or a vocabulary."""
+    try:
+        used = (
+            _with_file(state, upload) if role == "file" and upload else _with(state, role, upload)
+        )
+    except UserError as error:
+        if upload is None:
+            raise
+        return refuse(state, role, upload, error)
+    return replace(used, refusal=None)
+
+
+def refuse(state: State, role: str, upload: Upload, error: UserError) -> State:
+    error.__context__ = error.__cause__ = None  # their frames would keep the file's rows
+    return replace(state, refusal=RefusedUpload(upload, error.with_traceback(None), role))
+
+
+def with_label(upload: Upload, label: int) -> Upload:
+    columns = upload.columns and tuple(place for place in upload.columns if place != label)
+    return replace(upload, label=label, columns=columns or None)
+
+
+def with_names_kept(before: Upload, after: Upload) -> Upload:
+    """On another sheet, the label and the features are those of the same names, if it has them."""
+    old = [before.label, *(before.columns or ())]
+    if before.sheet == after.sheet:
+        return after
+    if not before.parse:
+        return replace(after, label=None, columns=None)
+    names = before.parse.names
+    wanted = [names[place] if isinstance(place, int) else place or "" for place in old]
+    label, *columns = find_all(wanted, after.typed_columns().names)
+    kept = tuple(place for place in columns if place is not None)
+    return replace(after, label=label, columns=kept or None)
+
+
+def _with_file(state: State, upload: Upload) -> State:
+    data = state.experiment.data
+    if not (data.file and data.file.supplied(upload)):
+        return with_source(state, "file", file=upload, test_file=None, vocabulary=None)
+    if data.source != "file":
+        return with_source(state, "file", file=upload)
+    if data.file.content is None and data.file.supplied(upload) == upload:
+        return state.set("data", file=upload)  # all that the link said holds
+    kept = _still_meant(data, upload)
+    changed = state.open_undoably(state.changed("data", file=upload, **kept))
+    return replace(changed, notice=DROPPED) if len(kept["edits"]) < len(data.edits) else changed
+
+
+def _still_meant(data: DataChoice, upload: Upload) -> dict[str, Any]:
+    """The plane, classes and drawn points, as far as the file's new reading still has them."""
+    kept: dict[str, Any] = {"features": (), "classes": (), "edits": Edits()}
+    new = upload.table()
+    with suppress(UserError, LookupError):  # the old reading may have failed
+        assert data.file
+        old = data.file.table()
+        shown = [old.schema.names[index] for index in data.features]
+        if set(shown) <= set(new.schema.names):
+            kept["features"] = tuple(map(new.schema.names.index, shown))
+        old, new = data.file.table(data.features), upload.table(kept["features"])
+        if old.label_name == new.label_name and set(old.y.tolist()) == set(new.y.tolist()):
+            kept["classes"] = data.classes
+            if old.schema.names == new.schema.names and not new.categories:
+                same_rows = len(old.y) == len(new.y) and data.file.sheet == upload.sheet
+                kept["edits"] = data.edits if same_rows else Edits(added=data.edits.added)
+    return kept
+
+
+def _with(state: State, role: str, upload: Upload | None) -> State:
+    data = state.experiment.data
+    known = getattr(data, role)
+    if known and upload and known.content is None and known.supplied(upload):
+        return state.set("data", **{role: upload})
+    # A test file changes which rows there are, and so what moving or erasing one meant.
+    same_rows = role == "vocabulary" or known == upload
+    edits = data.edits if same_rows else Edits(added=data.edits.added)
+    return state.open_undoably(state.changed("data", edits=edits, **{role: upload}))
