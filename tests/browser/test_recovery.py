@@ -163,3 +163,35 @@ def test_an_upload_never_touches_the_disk_and_leaves_with_its_visitor(visitor, d
         assert server.ask("secrets") == []
         assert workers_of(server) == []
         assert server.ask("spools") == server.ask("look_ups") == []
+
+
+def test_back_and_forward_step_through_a_lesson_and_keep_the_upload(app):
+    def move(go):
+        go()
+        return app.settle().locator(".story").inner_text()
+
+    app.menu("Your data").upload("mine.csv", table(40)).keyboard.press("Escape")
+    width = app.settle().stat("Margin width")
+    question = move(app.get_by_role("link", name="Start with lesson 1").click)
+    answer = move(lambda: app.keyboard.press("PageDown"))
+    second = move(lambda: app.keyboard.press("PageDown"))
+    assert len({question, answer, second}) == 3
+    assert move(app.go_back) in (question, answer)
+    assert move(app.go_forward) == second
+    assert app.go_to("Lab").stat("Margin width") == width
+    app.reload()
+    app.settle()
+    assert move(app.go_back) == second
+
+
+def test_presenter_keys_work_from_a_value_box_and_drop_what_was_half_typed(visitor):
+    app = visitor().open("lessons?lesson=2-outlier&present=1")
+    box = app.locator(".slider input[type=text]").first
+    box.press("ArrowRight")
+    assert "answer=1" in app.settle().evaluate("location.search")
+    box.fill("0.0123")
+    box.press("ArrowRight")
+    assert "step=1" in app.settle().evaluate("location.search")
+    box.press("PageDown")
+    assert "step=2" in app.settle().evaluate("location.search")
+    assert "0.0123" not in app.evaluate("location.search")
