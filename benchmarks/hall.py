@@ -7,6 +7,8 @@ import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager, contextmanager
+from string import ascii_lowercase
+from threading import Event
 
 import numpy as np
 import psutil
@@ -32,7 +34,7 @@ async def visitor(url: str, number: int):
     options = {"proxy": None, "max_size": None, "open_timeout": 60}
     async with connect(f"{base}_stcore/stream", subprotocols=["streamlit"], **options) as session:
         start = BackMsg()
-        start.rerun_script.query_string = f"seed={number}"  # own data, so no cache is shared
+        start.rerun_script.query_string = f"v=2&seed={number}"  # own data, so no cache is shared
         await session.send(start.SerializeToString())
         hello = ""
         while not hello:
@@ -42,7 +44,7 @@ async def visitor(url: str, number: int):
         async with connect(f"{base}_live/0/socket", **options) as live:
 
             async def ask(events: list) -> str:
-                await live.send(json.dumps({"seq": 1, "events": events, "dark": False}))
+                await live.send(json.dumps({"seq": 1, "events": events}))
                 while not (reply := await live.recv()).startswith('{"seq":1'):
                     pass
                 if "could not draw" in reply:
@@ -98,19 +100,48 @@ def heavy_visitors(url: str):
             rows = (
                 f"{a:.5f},{b:.5f},{label}" for (a, b), label in zip(data.X, data.y, strict=True)
             )
-            app.open("?trainer=exact&test_size=0").menu("Your data")
+            app.open("?v=2&test_size=0").menu("Your data")
             app.upload("large.csv", "\n".join(rows).encode()).keyboard.press("Escape")
         for app in apps[:2]:
             app.box("σ").fill("0.1")
             app.box("σ").press("Enter")
         for seed, app in enumerate(apps[2:]):
-            app.goto(f"{url}map?size=3000&seed={seed}")
+            app.goto(f"{url}map?v=2&size=3000&seed={seed}")
         for app in apps:
             app.slider("λ").evaluate("""(range) => setInterval(() => {
               range.stepDown();
               range.dispatchEvent(new Event("input"));
             }, 8000)""")
         yield
+
+
+async def reply_times_until(url: str, finished: Event) -> list[float]:
+    times = []
+    async with visitor(url, 0) as move:
+        while not finished.is_set():
+            times.append(await move())
+            await asyncio.sleep(0.05)
+    return times
+
+
+def reply_times_beside_an_upload(url: str) -> list[float]:
+    """One visitor moves sliders while another uploads 10 MB of text and gets a first picture."""
+    rng, finished = random.Random(0), Event()
+    words = ["".join(rng.choices(ascii_lowercase, k=7)) for _ in range(5000)]
+    rows = (
+        f"{' '.join(rng.choices(words[row % 2 * 500 :], k=250))},{row % 2}" for row in range(5000)
+    )
+    content = "\n".join(["text,label", *rows]).encode()
+    file = {"name": "texts.csv", "mimeType": "text/csv", "buffer": content}
+    with harness.chromium() as browser, ThreadPoolExecutor(1) as thread:
+        app = App(browser.new_page(viewport=harness.LAPTOP), url).open().menu("Your data")
+        times = thread.submit(asyncio.run, reply_times_until(url, finished))
+        try:
+            app.locator("input[type=file]").first.set_input_files(file)
+            app.wait_for_function("location.search.includes('source=file')", timeout=120_000)
+        finally:
+            finished.set()
+        return times.result()
 
 
 async def memory_use(server) -> list[float]:
@@ -147,6 +178,14 @@ def measure() -> Iterator[Reading]:
         yield reading("Reply to a lone visitor", lone)
         hall = run(reply_times(server.url, VISITORS))
         yield reading(f"{VISITORS} visitors, a move every {PERIOD} s each", hall, 3)
+        worst = max(reply_times_beside_an_upload(server.url))
+        ratio = worst / np.median(lone)
+        yield Reading(
+            "Worst reply while another visitor uploads 10 MB of text",
+            f"{duration(worst)} ({ratio:.0f}× a lone visitor's median)",
+            "25×",
+            ratio <= 25,
+        )
         with heavy_visitors(server.url):
             others = run(reply_times(server.url, VISITORS - 5))
         yield reading(

@@ -55,7 +55,7 @@ def test_exports_describe_the_model_on_screen(visitor, download):
     assert scores_in(download(app, "Predictions CSV")) == pytest.approx(early.f, abs=1e-5)
 
     app.open("compare?v=2&size=60").menu("Share")
-    assert "Gaussian, at its optimum" in app.get_by_role("dialog").inner_html()
+    assert app.get_by_role("combobox", name="Model").input_value() == "Gaussian, at its optimum"
     assert app.get_by_role("button", name="Replay GIF").first.is_disabled()
     app.pick("Model", "Linear, at its optimum")
     rival = result_of(app.experiment, "rival")
@@ -150,7 +150,7 @@ def test_the_link_is_fresh_and_copies_by_keyboard_in_a_frame_on_plain_http(
         for key in ("Tab", "Tab", "Enter"):
             page.keyboard.press(key)
         assert frame.get_by_role("button", name="Copied").is_visible()
-        assert "C=8&amp;only=plot" in frame.get_by_label("HTML", exact=True).input_value()
+        assert "C=8&amp;only=plot" in frame.get_by_label("iframe", exact=True).input_value()
         page.locator("textarea").press("ControlOrMeta+V")
         assert page.locator("textarea").input_value() == "http://hall.test:8080/?v=2&C=8"
 

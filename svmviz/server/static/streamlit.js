@@ -120,7 +120,7 @@ export function linkFields({ parentElement, data: embed }) {
   const [plain, framed] = fields;
   const show = () => {
     plain.update({ label: "link", query: lastQuery(), template: "{link}" });
-    if (embed) framed.update({ ...embed, label: "HTML", query: `${lastQuery()}&${embed.query}` });
+    if (embed) framed.update({ ...embed, label: "iframe", query: `${lastQuery()}&${embed.query}` });
   };
   if (!plain.el.isConnected) parentElement.append(plain.el, framed.el);
   framed.el.style.display = embed ? "" : "none";
