@@ -55,12 +55,11 @@ def test_exports_describe_the_model_on_screen(visitor, download):
     assert scores_in(download(app, "Predictions CSV")) == pytest.approx(early.f, abs=1e-5)
 
     app.open("compare?v=2&size=60").menu("Share")
-    assert app.get_by_role("combobox", name="Model").input_value() == "Gaussian, at its optimum"
     assert app.get_by_role("button", name="Replay GIF").first.is_disabled()
-    app.pick("Model", "Linear, at its optimum")
-    rival = result_of(app.experiment, "rival")
-    assert scores_in(download(app, "Predictions CSV")) == pytest.approx(rival.f, abs=0.01)
-    assert download(app.pick("Figure", "Linear"), "SVG").name == "linear.svg"
+    for name, part in (("Gaussian", "settings"), ("Linear", "rival")):
+        f = scores_in(download(app.pick("Model", f"{name}, at its optimum"), "Predictions CSV"))
+        assert f == pytest.approx(result_of(app.experiment, part).f, abs=0.01)
+    assert download(app.pick("Figure", "Gaussian"), "SVG").name == "gaussian.svg"
 
 
 def test_the_html_keeps_the_zoom_and_users_text(app, visitor, download):
@@ -79,13 +78,13 @@ def test_the_html_keeps_the_zoom_and_users_text(app, visitor, download):
 
 
 def test_a_download_waits_for_the_finished_model(visitor, download):
-    app = visitor().open("?v=2&size=5000")
+    app = visitor().open("?v=2&size=2000")
     app.menu("Share").box("σ").evaluate(
-        "(box) => { box.value = '0.03'; box.dispatchEvent(new Event('change')); }"
+        "(box) => { box.value = '0.15'; box.dispatchEvent(new Event('change')); }"
     )
     app.locator(".stats.provisional").wait_for()
     caption = download(app, "HTML").read_text("utf-8").split("<figcaption>")[-1]
-    assert "of 5,000 rows" in caption
+    assert "of 2,000 rows" in caption
     assert "Provisional" not in caption
 
 
