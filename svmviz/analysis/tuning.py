@@ -212,7 +212,7 @@ def _measure_cells(search: Search, sigma: float, fold_numbers: list[int]) -> Arr
         losses = scoring.mean(y, relative_losses(y, f, classes, settings))
         one_class = [only_class(found.predicted) is not None for found in along_C]
         cells.append([scores, losses, [found.converged for found in along_C], one_class])
-    return np.swapaxes(cells, 1, 2)
+    return np.array(cells).swapaxes(1, 2)
 
 
 def tune(

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from svmviz.analysis.metrics import resolve_scoring
+from svmviz.analysis.metrics import is_lopsided, resolve_scoring
 from svmviz.analysis.tuning import GRIDS, Search, Tuning, suited_sigmas
 from svmviz.analysis.validation import FOLDS, folds
 from svmviz.experiment.problem import Problem
@@ -74,6 +74,7 @@ def choice_in_words(tuning: Tuning, problem: Problem, settings: Settings) -> str
     elif others:
         words += f" It ties with {' and '.join(cell_name(*cell, settings) for cell in others)}."
     if tuning.predicts_one_class[tuning.place(*chosen)]:
-        cure = "" if settings.class_weight == "balanced" else ": try balanced class weights"
-        words += f" This model predicts one class for everything{cure}."
+        words += " This model predicts one class for everything."
+    if is_lopsided(problem.y[problem.is_train]) and settings.class_weight == "none":
+        words += " For the rare rows, try balanced class weights."
     return words

@@ -22,6 +22,7 @@ def test_the_map_is_measured_once_whatever_C_and_sigma_do():
     screen = Headless("map", "v=2&size=40&grid=ng", host=Host(AtOnce(), Clock())).finish()
     screen.send(("settings-C", "7"), ("settings-sigma", "0.7"))
     assert "Best choice" in screen.words
+    assert re.search(r"\n0\.3(\t[\d.]+%){8}\n", screen.words)  # the table, for screen readers
 
 
 def test_the_grid_reaches_a_wide_sigma_and_the_score_can_be_chosen():

@@ -65,9 +65,9 @@ MEANINGS = {
     "Biased variance": "Models getting right what the vote gets wrong, which helps.",
 }
 TWO_VARIANCES = (
-    "Variance is straying from the majority vote. Where the vote is right (“unbiased”), that adds "
-    "errors. Where it is wrong (“biased”), it removes some, so the other terms can exceed the "
-    "error."
+    "Variance is how often a model dissents from the majority vote. Where the vote is right "
+    "(“unbiased”), dissent adds errors. Where it is wrong (“biased”), dissent removes some, so the "
+    "other terms can exceed the error."
 )
 
 
@@ -123,9 +123,7 @@ def _first_results(frame: Frame, settings: Settings) -> tuple[Study, Block, Erro
     study = frame.work.now(study_of, problem, experiment.data, experiment.view.scoring)
     if problem.is_plane:
         draw = partial(_bundle, frame, study, settings)
-        main = picture(
-            frame, "bundle", "The bundle of separators", problem, None, draw, look="bundle"
-        )
+        main = picture(frame, "bundle", "The bundle of separators", problem, None, draw)
     else:
         models = models_in_words(study, study.rounds, study.rows)
         main = message(f"{models} Their separators can be drawn only for two features.", "hint")

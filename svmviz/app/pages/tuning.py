@@ -4,7 +4,8 @@ from dataclasses import replace
 from functools import partial
 
 from svmviz.analysis.tuning import Tuning, measure_map
-from svmviz.app.blocks import Block, box, button, message, progress, text
+from svmviz.app import judgement
+from svmviz.app.blocks import Block, box, button, details, message, progress, table, text
 from svmviz.app.controls import control, focus_control, model_controls
 from svmviz.app.frame import Frame
 from svmviz.app.layout import Panel, built, lay_out
@@ -14,6 +15,7 @@ from svmviz.app.state import State
 from svmviz.app.training import result_for
 from svmviz.experiment.result import for_trainer
 from svmviz.experiment.tuning import cell_settings, choice_in_words, measure_name, search_of
+from svmviz.experiment.validation import score_in_words
 from svmviz.figures.decision import decision_scene
 from svmviz.figures.tuning import map_scene
 from svmviz.lessons.facts import facts_of
@@ -28,6 +30,7 @@ def page(frame: Frame) -> Block:
 
 
 def panel(frame: Frame, *, with_numbers: bool = True) -> Panel:
+    """A lesson shows numbers of its own."""
     settings = frame.settings()
     result, problem = result_for(frame, settings), frame.problem(settings)
     tuning = _map_so_far(frame, settings)
@@ -49,10 +52,18 @@ def panel(frame: Frame, *, with_numbers: bool = True) -> Panel:
         chart(frame, "map", "The C × σ map", scene, look="map", on_pointer=load),
         progress(tuning.finished_rows, len(tuning.sigmas)),
         text(advice, "caption"),
+        details("The map as a table", _table(tuning, settings, scene.title))
+        if with_numbers
+        else None,
     )
     draw = partial(decision_scene, result)
     model = picture(frame, "tuned", "The model", result.problem, result, draw, look="map")
-    beside = box("half", headline(result) if with_numbers else None, model, warning(result))
+    numbers = None
+    if with_numbers:
+        numbers = headline(
+            result, judgement.held_out_stats(frame, judgement.judged(frame, result))[:1]
+        )
+    beside = box("half", numbers, model, warning(result) or judgement.one_class_warning(result))
     return Panel([box("sides", the_map, beside)], facts=facts)
 
 
@@ -65,6 +76,14 @@ def _map_so_far(frame: Frame, settings: Settings) -> Tuning:
         search_of, frame.problem(settings), others, view.grid, view.scoring, seed
     )
     return measure_map(search, lambda task, jobs: [frame.work.later(task, *job) for job in jobs])
+
+
+def _table(tuning: Tuning, settings: Settings, title: str) -> Block:
+    rows = [["σ ╲ C", *(f"{C:,g}" for C in tuning.Cs)]]
+    for sigma, scores in zip(tuning.sigmas[::-1], tuning.scores[::-1].tolist(), strict=True):
+        name = f"{sigma:,g}" if settings.kernel_entry.has_width else "no σ"
+        rows.append([name, *(score_in_words(tuning.scoring, score) for score in scores)])
+    return table(title, rows, "cells")
 
 
 def _use_button(tuning: Tuning, settings: Settings) -> Block:
