@@ -74,7 +74,7 @@ def test_a_restart_under_a_sub_path_keeps_a_dropped_experiment_and_the_lesson(vi
     with harness.server(command, port, "svm/") as server:
         app = visitor(server.url).open("lessons")
         app.locator(".live .card").first.get_by_role("button").first.click()
-        app.settle().keyboard.press("PageDown")
+        app.settle().keyboard.press("ArrowRight")
         lesson = app.settle().words
         dropped = (
             app.go_to("Lab")
@@ -172,8 +172,8 @@ def test_back_and_forward_step_through_a_lesson(app):
 
     app.evaluate("window.notReloaded = true")
     question = move(app.get_by_role("link", name="Start with lesson 1").click)
-    answer = move(lambda: app.keyboard.press("PageDown"))
-    second = move(lambda: app.keyboard.press("PageDown"))
+    answer = move(lambda: app.keyboard.press("ArrowRight"))
+    second = move(lambda: app.keyboard.press("ArrowRight"))
     assert len({question, answer, second}) == 3
     assert move(app.go_back) in (question, answer)
     assert move(app.go_forward) == second
