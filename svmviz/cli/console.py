@@ -1,30 +1,19 @@
 """Writing to the terminal. Results go to stdout; everything else goes to stderr."""
 
-import codecs
 import io
 import json
 import math
+import signal
 import sys
-import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
-from threading import Event, Thread
 from typing import Any
+
+from tqdm import tqdm
 
 from svmviz.errors import UserError
 
-PLAIN_SPELLINGS = {"σ": "sigma", "λ": "lambda", "δ": "delta", "α": "alpha", "∞": "inf", "‖": "||"}
-PLAIN_SPELLINGS |= {
-    "−": "-",
-    "–": "-",
-    "×": "x",
-    "…": "...",
-    "₁": "1",
-    "₂": "2",
-    "“": '"',
-    "”": '"',
-}
-TICK, TICK_IN_A_LOG = 1.0, 10.0  # seconds between reports of progress
+REPORT_EVERY = 10.0  # seconds, where stderr is a log and not a terminal
 
 
 class UsageError(UserError):
@@ -32,17 +21,22 @@ class UsageError(UserError):
 
 
 def tolerate_any_console() -> None:
-    """One whose encoding lacks σ gets "sigma", not a crash."""
-    codecs.register_error("svmviz-plain", _spell_plainly)
+    """One whose encoding lacks σ gets its code, not a crash."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="svmviz-plain")
+            stream.reconfigure(errors="backslashreplace")
 
 
-def _spell_plainly(error: UnicodeError) -> tuple[str, int]:
-    assert isinstance(error, UnicodeEncodeError)
-    char = error.object[error.start]
-    return PLAIN_SPELLINGS.get(char, ascii(char)[1:-1]), error.start + 1
+@contextmanager
+def stopped_by_ctrl_c() -> Iterator[None]:
+    """Leave Ctrl+C to the system. Python's own handler would wait for compiled code to return."""
+    usual = signal.getsignal(signal.SIGINT)
+    if usual is signal.default_int_handler:  # a job in the background ignores the signal
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, usual)
 
 
 def say(line: str = "") -> None:
@@ -75,24 +69,9 @@ def _finite(value: Any) -> Any:
     return None if isinstance(value, float) and not math.isfinite(value) else value
 
 
-@contextmanager
-def progress(state: Callable[[], str]) -> Iterator[None]:
-    """Reports `state()` and the time taken, once the work has lasted long enough to wonder."""
-    done, start, in_place = Event(), time.monotonic(), sys.stderr.isatty()
-
-    def report() -> None:
-        line, pause = "", TICK
-        while not done.wait(pause):
-            line = f"{state()}, {time.monotonic() - start:.0f} s"
-            print(line, end="\r" if in_place else "\n", file=sys.stderr, flush=True)
-            pause = TICK if in_place else TICK_IN_A_LOG
-        if in_place and line:
-            print(" " * len(line), end="\r", file=sys.stderr, flush=True)
-
-    reporter = Thread(target=report, daemon=True)
-    reporter.start()
-    try:
-        yield
-    finally:
-        done.set()
-        reporter.join()
+def progress(description: str, total: int | None = None) -> tqdm:
+    """A bar for work of `total` parts. With no total, a terminal is only told what is going on."""
+    if total is None:
+        return tqdm(desc=description, bar_format="{desc}...", leave=False, disable=None)
+    pause = 0.1 if sys.stderr.isatty() else REPORT_EVERY
+    return tqdm(desc=description, total=total, leave=False, delay=1, mininterval=pause)

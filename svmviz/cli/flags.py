@@ -15,6 +15,7 @@ from svmviz.model.spec import Spec, specs
 
 LOOPBACK, EVERY_INTERFACE = "127.0.0.1", "0.0.0.0"
 LAST_PORT = 65_535
+READING_CHOICES = ("sheet", "decimal", "encoding", "header")
 # The map chooses the first two itself, and always trains exactly.
 NOT_FOR_TUNING = (
     *("C", "sigma", "trainer"),
@@ -68,9 +69,14 @@ def parser() -> Parser:
     top.add_argument("--no-browser", action="store_true", help="do not open a browser")
     _add(top, "base_path", default="", metavar="PATH", help="serve under this path, behind a proxy")
     commands = top.add_subparsers(dest="command", title="commands", metavar="COMMAND")
-    _command(commands, "train", "Train one model and report on it.", "or, under descent, .gif")
-    tune = _command(commands, "tune", "Map held-out accuracy over C and σ.", "", NOT_FOR_TUNING)
+    train = _command(
+        commands, "train", "Train one model and report on it.", "or, under descent, .gif"
+    )
+    _table_flags(train, View, left_out=specs(View).keys() - {"replay"})
+    _add(train, "no_cv", action="store_true", help="do not cross-validate when every row trains")
+    tune = _command(commands, "tune", "Map the held-out score over C and σ.", "", NOT_FOR_TUNING)
     _map_flags(tune.add_argument_group("map"))
+    _predict_command(commands)
     return top
 
 
@@ -93,9 +99,27 @@ def _command(
     command.add_argument("--json", action="store_true", help="print one JSON object")
     plots = f"draw it as .png, .svg, .pdf, .html {more_plots}"
     command.add_argument("--plot", metavar="FILE", help=plots)
+    command.add_argument("--save", metavar="FILE", help="keep the model as .json, for `predict`")
     _data_flags(command.add_argument_group("data"))
     _table_flags(command.add_argument_group("model"), Settings, left_out)
     return command
+
+
+def _predict_command(commands: Any) -> None:
+    purpose = "Apply a saved model to new rows, and print them as CSV."
+    command = commands.add_parser("predict", help=purpose, description=purpose)
+    command.add_argument("model", metavar="MODEL", help="a file from --save or the Share menu")
+    command.add_argument("rows", metavar="NEW_ROWS", help="a data file; it needs no label")
+    _reading_flags(command)
+
+
+def _reading_flags(group: Any) -> None:
+    group.add_argument("--sheet", metavar="NAME", help="The sheet of a workbook.")
+    group.add_argument("--decimal", choices=[".", ","], metavar="MARK", help="'.' or ','.")
+    group.add_argument("--encoding", metavar="NAME", help="The file's, if it is misread.")
+    group.add_argument(
+        "--header", action=argparse.BooleanOptionalAction, help="Whether the first row holds names."
+    )
 
 
 def _data_flags(group: Any) -> None:
@@ -106,15 +130,16 @@ def _data_flags(group: Any) -> None:
         "--classes", **names, help="One class against the rest, or a pair. The last is positive."
     )
     group.add_argument("--test", metavar="FILE", help="A second file, as the test set.")
-    group.add_argument("--encoding", metavar="NAME", help="The file's, if it is misread.")
+    group.add_argument("--vocabulary", metavar="FILE", help="A name for each feature, one a line.")
     group.add_argument(
-        "--header", action=argparse.BooleanOptionalAction, help="Whether the first row holds names."
+        "--gaps", choices=["fill", "drop"], help="Fill gaps, or drop their rows. Default: fill."
     )
+    _reading_flags(group)
     _table_flags(group, DataChoice, left_out=["source"])
 
 
 def _map_flags(group: Any) -> None:
-    _table_flags(group, View, left_out=specs(View).keys() - {"grid"})
+    _table_flags(group, View, left_out=specs(View).keys() - {"grid", "scoring"})
     for name in ("C", "sigma"):
         spec = specs(Settings)[name]
         group.add_argument(
@@ -138,13 +163,14 @@ def _table_flags(group: Any, table: type, left_out: Collection[str]) -> None:
     for name, spec in specs(table).items():
         if name not in left_out:
             default = getattr(table, name)
+            unset = "the last" if name == "replay" else "all"
             shown = "{" + ",".join(spec.choices) + "}" if spec.choices else "X"
             _add(
                 group,
                 name,
                 type=_reader(name, spec),
                 metavar="N" if spec.kind is int else shown,
-                help=f"{spec.help} Default: {'all' if default is None else default}.",
+                help=f"{spec.help} Default: {unset if default is None else default}.",
             )
 
 

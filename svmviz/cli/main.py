@@ -4,8 +4,9 @@ import os
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
+from importlib import import_module
 
-from svmviz.cli.console import UsageError, note, tolerate_any_console
+from svmviz.cli.console import UsageError, note, stopped_by_ctrl_c, tolerate_any_console
 from svmviz.errors import UserError
 
 FAILED, MISUSED, INTERRUPTED, PIPE_CLOSED = 1, 2, 130, 141
@@ -40,14 +41,9 @@ def _run(arguments: Sequence[str] | None) -> None:
     from svmviz.cli.flags import parser
 
     flags = parser().parse_args(arguments)
-    if flags.command == "train":
-        from svmviz.cli.train import train
-
-        train(flags)
-    elif flags.command == "tune":
-        from svmviz.cli.tune import tune
-
-        tune(flags)
+    if flags.command:
+        with stopped_by_ctrl_c():
+            getattr(import_module(f"svmviz.cli.{flags.command}"), flags.command)(flags)
     else:
         from svmviz.server.launch import launch
 

@@ -1,24 +1,32 @@
 """What was understood and what was found, as facts for JSON and as lines for people."""
 
+import math
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
+import numpy as np
+
+from svmviz.analysis import metrics
+from svmviz.analysis.validation import HeldOut
 from svmviz.cli.console import say
-from svmviz.cli.request import has_own_split
 from svmviz.experiment.problem import Problem
 from svmviz.experiment.result import Result
-from svmviz.experiment.source import chosen_rows
+from svmviz.experiment.source import account, brings_held_out, chosen_rows
+from svmviz.experiment.validation import score_in_words
 from svmviz.experiment.value import SOURCES, DataChoice
-from svmviz.experiment.words import equivalent_call, number, percent, trouble
+from svmviz.experiment.words import number, percent, settings_in_words
+from svmviz.export.script import sklearn_call
+from svmviz.model.fitted import heaviest_weights
 from svmviz.model.settings import Settings
-from svmviz.model.spec import specs
-from svmviz.model.strings import heaviest_substrings
+from svmviz.model.shortfall import trouble
 
 Facts = dict[str, Any]
 Lines = Iterator[tuple[str, str]]
 
 MOST_LISTED = 12
-SUBSTRINGS_SHOWN = 5
+HEAVIEST_SHOWN = 15  # for two classes; a third as many for each of several
+LONGEST_NAME = 20  # of a class in the confusion matrix
+CROSS_VALIDATION = "cross-validation"
 SCALINGS = {
     "none": "none",
     "standard": "standardised",
@@ -28,18 +36,21 @@ SCALINGS = {
 
 
 def data_facts(data: DataChoice, problem: Problem) -> Facts:
-    reading = getattr(chosen_rows(data)[0], "reading", None) if data.source == "file" else None
-    aside = {reading.columns[at]: why for at, why in reading.set_aside.items()} if reading else {}
+    reading = getattr(chosen_rows(data)[0], "reading", None)
+    aside = data.file.table().reading.set_aside if reading and data.file else {}
+    notes = [sentence for sentence in account(data) if not sentence.startswith("Set aside")]
     return {
         "data": data.file.name if reading and data.file else SOURCES[data.source],
-        "rows": problem.train_rows if has_own_split(data, problem) else len(problem.y),
+        "task": "classes",
+        "rows": problem.train_rows if brings_held_out(data) else len(problem.y),
         "label": problem.label_name,
         "classes": problem.classes,
         "features": problem.feature_names,
-        "set_aside": aside,
+        "categories": [problem.feature_names[index] for index in problem.recipe.categorical],
+        "set_aside": {reading.columns[at]: why for at, why in aside.items()} if reading else {},
         "dropped_rows": reading.dropped if reading else 0,
-        "dropped_reason": reading.dropped_reason if reading else "",
-        "notes": list(reading.notes) if reading else [],
+        "dropped_reason": " ".join(note for note in notes if note.startswith("Dropped")),
+        "notes": notes,
         "edits": len(data.edits),
         "train_rows": problem.train_rows,
         "test_rows": len(problem.y) - problem.train_rows,
@@ -48,24 +59,29 @@ def data_facts(data: DataChoice, problem: Problem) -> Facts:
     }
 
 
-def model_facts(result: Result) -> Facts:
-    model = result.model
+def model_facts(result: Result, folds: HeldOut | None = None) -> Facts:
+    """Of the model in front. `folds` stand in for held-out rows where there are none."""
+    model, warning = result.model, trouble(result.fit.model)
     facts: Facts = {
         "settings": _in_effect(result.settings),
+        "step": result.step,
         "train_accuracy": result.accuracy(train=True),
-        "test_accuracy": result.accuracy(train=False),
+        **_judgement(result, folds),
         "objective": float(model.objective),
         "optimal_objective": float((result.optimum or result.fit).model.objective),
-        "support_vectors": len((result.optimum or result.fit).model.support),
+        "support_vectors": len(model.support),
         "margin_width": result.margin_width if result.has_margin and result.is_binary else None,
         "weights": None,
+        "weight_names": None,
         "intercepts": model.intercepts.tolist(),
-        "converged": trouble(result) is None,
-        "warning": trouble(result),
+        "heaviest": _heaviest(result),
+        "converged": warning is None,
+        "warning": warning,
         "seconds": result.fit.seconds,
     }
     if result.hyperplanes:
         facts["weights"], facts["intercepts"] = (part.tolist() for part in result.hyperplanes)
+        facts["weight_names"] = result.problem.encoded_names
     return facts
 
 
@@ -73,19 +89,58 @@ def _in_effect(settings: Settings) -> Facts:
     return {name: value for name, value in vars(settings).items() if not settings.why_unused(name)}
 
 
+def _judgement(result: Result, folds: HeldOut | None) -> Facts:
+    """The scores, and the confusion on the fairest rows there are."""
+    problem, facts = result.problem, {}
+    held_out = ~problem.is_train
+    y, scores = problem.y[held_out], result.scores[held_out]
+    for scoring in metrics.SCORINGS:
+        facts[f"test_{scoring}"] = metrics.score(scoring, y, scores, result.model.classes)
+        facts[f"cv_{scoring}"] = folds.score(scoring) if folds else math.nan
+    if held_out.any():
+        judged_on, predicted = problem.held_out, result.predicted[held_out]
+    elif folds:
+        judged_on, y, predicted = CROSS_VALIDATION, folds.y, folds.predicted
+    else:
+        judged_on, y, predicted = "training", problem.y, result.predicted
+    counts = metrics.confusion(y, predicted, len(problem.classes))
+    only = metrics.only_class(result.predicted)
+    return facts | {
+        "judged_on": judged_on,
+        "baseline_accuracy": metrics.baseline(problem.y[problem.is_train], y),
+        "confusion": counts.tolist(),
+        "recall": metrics.recalls(counts).tolist(),
+        "precision": metrics.precisions(counts).tolist(),
+        "only_class": None if only is None else problem.classes[only],
+    }
+
+
+def _positive_classes(result: Result) -> list[str]:
+    """The class for which each score is positive."""
+    codes = result.model.classes[1:] if result.is_binary else result.model.classes
+    return [result.problem.classes[code] for code in codes]
+
+
+def _heaviest(result: Result) -> list[dict[str, float]] | None:
+    names, count = result.problem.encoded_names, HEAVIEST_SHOWN // (1 if result.is_binary else 3)
+    columns = range(len(result.model.intercepts))
+    found = [dict(heaviest_weights(result.model, names, column, count)) for column in columns]
+    return found if any(found) else None
+
+
 def show(lines: Iterable[tuple[str, str]]) -> None:
     for name, value in lines:
-        say(f"{name:<21}{value}")
+        say(f"{name:<21}{value}".rstrip())
 
 
 def data_lines(facts: Facts) -> Lines:
     yield "Data", f"{facts['data']}, {facts['rows']:,} rows"
     yield "Label", f"{facts['label']}: {_listed(facts['classes'])}"
     yield "Features", _listed(facts["features"])
+    if facts["categories"]:
+        yield "One-hot encoded", _listed(facts["categories"])
     if facts["set_aside"]:
         yield "Set aside", _listed([f"{name} ({why})" for name, why in facts["set_aside"].items()])
-    if facts["dropped_rows"]:
-        yield "Rows dropped", f"{facts['dropped_rows']:,}, for {facts['dropped_reason']}"
     yield from (("Note", note) for note in facts["notes"])
     if facts["edits"]:
         yield "Edits", f"{facts['edits']} points drawn, moved or erased"
@@ -94,42 +149,97 @@ def data_lines(facts: Facts) -> Lines:
 
 
 def model_lines(result: Result, facts: Facts) -> Lines:
-    problem, settings = result.problem, result.settings
-    yield "Model", ", ".join(_setting(*item) for item in facts["settings"].items())
-    yield "Train accuracy", _accuracy(facts["train_accuracy"], problem.train_rows)
-    if held_out := len(problem.y) - problem.train_rows:
-        name = f"{problem.held_out.capitalize()} accuracy"
-        yield name, _accuracy(facts["test_accuracy"], held_out)
+    yield "Model", settings_in_words(result.settings)
+    if result.record is not None:
+        yield "Replay", f"step {result.step:,} of {result.settings.steps:,}"
+    yield "Train accuracy", _accuracy(facts["train_accuracy"], facts["train_rows"])
+    yield from _score_lines(result, facts)
     excess = number(round(100 * (result.excess or 0), 2))
-    above = f", {excess}% above the optimum" if result.model.run else ""
+    above = f", {excess}% above the optimum" if result.is_descent else ""
     yield "Objective J", f"{facts['objective']:.7g}{above}"
     if result.has_margin:
-        yield "Support vectors", f"{facts['support_vectors']:,}{' at the optimum' * bool(above)}"
+        inside = " on or inside their margin" * result.is_descent
+        yield "Support vectors", f"{facts['support_vectors']:,}{inside}"
     yield from _weight_lines(result, facts)
-    classes = len(result.model.classes)
-    yield "In scikit-learn", equivalent_call(settings, problem.train_rows, classes)
+    for place, line in enumerate(sklearn_call(result).splitlines()):
+        yield "In scikit-learn" * (place == 0), line
+    yield "", ""
+    yield from ((line, "") for line in _confusion_table(facts))
+
+
+def _score_lines(result: Result, facts: Facts) -> Lines:
+    problem, judged_on = result.problem, facts["judged_on"]
+    y = problem.y[problem.is_train]
+    lines, prefix = [], "cv" if judged_on == CROSS_VALIDATION else "test"
+    if judged_on == CROSS_VALIDATION:
+        lines.append(("Cross-validated", percent(facts["cv_accuracy"])))
+    elif facts["test_rows"]:
+        name = f"{judged_on.capitalize()} accuracy"
+        lines.append((name, _accuracy(facts["test_accuracy"], facts["test_rows"])))
+    largest = problem.classes[metrics.largest_class(y)]
+    lines.append(
+        ("Baseline", f"{percent(facts['baseline_accuracy'])} by always guessing {largest}")
+    )
+    for scoring in ("balanced_accuracy", "auc"):
+        if not math.isnan(score := facts[f"{prefix}_{scoring}"]):
+            line = metrics.SCORINGS[scoring].label, f"{score_in_words(scoring, score)} {_on(facts)}"
+            leads = scoring == metrics.resolve_scoring("auto", y)
+            lines.insert(0 if leads else len(lines), line)
+    yield from lines
+    counts = np.array(facts["confusion"])
+    guessed = np.flatnonzero(counts.sum(axis=0))
+    is_lopsided = result.settings.class_weight == "none" and metrics.is_lopsided(y)
+    cure = " Try --class-weight balanced." * is_lopsided
+    if facts["only_class"] is not None:
+        yield (
+            "Warning",
+            f"This model predicts one class for everything: {facts['only_class']}.{cure}",
+        )
+    elif len(guessed) == 1 and np.count_nonzero(counts) > 1:
+        only = problem.classes[guessed[0]]
+        yield "Warning", f"It predicts one class for everything {_on(facts)}: {only}.{cure}"
+
+
+def _on(facts: Facts) -> str:
+    rows = facts["judged_on"]
+    return f"in {rows}" if rows == CROSS_VALIDATION else f"on the {rows} rows"
+
+
+def _confusion_table(facts: Facts) -> list[str]:
+    names = [name[:LONGEST_NAME] for name in facts["classes"]]
+    recalls, precisions = (
+        [percent(None if math.isnan(share) else share) for share in facts[name]]
+        for name in ("recall", "precision")
+    )
+    body = zip(names, facts["confusion"], recalls, precisions, strict=True)
+    rows = [["true \\ predicted", *names, "recall", "precision"]]
+    rows += [[name, *map(str, counts), *shares] for name, counts, *shares in body]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    gap = " " if len(names) > MOST_LISTED else "  "
+    lines = [
+        gap.join([first.ljust(widths[0]), *map(str.rjust, rest, widths[1:])])
+        for first, *rest in rows
+    ]
+    return [f"Confusion {_on(facts)}", *lines]
 
 
 def _weight_lines(result: Result, facts: Facts) -> Lines:
-    problem, model = result.problem, result.model
-    units = "" if problem.scaler.method == "none" else ", in the data's units"
-    for column, group in enumerate(model.classes[1:] if result.is_binary else model.classes):
-        positive = f"positive for {problem.classes[group]}"
-        if facts["weights"] and len(problem.feature_names) <= MOST_LISTED:
+    problem = result.problem
+    is_scaled = problem.scaler.method != "none"
+    for column, name in enumerate(_positive_classes(result)):
+        positive = f"positive for {name}"
+        if (
+            facts["weights"]
+            and len(facts["weight_names"]) <= MOST_LISTED
+            and not facts["categories"]
+        ):
             w = ", ".join(f"{weight:.5g}" for weight in facts["weights"][column])
+            units = ", in the data's units" * is_scaled
             yield "Weights", f"w = ({w}), b = {facts['intercepts'][column]:.5g}; {positive}{units}"
-        elif problem.is_text:
-            heaviest = heaviest_substrings(model, column, SUBSTRINGS_SHOWN)
-            weights = ", ".join(f"{part} {weight:+.3g}" for part, weight in heaviest)
-            yield "Heaviest substrings", f"{weights}; {positive}"
-
-
-def _setting(name: str, value: Any) -> str:
-    label = specs(Settings)[name].label
-    label = label.lower() if len(label) > 1 else label
-    if isinstance(value, str):
-        return f"{value} {label}"
-    return f"{label} = {'all' if value is None else format(value, '.10g')}"
+        if facts["heaviest"] and (heaviest := facts["heaviest"][column]):
+            weights = ", ".join(f"{part} {weight:+.3g}" for part, weight in heaviest.items())
+            title = f"Heaviest {'substrings' if problem.is_text else 'weights'}"
+            yield title, f"{weights}; {positive}{', in scaled units' * is_scaled}"
 
 
 def _accuracy(share: float, rows: int) -> str:

@@ -10,22 +10,25 @@ from urllib.parse import urlsplit
 import numpy as np
 
 from svmviz.cli.console import UsageError, note
+from svmviz.cli.files import read_file
+from svmviz.cli.flags import READING_CHOICES
 from svmviz.data.builtin import BUILT_IN
-from svmviz.data.files.sheet import folded
+from svmviz.data.files.sheet import find
+from svmviz.data.limits import MAX_FILE_BYTES
 from svmviz.errors import UserError
 from svmviz.experiment import saved
 from svmviz.experiment.edits import Edits
 from svmviz.experiment.link import from_query
 from svmviz.experiment.prepare import prepare
 from svmviz.experiment.problem import Problem
-from svmviz.experiment.source import whole_dataset
+from svmviz.experiment.source import brings_held_out, whole_dataset
 from svmviz.experiment.upload import Upload
 from svmviz.experiment.value import DataChoice, Experiment, View
+from svmviz.export.model_file import is_saved_model
 from svmviz.model.settings import Settings
 from svmviz.model.spec import specs
 
-FILE_FLAGS = ("label", "encoding", "header", "test")
-NAMES_OFFERED = 20
+FILE_FLAGS = ("label", "gaps", *READING_CHOICES, "test", "vocabulary")
 
 
 def requested(flags: Namespace) -> tuple[Experiment, Problem]:
@@ -33,7 +36,7 @@ def requested(flags: Namespace) -> tuple[Experiment, Problem]:
     for part, table in (("data", DataChoice), ("settings", Settings), ("view", View)):
         experiment = experiment.changed(part, **_given(flags, specs(table)))
     data = _with_classes(_with_columns(experiment.data, flags), flags.classes)
-    if data.edits and _given(flags, ("label", "features", "classes", "size")):
+    if data.edits and _given(flags, ("label", "features", "classes", "size", "sheet", "gaps")):
         note("The drawn points are left out, since the rows or columns have changed.")
         data = replace(data, edits=Edits())
     problem, settings = prepare(data, experiment.settings.kernel), experiment.settings
@@ -44,12 +47,8 @@ def requested(flags: Namespace) -> tuple[Experiment, Problem]:
     if flags.command == "tune":
         settings = replace(settings, trainer="exact")
     experiment = replace(experiment, data=data, settings=problem.resolved(settings))
-    _note_idle_flags(flags, experiment, problem)
+    _note_idle_flags(flags, experiment)
     return experiment, problem
-
-
-def has_own_split(data: DataChoice, problem: Problem) -> bool:
-    return data.source == "file" and bool(data.test_file or problem.validation)
 
 
 def _given(flags: Namespace, names: Iterable[str]) -> dict[str, Any]:
@@ -63,7 +62,9 @@ def _named(text: str) -> Experiment:
         return Experiment(DataChoice(source=text), Settings())
     if text.isalpha() and not Path(text).exists():
         raise UserError(f"{text} is neither a file nor one of {', '.join(BUILT_IN)}.")
-    name, content = _read(text)
+    name, content = read_file(text, saved.MAX_SAVED_BYTES)
+    if is_saved_model(content):
+        raise UsageError(f"{name} is a saved model: apply it with `svmviz predict`.")
     if name.lower().endswith(".json") or saved.FORMAT.encode() in content[:40]:
         return saved.load(content)
     return Experiment(DataChoice(source="file", file=Upload.of(name, content)), Settings())
@@ -86,13 +87,8 @@ def _linked(link: str) -> Experiment:
     return experiment
 
 
-def _read(path: str) -> tuple[str, bytes]:
-    """Just enough of an oversized file is read for it to be refused."""
-    try:
-        with open(path, "rb") as file:
-            return Path(path).name, file.read(saved.MAX_SAVED_BYTES + 1)
-    except OSError as error:
-        raise UserError(f"Cannot open {path}: {error.strerror}.") from None
+def _upload(path: str) -> Upload:
+    return Upload.of(*read_file(path, MAX_FILE_BYTES))
 
 
 def _with_columns(data: DataChoice, flags: Namespace) -> DataChoice:
@@ -103,15 +99,22 @@ def _with_columns(data: DataChoice, flags: Namespace) -> DataChoice:
             return data
         known = whole_dataset(data).feature_names
         return replace(data, features=_places(flags.features, known, "feature"))
-    options = _given(flags, ("label", "encoding", "header"))
+    options = _given(flags, ("label", "gaps", *READING_CHOICES))
+    if flags.sheet is not None:  # the columns chosen on another sheet mean nothing here
+        options = {"label": None, "columns": None} | options
+        data = replace(data, classes=(), features=())
     if flags.label is not None:
         data = replace(data, classes=())
     if flags.label is not None or flags.features:
         options["columns"] = flags.features and tuple(flags.features)
         data = replace(data, features=())
     assert data.file
-    test_file = data.test_file if flags.test is None else Upload.of(*_read(flags.test))
-    return replace(data, file=replace(data.file, **options), test_file=test_file)
+    return replace(
+        data,
+        file=replace(data.file, **options),
+        test_file=data.test_file if flags.test is None else _upload(flags.test),
+        vocabulary=data.vocabulary if flags.vocabulary is None else _upload(flags.vocabulary),
+    )
 
 
 def _with_classes(data: DataChoice, names: list[str] | None) -> DataChoice:
@@ -122,21 +125,16 @@ def _with_classes(data: DataChoice, names: list[str] | None) -> DataChoice:
 
 
 def _places(names: Sequence[str], known: Sequence[str], noun: str) -> tuple[int, ...]:
-    places = {folded(name): place for place, name in enumerate(known)}
-    for name in names:
-        if folded(name) not in places:
-            offer = ", ".join(known[:NAMES_OFFERED]) + ("…" if len(known) > NAMES_OFFERED else ".")
-            raise UserError(f"There is no {noun} {name!r}. Choose from {offer}")
-    return tuple(dict.fromkeys(places[folded(name)] for name in names))
+    return tuple(dict.fromkeys(find(names, known, noun)))
 
 
-def _note_idle_flags(flags: Namespace, experiment: Experiment, problem: Problem) -> None:
+def _note_idle_flags(flags: Namespace, experiment: Experiment) -> None:
     data, settings = experiment.data, experiment.settings
     reasons = {name: settings.why_unused(name) for name in specs(Settings)}
-    reasons["sigmas"] = reasons["sigma"]
+    reasons |= {"sigmas": reasons["sigma"], "replay": reasons["steps"]}
     if not (data.source in BUILT_IN and BUILT_IN[data.source].generator):
         reasons["size"] = reasons["noise"] = "These rows are not generated."
-    if has_own_split(data, problem) and data.test_size:
+    if brings_held_out(data) and data.test_size:
         reasons["test_size"] = "The data brings its own held-out rows."
     for name in _given(flags, reasons):
         if reasons[name]:

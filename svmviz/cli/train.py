@@ -2,28 +2,37 @@
 
 from argparse import Namespace
 
+from svmviz.analysis.validation import HeldOut
 from svmviz.cli.console import UsageError, log, note, progress, say, say_json
-from svmviz.cli.plot import PlotFile
+from svmviz.cli.files import OutputFile
 from svmviz.cli.report import Facts, data_facts, data_lines, model_facts, model_lines, show
 from svmviz.cli.request import requested
+from svmviz.errors import UserError
 from svmviz.experiment.problem import Problem
 from svmviz.experiment.result import Result, run
+from svmviz.experiment.validation import cross_validate
 from svmviz.experiment.value import View
-from svmviz.experiment.words import percent, trouble
+from svmviz.experiment.words import percent
+from svmviz.export.model_file import save_model
 from svmviz.export.pictures import MEDIA_TYPES, picture
 from svmviz.model.settings import Settings
+from svmviz.model.shortfall import trouble
 
 LOG_EVERY = 100  # steps
 
 
 def train(flags: Namespace) -> None:
-    plot = None if flags.plot is None else PlotFile.checked(flags.plot, [*MEDIA_TYPES, "gif"])
+    plot = OutputFile.named(flags, "plot", [*MEDIA_TYPES, "gif"])
+    save = OutputFile.named(flags, "save", ["json"])
     experiment, problem = requested(flags)
     if plot and plot.kind == "gif" and experiment.settings.trainer != "descent":
         raise UsageError("A .gif replays the steps of descent: add --trainer descent.")
     facts = data_facts(experiment.data, problem)
-    result = trained(problem, experiment.settings, experiment.view.focus)
-    facts |= model_facts(result) | {"log": _accuracy_log(result)}
+    result = trained(problem, experiment.settings, experiment.view)
+    if save:
+        save.write(save_model(result))
+    folds = None if flags.no_cv else _cross_validated(result, experiment.data.seed)
+    facts |= model_facts(result, folds) | {"log": _accuracy_log(result)}
     if plot:
         plot.write(_drawn(result, experiment.view, plot.kind))
     steps = [_log_line(entry, problem) for entry in facts["log"]]
@@ -37,23 +46,39 @@ def train(flags: Namespace) -> None:
     show(model_lines(result, facts))
 
 
-def trained(problem: Problem, settings: Settings, focus: int = 0) -> Result:
-    with progress(lambda: f"Training on {problem.train_rows:,} rows"):
-        result = run(problem, settings, View(focus=focus))
-    if warning := trouble(result):
+def trained(problem: Problem, settings: Settings, view: View | None = None) -> Result:
+    with progress(f"Training on {problem.train_rows:,} rows"):
+        result = run(problem, settings, view)
+    if warning := trouble(result.fit.model):
         note(f"warning: {warning}")
     return result
+
+
+def _cross_validated(result: Result, seed: int) -> HeldOut | None:
+    """Only where no rows are held out. The folds are not replayed."""
+    if not result.problem.is_train.all() or result.record is not None:
+        return None
+    try:
+        with progress("Cross-validating"):
+            folds = cross_validate(result.problem, result.settings, seed)
+    except UserError as error:
+        note(f"There is no cross-validated accuracy. {error}")
+        return None
+    if result.model.converged and not folds.converged:
+        note("warning: Not every fold of the cross-validation converged.")
+    return folds
 
 
 def _accuracy_log(result: Result) -> list[Facts]:
     run, path = result.model.run, result.fit.accuracy_path
     if not run or path is None:
         return []
+    last = result.step or 0
     records = zip(run.steps.tolist(), run.objectives.tolist(), path.tolist(), strict=True)
     return [
         {"step": step, "objective": J, "train_accuracy": train, "test_accuracy": test}
         for step, J, (train, test) in records
-        if (step and step % LOG_EVERY == 0) or step == run.steps[-1]
+        if step == last or (0 < step < last and step % LOG_EVERY == 0)
     ]
 
 
@@ -69,11 +94,11 @@ def _drawn(result: Result, view: View, kind: str) -> bytes:
     from svmviz.figures.decision import decision_scene
     from svmviz.model.probability import calibrate
 
-    with progress(lambda: "Drawing"):
+    with progress("Drawing"):
         if kind == "gif":
             return replay_gif(result)
         problem, temperature = result.problem, None
         if view.shading == "probability":
-            rows = problem.is_train
-            temperature = calibrate(problem.Z[rows], problem.y[rows], result.settings)
+            Z, y = problem.Z[problem.is_train], problem.y[problem.is_train]
+            temperature = calibrate(Z, y, result.settings, problem.training_weights)
         return picture(decision_scene(result, temperature=temperature), kind)

@@ -6,13 +6,14 @@ from dataclasses import replace
 from svmviz.analysis.tuning import Tuning, measure_map
 from svmviz.analysis.validation import workers
 from svmviz.cli.console import note, progress, say, say_json
-from svmviz.cli.plot import PlotFile
+from svmviz.cli.files import OutputFile
 from svmviz.cli.report import Facts, data_facts, data_lines, model_facts, model_lines, show
 from svmviz.cli.request import requested
 from svmviz.cli.train import trained
 from svmviz.experiment.problem import Problem
 from svmviz.experiment.tuning import cell_settings, choice_in_words, measure_name, search_of
 from svmviz.experiment.value import Experiment
+from svmviz.export.model_file import save_model
 from svmviz.export.pictures import MEDIA_TYPES, picture
 from svmviz.figures.tuning import map_scene
 
@@ -20,7 +21,8 @@ EVERY_CORE = -1
 
 
 def tune(flags: Namespace) -> None:
-    plot = None if flags.plot is None else PlotFile.checked(flags.plot, MEDIA_TYPES)
+    plot = OutputFile.named(flags, "plot", MEDIA_TYPES)
+    save = OutputFile.named(flags, "save", ["json"])
     experiment, problem = requested(flags)
     facts = data_facts(experiment.data, problem)
     if flags.cv is not None:  # folds that are asked for take the place of a validation set
@@ -30,6 +32,8 @@ def tune(flags: Namespace) -> None:
         note(f"warning: Not converged in {uncertified} cells. Lower C, or scale the features.")
     settings = replace(experiment.settings, **cell_settings(*tuning.chosen, experiment.settings))
     result = trained(problem, settings)
+    if save:
+        save.write(save_model(result))
     facts |= model_facts(result) | _map_facts(tuning, problem, settings.kernel_entry.has_width)
     if plot:
         plot.write(picture(map_scene(tuning, settings, facts["measure"]), plot.kind))
@@ -46,10 +50,9 @@ def _measure(experiment: Experiment, problem: Problem, flags: Namespace) -> Tuni
     search = search_of(
         problem, experiment.settings, view.grid, view.scoring, experiment.data.seed, *own_grid
     )
-    finished: list[int] = []
-    with progress(lambda: f"Measuring row {len(finished) + 1} of {len(search.sigmas)} of the map"):
+    with progress("Measuring the map", len(search.trained_sigmas)) as bar:
         run = workers(EVERY_CORE, search.trained_rows)
-        return measure_map(search, run, lambda done, total: finished.append(done))
+        return measure_map(search, run, lambda done, total: bar.update())
 
 
 def _map_facts(tuning: Tuning, problem: Problem, has_width: bool) -> Facts:

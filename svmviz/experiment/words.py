@@ -1,9 +1,10 @@
 """How a result is put into words, in the app and on the command line alike."""
 
 import math
+from typing import Any
 
-from svmviz.experiment.result import Result
 from svmviz.model.settings import Settings
+from svmviz.model.spec import specs
 
 
 def number(value: float, digits: int = 4) -> str:
@@ -25,6 +26,24 @@ def duration(seconds: float) -> str:
     return f"{number(seconds, 2)} s" if seconds >= 1 else f"{number(seconds * 1000, 2)} ms"
 
 
+def setting_in_words(name: str, value: Any) -> str:
+    """Such as "hinge loss" or "C = 10", as it stands inside a sentence."""
+    spec = specs(Settings)[name]
+    label = spec.label.lower() if len(spec.label) > 1 else spec.label
+    if spec.choices:
+        return f"{'equal' if value == 'none' else spec.choices[value].lower()} {label}"
+    if isinstance(value, float):
+        value = f"{value:,.6g}"
+    return f"{label} = {'all' if value is None else value}"
+
+
+def settings_in_words(settings: Settings) -> str:
+    """Those that have an effect."""
+    used = (item for item in vars(settings).items() if not settings.why_unused(item[0]))
+    words = ", ".join(setting_in_words(name, value) for name, value in used)
+    return words[0].upper() + words[1:]
+
+
 def equivalent_call(settings: Settings, rows: int, classes: int) -> str:
     C = f"C={settings.equivalent_C(rows):.4g}"
     gamma = f"gamma={settings.gamma:.4g}"
@@ -42,24 +61,3 @@ def equivalent_call(settings: Settings, rows: int, classes: int) -> str:
     if settings.loss == "logistic" and settings.kernel != "linear":
         return f"{call} on the kernel's features"
     return f"{call} on chi2_kernel(X, {gamma})" if settings.kernel == "chi2" else call
-
-
-def trouble(result: Result) -> str | None:
-    """What went wrong in training, and what to do about it."""
-    model, settings = result.fit.model, result.settings
-    if model.run and model.run.diverged_at is not None:
-        sliders = (
-            "the learning rate" if settings.schedule != "constant" else "the learning rate or λ"
-        )
-        return (
-            f"Descent diverged by step {model.run.diverged_at:,}: each step overshot by more than "
-            f"the last. This is the run up to then. Lower {sliders}."
-        )
-    if model.run and model.timed_out:
-        return "Descent ran out of time before its last step. Take fewer steps or smaller batches."
-    if result.optimum and not result.optimum.model.converged:
-        return (
-            "Not converged: the optimum could not be certified, so this is the best model found. "
-            "Lower C, raise λ, or scale the features."
-        )
-    return None

@@ -3,43 +3,77 @@
 import csv
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
-from svmviz.experiment.problem import Array, Problem
+from svmviz.data.dataset import Array, Matrix, is_sparse
+from svmviz.experiment.problem import Problem
 from svmviz.experiment.result import Result
+from svmviz.model.kernels import blocks
 
 FILE_NAME = "predictions.csv"
 ENCODING = "utf-8-sig"  # without the byte-order mark, Excel assumes the local code page
+MOST_SPARSE_COLUMNS = 2_000  # beyond which sparse features share one cell
 # What starts a formula. Our own mark is among them, so that removing one always gives the text.
 _FORMULA = re.compile(r"\s*[-=+@－＝＋＠]|['\t\r\n]")
-_NUMBER = re.compile(r"[-+]?[0-9]+(\.[0-9]+)?")
+_NUMBER = re.compile(r"[-+]?+(?:[0-9]++(?:[.,][0-9]*+)?+|[.,][0-9]++)(?:[eE][-+]?[0-9]++)?+")
+_NUMBERS = re.compile(rf"(?:(?:{_NUMBER.pattern})?+\0)*+")
 
 
 def predictions_csv(result: Result) -> bytes:
-    """The columns are: row, the features, the label, split, predicted, each f, each α."""
+    """The columns are: row, the features, the label, split, any weight, predicted, each f and α."""
     problem, measures = result.problem, _measures(result)
     own = [*problem.feature_names, problem.label_name]
-    row, *added = (_unlike(own, name) for name in ("row", "split", "predicted", *measures))
-    numbers = np.column_stack(list(measures.values()))
+    row, *added = (unlike(own, name) for name in ("row", "predicted", *measures))
+    numbers = np.column_stack(list(measures.values())).tolist()
+    predicted = (problem.classes[code] for code in result.predicted)
+    columns = problem.row_numbers.tolist(), data_rows(problem), predicted, numbers
+    rows = (
+        [number, *map(inert, cells), inert(label), *values]
+        for number, cells, label, values in zip(*columns, strict=True)
+    )
+    return csv_bytes([row, *data_columns(problem), *added], rows)
+
+
+def csv_bytes(names: Sequence[str], rows: Iterable[Iterable[object]]) -> bytes:
+    """The cells of `rows` must already be `inert`."""
     file = io.StringIO()
     writer = csv.writer(file)
-    writer.writerow(map(_inert, [row, *own, *added]))
-    for place, cells in enumerate(data_rows(problem)):
-        predicted = problem.classes[result.predicted[place]]
-        texts = [_inert(cell) if isinstance(cell, str) else cell for cell in (*cells, predicted)]
-        writer.writerow([problem.row_numbers[place], *texts, *numbers[place].tolist()])
+    writer.writerow(map(inert, names))
+    writer.writerows(rows)
     return file.getvalue().encode(ENCODING)
 
 
-def data_rows(problem: Problem) -> Iterator[list[Any]]:
-    """Each row's features in the user's units, its label and its split."""
-    features = problem.X.reshape(len(problem.y), -1)
-    for x, label, is_train in zip(features, problem.y, problem.is_train, strict=True):
-        yield [*x.tolist(), problem.classes[label], "train" if is_train else problem.held_out]
+def is_packed(problem: Problem) -> bool:
+    """Whether a row's features are one cell, as LIBSVM writes them."""
+    return is_sparse(problem.X) and problem.X.shape[1] > MOST_SPARSE_COLUMNS
+
+
+def data_columns(problem: Problem) -> list[str]:
+    """The names of the cells of `data_rows`."""
+    own = [*problem.feature_names, problem.label_name]
+    ours = ["split"] if problem.weights is None else ["split", "weight"]
+    shown = [unlike(own, "features"), problem.label_name] if is_packed(problem) else own
+    return [*shown, *(unlike(own, name) for name in ours)]
+
+
+def data_rows(problem: Problem) -> Iterator[list[str]]:
+    """Each row's features as the user wrote them, its label, its split and any weight."""
+    for rows in blocks(len(problem.y), len(problem.feature_names)):
+        X = problem.X[rows]
+        cells = map(_packed, X) if is_packed(problem) else problem.recipe.written(X)
+        for row, features in enumerate(cells, rows.start):
+            split = "train" if problem.is_train[row] else problem.held_out
+            weight = [] if problem.weights is None else [str(problem.weights[row])]
+            yield [*features, problem.classes[problem.y[row]], split, *weight]
+
+
+def _packed(row: Matrix) -> list[str]:
+    entries = row.tocoo()
+    pairs = zip(entries.col.tolist(), entries.data.tolist(), strict=True)
+    return [" ".join(f"{column + 1}:{value!r}".removesuffix(".0") for column, value in pairs)]
 
 
 def _measures(result: Result) -> dict[str, Array]:
@@ -47,14 +81,21 @@ def _measures(result: Result) -> dict[str, Array]:
     if not result.is_binary:
         names, classes = result.problem.classes, result.model.classes.tolist()
         views = {f" for {names[group]}": replace(result, focus=group) for group in classes}
-    measures = {f"f{which}": view.f for which, view in views.items()}
+    measures = {f"f{which}": result.scores[:, view.column] for which, view in views.items()}
     alphas = {f"alpha{which}": view.alpha for which, view in views.items()}
     return measures | {name: alpha for name, alpha in alphas.items() if alpha is not None}
 
 
-def _unlike(taken: list[str], name: str) -> str:
-    return _unlike(taken, f"{name}_") if name in taken else name
+def unlike(taken: Sequence[str], name: str) -> str:
+    """A name for a column of ours, which gives way to the user's."""
+    return unlike(taken, f"{name}_") if name in taken else name
 
 
-def _inert(text: str) -> str:
+def inert(text: str) -> str:
+    """Text that no spreadsheet runs as a formula."""
     return f"'{text}" if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text
+
+
+def inert_column(texts: list[str]) -> list[str]:
+    """As `inert` on each, and quick for a column of plain numbers."""
+    return texts if _NUMBERS.fullmatch("\0".join(texts) + "\0") else list(map(inert, texts))

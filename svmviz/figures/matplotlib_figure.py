@@ -1,10 +1,11 @@
-"""A scene as a matplotlib figure for print. No pyplot and no rcParams: those are shared state."""
+"""A scene as a matplotlib figure for print. It changes no rcParams, and uses no pyplot."""
 
 import math
 import textwrap
 from typing import Any
 
 import numpy as np
+from matplotlib import font_manager, rcParams
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis as Scale
@@ -16,9 +17,9 @@ from matplotlib.patches import PathPatch
 from matplotlib.path import Path
 from matplotlib.text import Text
 from matplotlib.ticker import FuncFormatter, NullLocator
+from noto_cjk_sans_jp_regular import FONT_PATH
 
 from svmviz.figures import scene as layer
-from svmviz.figures.fonts import Lettering
 from svmviz.figures.legend import in_legend_order
 from svmviz.figures.palette import LIGHT, marker
 from svmviz.figures.plotly_figure import shortened
@@ -47,6 +48,9 @@ SYMBOLS = {
 }
 DASHES: dict[str, Any] = {"solid": "solid", "dash": (0, (4.5, 3)), "dot": (0, (1, 1.5))}
 FREE_RANGE = (None, None)
+# Matplotlib takes from this font what its own lacks: Chinese, Japanese and Korean.
+SECOND_FONT = "Noto Sans CJK JP"
+font_manager.fontManager.addfont(str(FONT_PATH))
 
 
 def matplotlib_figure(scene: Scene) -> Figure:
@@ -59,12 +63,11 @@ def matplotlib_figure(scene: Scene) -> Figure:
     _frame(axes, scene, is_chart)
     names = {item: shortened(item.name) for item in in_legend_order(scene)}
     titles = {axes.xaxis.label: scene.x.title, axes.yaxis.label: scene.y.title}
-    lettering = Lettering.of([scene.title, *titles.values(), *names.values()])
     for label, title in titles.items():
-        _write(label, lettering, shortened(title), TYPE_SIZE)
+        _write(label, shortened(title), TYPE_SIZE)
     if names:
-        _legend(axes, {artists[item]: name for item, name in names.items()}, lettering)
-    _caption(axes, f"{scene.title} {lettering.note}".strip(), lettering)
+        _legend(axes, {artists[item]: name for item, name in names.items()})
+    _caption(axes, scene.title)
     return figure
 
 
@@ -88,9 +91,7 @@ def _draw(axes: Axes, item: Layer, order: int) -> Artist:
             dots: dict[str, Any] = {"marker": "o", "markersize": 5 * PIXEL} if item.dots else {}
             (artist,) = axes.plot(item.x, item.y, **_stroke(item, 2), **dots)
         case layer.Points():
-            colour, paper = LIGHT[item.group], LIGHT.paper
-            look = (paper, colour, 1.5) if item.hollow else (colour, paper, 0.6)
-            artist = _signs(axes, item, marker(item.group), *look)
+            artist = _signs(axes, item, marker(item.group), item.colour(LIGHT), LIGHT.paper, 0.6)
         case layer.Marks():
             colour = LIGHT[item.colour]
             fill = "none" if item.width else colour
@@ -157,13 +158,19 @@ def _style_ticks(axes: Axes) -> None:
     axes.tick_params(color=LIGHT.muted, labelcolor=LIGHT.ink, labelsize=SMALL_TYPE_SIZE, width=0.6)
 
 
-def _write(text: Text, lettering: Lettering, words: str, size: float) -> None:
+def _write(text: Text, words: str, size: float) -> None:
     """Users' words as they are: matplotlib would read $…$ as a formula."""
-    text.set(text=lettering.spell(words), fontfamily=lettering.families, fontsize=size)
+    fonts = [*rcParams["font.family"], SECOND_FONT]
+    text.set(text=_one_line(words), fontfamily=fonts, fontsize=size)
     text.set(color=LIGHT.ink, parse_math=False, usetex=False)
 
 
-def _legend(axes: Axes, names: dict[Artist, str], lettering: Lettering) -> None:
+def _one_line(words: str) -> str:
+    """Control characters would break an SVG file."""
+    return " ".join("".join(char if char.isprintable() else " " for char in words).split())
+
+
+def _legend(axes: Axes, names: dict[Artist, str]) -> None:
     """Above the plot, in as few rows as fit."""
     counts = {math.ceil(len(names) / rows) for rows in range(1, len(names) + 1)}
     for columns in sorted(counts, reverse=True):
@@ -180,17 +187,17 @@ def _legend(axes: Axes, names: dict[Artist, str], lettering: Lettering) -> None:
             handletextpad=0.5,
         )
         for text, name in zip(legend.get_texts(), names.values(), strict=True):
-            _write(text, lettering, name, SMALL_TYPE_SIZE)
+            _write(text, name, SMALL_TYPE_SIZE)
         if legend.get_window_extent().width <= axes.bbox.width:
             break
     for swatch in legend.findobj(Line2D):
         swatch.set_markersize(min(swatch.get_markersize(), LARGEST_SWATCH))
 
 
-def _caption(axes: Axes, words: str, lettering: Lettering) -> None:
-    lines = textwrap.wrap(lettering.spell(words), CAPTION_LETTERS)
+def _caption(axes: Axes, words: str) -> None:
+    lines = textwrap.wrap(_one_line(words), CAPTION_LETTERS)
     for place, line in enumerate(lines):
         below = 0, -38 - 1.4 * SMALL_TYPE_SIZE * place
         text = axes.annotate("", (0, 0), below, "axes fraction", "offset points", va="top")
-        _write(text, lettering, line, SMALL_TYPE_SIZE)
+        _write(text, line, SMALL_TYPE_SIZE)
         text.set_color(LIGHT.muted)

@@ -83,6 +83,31 @@ class Model:
     gap: float | None = None  # (J − a lower bound on J) / J, for the exact trainer
     run: Run | None = None
 
+    @classmethod
+    def from_numbers(
+        cls,
+        settings: Settings,
+        classes: np.ndarray,
+        parameters: np.ndarray,
+        intercepts: np.ndarray,
+        centres: Rows | None,
+    ) -> "Model":
+        """A model that scores rows, and knows nothing of how it was trained."""
+        return cls(
+            settings,
+            classes,
+            parameters,
+            intercepts,
+            norms=np.full(len(intercepts), np.nan),
+            centres=centres,
+            centre_rows=None,
+            train_scores=np.empty((0, len(intercepts))),
+            loss_sum=np.nan,
+            objective=np.nan,
+            converged=True,
+            timed_out=False,
+        )
+
     @property
     def weights(self) -> np.ndarray | None:
         return self.parameters if self.centres is None else None

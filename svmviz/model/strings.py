@@ -211,10 +211,3 @@ def _ranges(starts: np.ndarray, counts: np.ndarray) -> np.ndarray:
     """start, start + 1, … for `count` numbers, one range after another."""
     ends = _ends(counts)
     return np.repeat(starts - ends[:-1], counts.astype(np.intp)) + np.arange(ends[-1])
-
-
-def heaviest_substrings(model: Any, class_index: int, count: int) -> list[tuple[str, float]]:
-    """Moved to `fitted.heaviest_weights`."""
-    from svmviz.model.fitted import heaviest_weights
-
-    return heaviest_weights(model, [], class_index, count)

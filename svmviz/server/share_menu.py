@@ -122,7 +122,7 @@ def _model_file(visit: Visit, name: str, file_name: str, export: Export) -> Down
 
 
 def _script(result: Result) -> bytes:
-    return sklearn_script(result.problem, result.settings).encode()
+    return sklearn_script(result).encode()
 
 
 def _replay(result: Result) -> bytes:

@@ -1,12 +1,17 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 from PIL import Image
+from sklearn import metrics
+from sklearn.model_selection import cross_val_score
+from sklearn.svm import SVC
 
 from svmviz import SVM
 from svmviz.analysis.tuning import measure_map
 from svmviz.data.builtin import BUILT_IN
+from svmviz.analysis.validation import folds
 from svmviz.experiment import saved
 from svmviz.experiment.edits import Edits
 from svmviz.experiment.link import to_query
@@ -15,7 +20,8 @@ from svmviz.experiment.tuning import search_of
 from svmviz.experiment.upload import Upload
 from svmviz.experiment.value import TUTORIAL, DataChoice, Experiment
 from svmviz.export import animation
-from svmviz.model.settings import KERNELS, Settings
+from svmviz.model.kernels import KERNELS
+from svmviz.model.settings import Settings
 
 PEOPLE = """\
 id,age,salary,town,bought,member
@@ -50,22 +56,23 @@ def test_the_results_are_those_of_the_estimator(facts):
 @pytest.mark.parametrize("loss", ["hinge", "logistic"])
 @pytest.mark.parametrize("kernel", KERNELS)
 def test_every_kernel_loss_and_trainer(run, facts, command, kernel, loss):
-    data = "dna --noise 0 --degree 6" if kernel == "string" else "blobs"
+    data = "dna --noise 0 --degree 6" if KERNELS[kernel].reads_text else "blobs"
     words = command, data, f"--size 60 --kernel {kernel} --loss {loss}"
     found = facts(*words)
     assert found["train_accuracy"] > 0.9
-    assert f"{kernel} kernel" in run(*words).out
+    assert f"{KERNELS[kernel].title} kernel" in run(*words).out
 
 
 def test_it_says_what_it_understood(run, people):
     done = run(
-        "train", people, "--label bought --features age,salary --kernel linear --test-size 0"
+        "train", people, "--label bought --features age,salary --kernel linear --test-size 0 --gaps drop"
     )
     lines = {line[:21].strip(): line[21:] for line in done.out.splitlines()}
     assert lines["Data"] == "people.csv, 4 rows"
     assert (lines["Label"], lines["Features"]) == ("bought: no, yes", "age, salary")
-    assert lines["Set aside"] == "id (id), town (text), member (not chosen)"
-    assert lines["Rows dropped"] == "1, for gaps in 'salary'"
+    assert lines["Set aside"] == "id (id), town (not chosen), member (not chosen)"
+    assert "1 row" in lines["Note"]
+    assert "'salary'" in lines["Note"]
     assert (lines["Scaling"], lines["Train accuracy"]) == ("standardised", "100.0% (4/4)")
     assert (done.code, done.err) == (0, "")
 
@@ -80,7 +87,7 @@ def test_weights_are_in_the_datas_units(facts, people):
 
 def test_rows_leave_out_the_test_file(facts, people):
     found = facts("train", people, "--label bought --test", people)
-    assert (found["rows"], found["test_rows"]) == (4, 4)
+    assert (found["rows"], found["test_rows"]) == (5, 5)
 
 
 def test_encoding_and_header(facts, tmp_path):
@@ -135,7 +142,7 @@ def test_a_saved_experiment_keeps_its_file_and_drawn_points(run, facts, tmp_path
     path = tmp_path / "experiment.json"
     path.write_bytes(saved.save(Experiment(data, Settings(C=7, kernel="linear"))))
     found = facts("train", path, "--lam 2")
-    assert (found["rows"], found["settings"]["C"], found["settings"]["lam"]) == (5, 7, 2)
+    assert (found["rows"], found["settings"]["C"], found["settings"]["lam"]) == (6, 7, 2)
     assert facts("train", path, "--features member")["label"] == "bought"
     assert "drawn points are left out" in run("train", path, "--label member").err
 
@@ -181,7 +188,97 @@ def test_plots(facts, tmp_path, monkeypatch, command, kind):
 def test_no_command_starts_the_app(run, monkeypatch, flags, expected):
     calls = []
     monkeypatch.setattr(
-        "svmviz.app.launch.launch", lambda *args, open_browser: calls.append((*args, open_browser))
+        "svmviz.server.launch.launch", lambda *args, open_browser: calls.append((*args, open_browser))
     )
     assert run(flags).code == 0
     assert calls == [expected]
+
+
+@pytest.mark.parametrize("source", ["digits", "wine", "cancer"])
+def test_the_default_width_suits_many_features(facts, source):
+    assert facts("train", source)["test_accuracy"] > 0.95
+
+
+@pytest.mark.parametrize("class_weight", [None, "balanced"])
+def test_the_scores_are_scikit_learns(facts, class_weight):
+    found = facts("train lopsided --class-weight", class_weight or "none")
+    problem = prepare(DataChoice("lopsided"))
+    Z, y = problem.Z[~problem.is_train], problem.y[~problem.is_train]
+    svc = SVC(class_weight=class_weight, tol=1e-8)
+    predicted = svc.fit(problem.Z[problem.is_train], problem.y[problem.is_train]).predict(Z)
+    assert found["task"] == "classes"
+    assert found["confusion"] == metrics.confusion_matrix(y, predicted).tolist()
+    assert found["recall"] == pytest.approx(metrics.recall_score(y, predicted, average=None))
+    expected = {
+        "baseline_accuracy": np.bincount(y).max() / len(y),
+        "test_balanced_accuracy": metrics.balanced_accuracy_score(y, predicted),
+        "test_auc": metrics.roc_auc_score(y, svc.decision_function(Z)),
+        "cv_accuracy": None,
+    }
+    assert {name: found[name] for name in expected} == pytest.approx(expected)
+
+
+def test_a_model_of_one_class_is_called_that(run):
+    out = run("train lopsided --C 0.01").out
+    assert "predicts one class for everything" in out
+    assert "--class-weight balanced" in out
+    assert out.index("Balanced accuracy    50.0%") < out.index("Test accuracy")
+    *_, names, common, rare = (line.split() for line in out.splitlines())
+    assert names[-2:] == ["recall", "precision"]
+    assert (common[2:4], rare[2:]) == (["0", "100.0%"], ["0", "0.0%", "–"])
+    assert "one class" not in run("train lopsided --C 0.01 --class-weight balanced").out
+
+
+def test_with_every_row_in_use_the_accuracy_is_cross_validated(run, facts):
+    command, problem = "train moons --test-size 0 --sigma 0.5", prepare(DataChoice(test_size=0))
+    found, cuts = facts(command), folds(problem.y, seed=0)
+    expected = cross_val_score(SVC(gamma=2), problem.Z, problem.y, cv=cuts).mean()
+    assert found["cv_accuracy"] == pytest.approx(expected)
+    assert (found["test_accuracy"], np.sum(found["confusion"])) == (None, 300)
+    assert f"Cross-validated      {expected:.1%}" in run(command).out
+    assert facts(command, "--no-cv")["cv_accuracy"] is None
+
+
+def test_a_replay_step_is_what_is_reported(facts):
+    ended = facts("train moons --trainer descent")
+    linked, flagged = facts("train ?v=2&trainer=descent&replay=100"), facts("train moons --trainer descent --replay 100")
+    for found in (linked, flagged):
+        assert (found["step"], found["log"]) == (100, ended["log"][:1])
+        assert found["objective"] == ended["log"][0]["objective"] > ended["objective"]
+        assert found["test_accuracy"] == ended["log"][0]["test_accuracy"]
+    assert facts("train moons --trainer descent --replay 0")["support_vectors"] == 210
+
+
+def test_a_vocabulary_names_the_heaviest_weights(run, facts, tmp_path):
+    (tmp_path / "mail.txt").write_text("1 1:1 3:1\n1 3:1\n0 1:1\n0 1:1 2:1\n" * 5)
+    (tmp_path / "words.txt").write_text("1\tthe\n2\tmeeting\n3\tprize\n")
+    words = "train", tmp_path / "mail.txt", "--kernel linear --vocabulary", tmp_path / "words.txt"
+    assert next(iter(facts(*words)["heaviest"][0].items())) == ("prize", pytest.approx(2, 1e-3))
+    assert "Heaviest weights     prize +2" in run(*words).out
+
+
+def test_the_sheet_and_the_decimal_mark_can_be_chosen(facts, tmp_path):
+    with pd.ExcelWriter(tmp_path / "book.xlsx") as book:
+        for name, rows in (("large", 20), ("small", 10)):
+            table = pd.DataFrame({name: np.arange(rows) / 7, "y": ["p", "q"] * (rows // 2)})
+            table.to_excel(book, sheet_name=name, index=False)
+    assert facts("train", tmp_path / "book.xlsx", "--sheet small")["features"] == ["small"]
+    (tmp_path / "marks.csv").write_text("a,y\n" + '"1,000",p\n"3,000",q\n' * 4)
+    for mark, weight in ((",", 1), (".", 0.001)):
+        found = facts("train", tmp_path / "marks.csv", "--kernel linear --C 9 --decimal", mark)
+        assert found["weights"] == [[pytest.approx(weight, 1e-3)]]
+
+
+@pytest.mark.parametrize("command", ["train", "tune --Cs 1 --sigmas 1 --cv 2 --scoring auc"])
+def test_a_saved_model_predicts_new_rows(run, facts, people, tmp_path, command):
+    model, new = tmp_path / "model.json", tmp_path / "new.csv"
+    facts(command, people, "--label bought --features age town --test-size 0 --save", model)
+    new.write_text("town;ref;age\nEly;007;20,5\nBath;=1+1;60\n;x;\n")
+    done = run("predict", model, new)
+    rows = [line.rsplit(",", 1)[0] for line in done.out.splitlines()]
+    assert rows[:3] == ["town,ref,age,predicted", 'Ely,007,"20,5",no', "Bath,'=1+1,60,yes"]
+    assert (done.code, len(rows)) == (0, 4)
+    assert "Bath" in done.err
+    new.write_text("town,years\nEly,20\n")
+    assert "'age'" in run("predict", model, new).err
+    assert "svmviz predict" in run("train", model).err

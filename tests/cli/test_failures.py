@@ -1,7 +1,7 @@
 import os
+import signal
 import subprocess
 import sys
-import time
 from importlib.metadata import version
 
 import pytest
@@ -41,6 +41,14 @@ COMMAND = [sys.executable, "-m", "svmviz"]
         ("train ?source=file&file=abc", "uploaded file"),
         ("train ?source=blank", "two classes"),
         ("train http://127.0.0.1/table.csv", "download it"),
+        ("train moons --save model.pickle", ".json"),
+        ("train cut.json --save cut.json", "overwrite"),
+        ("train moons --sheet a", "from a file"),
+        ("train table.csv --sheet a", "not a workbook"),
+        ("train table.csv --vocabulary cut.json --save nowhere/model.json", "Cannot write"),
+        ("predict cut.json", "NEW_ROWS"),
+        ("predict missing.json table.csv", "Cannot open missing.json"),
+        ("predict table.csv table.csv", "not a saved model"),
         ("tune moons --cv 1", "2 or more"),
         ("tune moons --Cs 1,x", "must be a number"),
         ("tune moons --C 1", "unrecognized"),
@@ -60,7 +68,7 @@ def test_an_error_is_one_line_that_names_its_cause(run, tmp_path, monkeypatch, c
 
 
 def test_an_unwritable_plot_is_refused_before_training(run, tmp_path, monkeypatch):
-    monkeypatch.setattr("svmviz.cli.train.fit", lambda *_: pytest.fail("It trained"))
+    monkeypatch.setattr("svmviz.cli.train.run", lambda *_: pytest.fail("It trained"))
     assert "Cannot write" in run("train moons --plot", tmp_path / "nowhere" / "plot.png").err
 
 
@@ -69,7 +77,7 @@ def test_being_stopped_takes_one_line(run, monkeypatch, error, code):
     def stop(*_):
         raise error
 
-    monkeypatch.setattr("svmviz.cli.train.fit", stop)
+    monkeypatch.setattr("svmviz.cli.train.run", stop)
     done = run("train moons")
     assert (done.code, done.out, done.err.count("\n")) == (code, "", 1)
 
@@ -79,16 +87,33 @@ def test_a_label_cannot_command_the_terminal(capsys):
     assert capsys.readouterr().out == "\\x1b[2J好\n"
 
 
-def test_long_work_reports_progress(capsys, monkeypatch):
-    monkeypatch.setattr(console, "TICK", 0)
-    asked = []
-    with console.progress(lambda: asked.append(True) or "Working"):
-        while not asked:
-            time.sleep(0.001)
-    assert capsys.readouterr().err.startswith("Working, ")
+@pytest.mark.skipif(os.name == "nt", reason="It needs POSIX signals")
+def test_ctrl_c_stops_compiled_code():
+    """The call stands for any that takes many minutes to return to Python."""
+    code = """if True:
+        import hashlib, signal
+        from svmviz.cli import main, train
+        def endless(*_):
+            print("busy", flush=True)
+            hashlib.pbkdf2_hmac("sha512", b"", b"", 2**31 - 1)
+        train.run = endless
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        main.main(["train", "moons"])
+    """
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with subprocess.Popen([sys.executable, "-c", code], **pipes) as command:
+        try:
+            assert command.stdout.readline() == b"busy\n"
+            with pytest.raises(subprocess.TimeoutExpired):
+                command.wait(0.2)
+            command.send_signal(signal.SIGINT)
+            assert command.wait(20) == -signal.SIGINT
+        finally:
+            command.kill()
+        assert command.stderr.read() == b""
 
 
-@pytest.mark.parametrize("command", ["--help", "train --help", "tune --help", "--version"])
+@pytest.mark.parametrize("command", ["--help", "train --help", "tune --help", "predict --help", "--version"])
 def test_help_and_version(run, capsys, command):
     with pytest.raises(SystemExit, match="0"):
         run(command)
@@ -98,7 +123,7 @@ def test_help_and_version(run, capsys, command):
 
 def test_a_console_without_greek():
     environment = os.environ | {"PYTHONIOENCODING": "cp1252"}
-    assert b"sigma = 0.5" in subprocess.check_output([*COMMAND, "train", "moons"], env=environment)
+    assert rb"\u03c3 = 0." in subprocess.check_output([*COMMAND, "train", "moons"], env=environment)
 
 
 @pytest.mark.skipif(os.name == "nt", reason="Windows reports a closed pipe as another error")

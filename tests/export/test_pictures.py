@@ -1,4 +1,6 @@
 import io
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from typing import get_args
@@ -7,7 +9,6 @@ from xml.etree import ElementTree
 import matplotlib
 import numpy as np
 import pytest
-from matplotlib import font_manager
 from matplotlib.colors import to_hex
 from matplotlib.text import Text
 from PIL import Image
@@ -17,11 +18,10 @@ from svmviz.export import animation
 from svmviz.export.pictures import picture
 from svmviz.figures import scene as layer
 from svmviz.figures.decision import decision_scene
-from svmviz.figures.fonts import USUAL, Lettering
 from svmviz.figures.matplotlib_figure import matplotlib_figure
 from svmviz.figures.palette import LIGHT
 from svmviz.figures.scene import Axis, Scene
-from svmviz.model.settings import KERNELS
+from svmviz.model.kernels import KERNELS
 
 # Matplotlib warns of each character that it draws as a box.
 pytestmark = pytest.mark.filterwarnings("error::UserWarning")
@@ -63,7 +63,7 @@ def test_the_samples_cover_every_kind_of_layer():
         (replace(LAYERS[0], rings=[]), (0.5, 0.5), LIGHT.paper),
         (replace(LAYERS[1], dash="solid", width=6), (0.5, 1), LIGHT[0]),
         (replace(LAYERS[2], group=4), (1, 1), LIGHT[4]),
-        (replace(LAYERS[2], hollow=True, size=14), (1, 1), LIGHT.paper),
+        (replace(LAYERS[2], hollow=True, size=14), (1, 1), LIGHT.pale(0)),
         (replace(LAYERS[3], width=0), (1, 1), LIGHT[0]),
         (LAYERS[4], (1, 1), LIGHT[0]),
         (LAYERS[5], (0.5, 1), LIGHT.muted),
@@ -79,7 +79,7 @@ def test_a_layer_is_drawn_in_its_place_and_colour(item, place, colour):
 @pytest.mark.parametrize("loss", ["hinge", "logistic"])
 @pytest.mark.parametrize("kernel", KERNELS)
 def test_every_kernel_and_loss_has_its_separator_and_caption(trained, kernel, loss):
-    data = DataChoice("dna" if kernel == "string" else "moons", size=40)
+    data = DataChoice("dna" if KERNELS[kernel].reads_text else "moons", size=40)
     scene = decision_scene(trained(data, kernel=kernel, loss=loss, n_landmarks=9))
     figure = matplotlib_figure(scene)
     assert "Separator" in words_in(figure)
@@ -121,19 +121,24 @@ def test_users_text_stays_text(trained, table):
 
 @pytest.mark.parametrize("kind", ["png", "svg", "pdf"])
 def test_chinese_and_minus_signs_are_drawn(kind):
-    if Lettering.of(["密度"]).missing:
-        pytest.skip("No installed font has Chinese")
     scene = Scene("好瓜", Axis("密度", (-1, 1)), UNIT, [replace(LAYERS[2], name="是")])
     assert {"好瓜", "密度", "是", "−1.00"} <= set(words_in(matplotlib_figure(scene)))
     assert picture(scene, kind)
 
 
-def test_a_character_that_no_font_has_is_explained(monkeypatch):
-    own = [font for font in font_manager.fontManager.ttflist if font.name == USUAL]
-    monkeypatch.setattr(font_manager.fontManager, "ttflist", own)
-    words = words_in(matplotlib_figure(Scene("", Axis("密 x"), UNIT, [])))
-    assert "[U+5BC6] x" in words
-    assert any(line.startswith("No installed font") for line in words)
+def test_chinese_needs_no_font_of_the_systems():
+    code = """if True:
+        import matplotlib
+        from matplotlib.font_manager import fontManager as fonts
+        fonts.ttflist = [font for font in fonts.ttflist if matplotlib.get_data_path() in font.fname]
+        from svmviz.export.pictures import picture
+        from svmviz.figures.scene import Axis, Scene
+        picture(Scene("好瓜", Axis("含糖率 體 ひらがな 한글 σ₁"), Axis("密度\\x1b"), []), "png")
+    """
+    done = subprocess.run(
+        [sys.executable, "-W", "error::UserWarning", "-c", code], capture_output=True
+    )
+    assert (done.returncode, done.stderr) == (0, b"")
 
 
 def test_two_exports_at_once_share_nothing():

@@ -7,7 +7,7 @@ from sklearn.svm import SVC
 
 from svmviz.experiment.edits import Edits
 from svmviz.experiment.value import DataChoice
-from svmviz.export.predictions import predictions_csv
+from svmviz.export.predictions import inert, inert_column, predictions_csv
 
 
 def read(result, **options):
@@ -16,7 +16,7 @@ def read(result, **options):
 
 def test_rows_keep_their_units_and_numbers_and_agree_with_scikit_learn(trained):
     data = DataChoice("penguins", features=(0, 3), classes=(0, 1), edits=Edits(erased=(0,)))
-    frame = read(trained(data))
+    frame = read(trained(data, sigma=0.5))
     assert list(frame)[3:] == ["species", "split", "predicted", "f", "alpha"]
     assert frame.iloc[0, :4].tolist() == [2, 39.5, 3800, "Adelie"]
     X, train = frame.iloc[:, 1:3].to_numpy(), frame.split == "train"
@@ -51,3 +51,16 @@ def test_a_users_column_keeps_its_name_when_ours_would_clash(trained, table):
 def test_excel_is_told_the_encoding(trained, table):
     content = predictions_csv(trained(table(["密度", "含糖率", "好瓜"], ["是", "否"])))
     assert content.startswith(codecs.BOM_UTF8 + "row,密度,含糖率,好瓜".encode())
+
+
+def test_a_replay_step_has_its_own_scores_and_no_alpha(trained):
+    early, late = (trained(DataChoice(), trainer="descent", replay=step) for step in (5, None))
+    frame, train = read(early), early.problem.is_train
+    assert list(frame)[-2:] == ["predicted", "f"]
+    np.testing.assert_allclose(frame.f[train], late.model.run.train_scores[3, :, 0])
+
+
+def test_a_whole_column_is_made_inert_as_each_of_its_cells():
+    for cells in (["-1", "", "+2.5e-3", "-0,5"], ["-1", "-1-1"], ["1\0=2", "=2"], ["\t1"], []):
+        assert inert_column(cells) == list(map(inert, cells))
+    assert inert_column(["-1e5", "-e5", "-1-1"]) == ["-1e5", "'-e5", "'-1-1"]

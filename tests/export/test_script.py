@@ -1,28 +1,51 @@
 import runpy
 from dataclasses import replace
+from importlib import import_module
 
 import numpy as np
+import pandas as pd
 import pytest
 
+from svmviz.data.dataset import is_sparse
 from svmviz.experiment.edits import Edits
 from svmviz.experiment.value import TUTORIAL, DataChoice
 from svmviz.export.predictions import FILE_NAME, predictions_csv
-from svmviz.export.script import holds_data, sklearn_script
-from svmviz.model.settings import KERNELS
+from svmviz.export.script import HOMES, holds_data, sklearn_call, sklearn_script
+from svmviz.model.kernels import KERNELS, Kernel
 
 MOONS = DataChoice(size=80)
 HOSTILE = ['"""; raise SystemExit #', "'); import os #", "=1+1", "{x}\\", "'好"]
+NUMERIC = [name for name, kernel in KERNELS.items() if not kernel.reads_text]
+
+
+def as_a_user_holds_them(problem):
+    if problem.is_text or is_sparse(problem.X):
+        return problem.X
+    frame = pd.DataFrame(problem.cells(np.arange(len(problem.y)))).replace("", np.nan)
+    return frame.astype({at: float for at in frame if at not in problem.recipe.categorical})
+
+
+def typed_in(result):
+    """The printed call's predictions."""
+    problem, rows = result.problem, as_a_user_holds_them(result.problem)
+    X, y = rows[problem.is_train], problem.y[problem.is_train]
+    names = {name: getattr(import_module(home), name) for name, home in HOMES.items()}
+    names |= {"np": np, "X": X, "y": y, "weights": problem.training_weights}
+    definitions, _, call = sklearn_call(result).rpartition("\n")
+    exec(definitions, names)
+    estimator = eval(call, names)
+    return (estimator if ".fit(" in call else estimator.fit(X, y)).predict(rows)
 
 
 @pytest.fixture
 def check(trained, tmp_path, capsys):
-    """Runs the exported script, and holds its scores and accuracies against the model's."""
+    """Runs the exported script and the printed call, and holds both against the model."""
 
     def run(data, **settings):
         result = trained(data, **settings)
-        problem, script = result.problem, sklearn_script(result.problem, result.settings)
+        problem, script = result.problem, sklearn_script(result)
         assert "import svmviz" not in script
-        assert "from svmviz" not in script
+        assert ("from svmviz" in script) == (result.settings.kernel == "laplacian")
         if not holds_data(problem):
             assert FILE_NAME in script.split('"""')[1]
             (tmp_path / FILE_NAME).write_bytes(predictions_csv(result))
@@ -34,20 +57,76 @@ def check(trained, tmp_path, capsys):
         printed = [line.split()[-1] for line in capsys.readouterr().out.splitlines()]
         shares = [result.accuracy(train=train) for train in (True, False)]
         assert printed == [f"{share:.2%}" for share in shares if share is not None]
+        assert typed_in(result).tolist() == result.predicted.tolist()
         return found
 
     return run
 
 
+def test_the_call_holds_the_scaler(trained):
+    assert sklearn_call(trained(DataChoice("cancer"))) == (
+        "make_pipeline(StandardScaler(), SVC(C=1, gamma=0.0333333, tol=1e-6))"
+    )
+
+
+@pytest.mark.parametrize("source", ["cancer", "wine", "lopsided"])
+@pytest.mark.parametrize("class_weight", ["none", "balanced"])
+def test_built_in_sets_as_they_open(check, source, class_weight):
+    check(DataChoice(source), class_weight=class_weight)
+
+
+@pytest.mark.parametrize("replay", [None, 0, 12])
+@pytest.mark.parametrize("kernel", KERNELS)
+def test_descent_at_any_step(check, kernel, replay):
+    data = replace(MOONS, source="dna" if KERNELS[kernel].reads_text else "iris")
+    start = "normal" if kernel == "linear" else "zeros"
+    check(data, kernel=kernel, trainer="descent", C=30, start=start, replay=replay, n_landmarks=9)
+
+
+def test_a_descent_far_from_the_optimum(check):
+    check(DataChoice("circles"), trainer="descent", C=3000, sigma=10)
+    check(TUTORIAL.data, **vars(TUTORIAL.settings) | {"learning_rate": 1.8})
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {},
+        {"kernel": "linear", "class_weight": "balanced", "reduction": "mean", "C": 50},
+        {"kernel": "linear", "trainer": "descent"},
+        {"kernel": "chi2"},
+        {"kernel": "landmarks", "n_landmarks": 20, "C": 10},
+        {"loss": "logistic", "class_weight": "balanced"},
+    ],
+    ids=str,
+)
+def test_every_kind_of_file(check, file_data, settings):
+    check(file_data, **settings)
+
+
+@pytest.mark.parametrize("scale", ["none", "minmax"])
+def test_every_kind_of_file_and_scaling(check, file_data, scale):
+    check(replace(file_data, scale=scale), sigma=40.0 if scale == "none" else 2.0)
+
+
+@pytest.mark.parametrize("settings", [{}, {"loss": "logistic"}, {"trainer": "descent"}], ids=str)
+def test_a_kernel_added_to_the_table(check, monkeypatch, settings):
+    def laplacian(A, B, sigma):
+        return np.exp(-np.abs(A[:, None] - B).sum(axis=2) / sigma)
+
+    monkeypatch.setitem(KERNELS, "laplacian", Kernel("Laplacian", laplacian, ("sigma",)))
+    check(MOONS, kernel="laplacian", **settings)
+
+
 @pytest.mark.parametrize("loss", ["hinge", "logistic"])
 @pytest.mark.parametrize("kernel", KERNELS)
 def test_every_kernel_and_loss(check, kernel, loss):
-    data = replace(MOONS, source="dna") if kernel == "string" else MOONS
+    data = replace(MOONS, source="dna") if KERNELS[kernel].reads_text else MOONS
     check(data, kernel=kernel, loss=loss, C=3, lam=0.5, delta=2, sigma=0.7, degree=4)
 
 
 @pytest.mark.parametrize("loss", ["hinge", "logistic"])
-@pytest.mark.parametrize("kernel", [kernel for kernel in KERNELS if kernel != "string"])
+@pytest.mark.parametrize("kernel", NUMERIC)
 def test_three_classes_with_the_mean_loss(check, kernel, loss):
     data = DataChoice(source="penguins")
     check(data, kernel=kernel, loss=loss, reduction="mean", C=100, sigma=1, n_landmarks=40)
@@ -86,4 +165,4 @@ def test_hostile_names_and_labels_stay_text(check, table, rows, held):
 
 
 def test_many_strings_are_read_from_the_exported_file(check):
-    assert "csv" in check(DataChoice(source="dna", size=700, test_size=0.8), kernel="string")
+    assert "csv" in check(DataChoice(source="dna", size=1500, test_size=0.9), kernel="string")

@@ -1,0 +1,56 @@
+"""The files that a command names."""
+
+import os
+from argparse import Namespace
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+from svmviz.cli.console import UsageError
+from svmviz.errors import UserError
+
+
+def read_file(path: str, most_bytes: int) -> tuple[str, bytes]:
+    """Its name and content. Just enough of an oversized file is read for it to be refused."""
+    try:
+        with open(path, "rb") as file:
+            return Path(path).name, file.read(most_bytes + 1)
+    except OSError as error:
+        raise UserError(f"Cannot open {path}: {error.strerror}.") from None
+
+
+@dataclass(frozen=True)
+class OutputFile:
+    path: Path
+    kind: str
+
+    @classmethod
+    def named(cls, flags: Namespace, flag: str, kinds: Collection[str]) -> Self | None:
+        """Refuses a bad path now, rather than after the training. It leaves the disk as it was."""
+        if (name := getattr(flags, flag)) is None:
+            return None
+        path = Path(name)
+        output = cls(path, path.suffix.lower().removeprefix("."))
+        if output.kind not in kinds:
+            raise UsageError(f"--{flag} must end in .{' or .'.join(kinds)}, not {name!r}.")
+        with output._explained():
+            existed = path.exists()
+            if existed and os.path.exists(flags.data) and path.samefile(flags.data):
+                raise UsageError(f"--{flag} would overwrite the data, {name}.")
+            path.open("ab").close()
+            if not existed:
+                path.resolve().unlink()
+        return output
+
+    def write(self, content: bytes) -> None:
+        with self._explained():
+            self.path.write_bytes(content)
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            raise UserError(f"Cannot write {self.path}: {error.strerror}.") from None

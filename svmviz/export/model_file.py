@@ -1,0 +1,182 @@
+"""A model to keep: versioned JSON that holds its preparation, and predictions from it."""
+
+import re
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import msgspec
+
+from svmviz.data.dataset import Matrix, Schema, is_sparse
+from svmviz.data.limits import MEGABYTE
+from svmviz.data.preparation import Preparation, Recipe
+from svmviz.errors import UserError
+from svmviz.experiment.result import Result
+from svmviz.experiment.words import settings_in_words
+from svmviz.export.predictions import csv_bytes, inert, inert_column, unlike
+from svmviz.model.fitted import Model, decide
+from svmviz.model.inputs import check_domain, checked_rows
+from svmviz.model.settings import Settings
+
+if TYPE_CHECKING:
+    from svmviz.data.files.sheet import Choices
+
+FORMAT = "svmviz model"
+VERSION = 1
+FILE_NAME = "model.json"
+MAX_MODEL_BYTES = 500 * MEGABYTE
+TOO_LARGE = f"A saved model is at most {MAX_MODEL_BYTES // MEGABYTE} MB."
+
+
+@dataclass(frozen=True, eq=False)
+class SavedModel:
+    schema: Schema  # of the columns that it takes
+    preparation: Preparation
+    model: Model  # its classes are the labels; it knows nothing of its training
+    description: str
+
+    def scores(self, X: Matrix) -> np.ndarray:
+        """f, shaped (rows, k), for rows in the user's own columns and units."""
+        return self.model.scores(self.preparation.apply(X))
+
+
+@dataclass(frozen=True)
+class Predictions:
+    csv: bytes
+    rows: int
+    notes: tuple[str, ...]  # what reading the rows skipped, filled or had never seen
+
+
+def is_saved_model(content: bytes) -> bool:
+    return bool(re.search(rb'"format"\s*:\s*"%s"' % FORMAT.encode(), content[:100]))
+
+
+def save_model(result: Result) -> bytes:
+    """The model in front. With a kernel, it holds the training rows that it compares others to."""
+    problem, model, settings = result.problem, result.model, result.settings
+    at_step = f", after {result.step:,} steps" if result.is_descent else ""
+    saved = {
+        "format": FORMAT,
+        "version": VERSION,
+        "task": "classes",
+        "description": f"{settings_in_words(settings)}{at_step}.",
+        "classes": [problem.classes[code] for code in model.classes],
+        "columns": problem.schema.to_plain(),
+        "preparation": problem.preparation.to_plain(),
+        "kernel": {"name": settings.kernel, **settings.kernel_entry.arguments(model.settings)},
+        "intercepts": model.intercepts,
+        "parameters": model.parameters,
+        "centres": _plain_rows(model.centres),
+    }
+    content = msgspec.json.encode(saved, enc_hook=lambda array: array.tolist())
+    if len(content) > MAX_MODEL_BYTES:
+        raise UserError(f"{TOO_LARGE} Use the linear or landmarks kernel.")
+    return content
+
+
+def load_model(content: bytes) -> SavedModel:
+    """Raises UserError, naming what is wrong with the file."""
+    if len(content) > MAX_MODEL_BYTES:
+        raise UserError(TOO_LARGE)
+    try:
+        saved = msgspec.json.decode(content.removeprefix(b"\xef\xbb\xbf"))
+    except (msgspec.DecodeError, UnicodeError, RecursionError):
+        cause = "is cut short or damaged" if is_saved_model(content) else "is not a saved model"
+        raise UserError(f"This file {cause}: it is not whole JSON.") from None
+    if not isinstance(saved, dict) or saved.get("format") != FORMAT:
+        raise UserError(
+            "This JSON file is not a saved model. Save one from the Share menu, or with --save."
+        )
+    if saved.get("version") != VERSION:
+        found = str(saved.get("version"))[:20]
+        raise UserError(f"The model has format version {found}; this svmviz reads {VERSION}.")
+    try:
+        return _restored(saved)
+    except KeyError as error:
+        raise UserError(f'The saved model is damaged: it has no "{error.args[0]}".') from None
+    except UserError as error:
+        raise UserError(f"The saved model is damaged. {str(error)[:200]}") from None
+    except (TypeError, ValueError, OverflowError):
+        raise UserError("The saved model is damaged: a value is of the wrong kind.") from None
+
+
+def predict_file(
+    saved: SavedModel, name: str, content: bytes, choices: "Choices | None" = None
+) -> Predictions:
+    """The file's own columns, then `predicted`, `f` and, for over two classes, each class's f."""
+    from svmviz.data.reader import read_new_rows  # its libraries are slow to import
+
+    new = read_new_rows(content, saved.schema, name=name, choices=choices)
+    scores, classes = saved.scores(new.X), saved.model.classes
+    labels = np.array([inert(label) for label in classes], dtype=object)
+    ours = {"predicted": labels[decide(scores)].tolist(), "f": _written(scores.max(axis=1))}
+    if len(classes) > 2:
+        ours |= {f"f for {label}": _written(f) for label, f in zip(classes, scores.T, strict=True)}
+    theirs = new.cells or {"row": list(map(str, range(1, len(scores) + 1)))}
+    names = [*theirs, *(unlike(list(theirs), name) for name in ours)]
+    rows = zip(*map(inert_column, theirs.values()), *ours.values(), strict=True)
+    return Predictions(csv_bytes(names, rows), len(scores), new.reading.notes)
+
+
+def _written(numbers: np.ndarray) -> list[str]:
+    """With every digit, and much faster than `str`."""
+    listed = msgspec.json.encode(numbers.tolist())
+    return listed[1:-1].decode().split(",") if len(numbers) else []
+
+
+def _plain_rows(X: Matrix | None) -> Any:
+    if X is None or not is_sparse(X):
+        return X
+    return {"values": X.data, "columns": X.indices, "starts": X.indptr}
+
+
+def _restored(saved: dict[str, Any]) -> SavedModel:
+    if saved["task"] != "classes":
+        raise UserError("Its task is not one that this svmviz knows.")
+    schema, preparation = (
+        Schema.from_plain(saved["columns"]),
+        Preparation.from_plain(saved["preparation"]),
+    )
+    arguments = dict(saved["kernel"])
+    settings = Settings(**{"sigma": 1.0, "kernel": arguments.pop("name")} | arguments)
+    kernel, classes = settings.kernel_entry, saved["classes"]
+    parameters, intercepts = (np.array(saved[name], float) for name in ("parameters", "intercepts"))
+    numeric = len(preparation.medians)
+    width = numeric + sum(map(len, preparation.levels))
+    centres = None if kernel.is_linear else _rows_from_plain(saved["centres"], width, settings)
+    scores = 1 if len(classes) == 2 else len(classes)
+    if not (
+        isinstance(classes, list)
+        and len(classes) >= 2
+        and all(isinstance(label, str) for label in classes)
+        and arguments.keys() == set(kernel.parameters)
+        and schema.is_text == kernel.reads_text
+        and (schema.is_text or len(schema.names) == numeric + len(preparation.levels))
+        and preparation.recipe.categorical == Recipe("none", schema.categories).categorical
+        and intercepts.shape == (scores,)
+        and parameters.shape == (scores, width if centres is None else centres.shape[0])
+        and np.isfinite([*intercepts, np.abs(parameters).sum()]).all()
+    ):
+        raise UserError("Its classes, columns and numbers do not fit together.")
+    if centres is not None and not centres.shape[0]:  # nothing has vouched for its parameters
+        settings = replace(settings, degree=1)
+    model = Model.from_numbers(settings, np.array(classes, object), parameters, intercepts, centres)
+    return SavedModel(schema, preparation, model, str(saved["description"])[:500])
+
+
+def _rows_from_plain(plain: Any, width: int, settings: Settings) -> Matrix:
+    if isinstance(plain, dict):
+        from scipy.sparse import csr_array
+
+        values = np.array(plain["values"], float)
+        columns, starts = (np.array(plain[name], np.int64) for name in ("columns", "starts"))
+        X = csr_array((values, columns, starts), shape=(len(starts) - 1, width))
+        X.check_format(full_check=True)
+    elif settings.kernel_entry.reads_text:
+        X = np.array(list(plain), dtype=object)
+    else:
+        X = np.array(plain, float).reshape(len(plain), width)
+    X = checked_rows(X, settings)
+    if X.shape[0]:
+        check_domain(X, settings)
+    return X
