@@ -165,4 +165,4 @@ def test_hostile_names_and_labels_stay_text(check, table, rows, held):
 
 
 def test_many_strings_are_read_from_the_exported_file(check):
-    assert "csv" in check(DataChoice(source="dna", size=1500, test_size=0.9), kernel="string")
+    assert "csv" in check(DataChoice(source="dna", size=2500, test_size=0.9), kernel="string")
