@@ -49,7 +49,7 @@ def data_facts(data: DataChoice, problem: Problem) -> Facts:
         "categories": [problem.feature_names[index] for index in problem.recipe.categorical],
         "set_aside": {reading.columns[at]: why for at, why in aside.items()} if reading else {},
         "dropped_rows": reading.dropped if reading else 0,
-        "dropped_reason": " ".join(note for note in notes if note.startswith("Dropped")),
+        "dropped_reason": reading.dropped_reason if reading else "",
         "notes": notes,
         "edits": len(data.edits),
         "train_rows": problem.train_rows,

@@ -295,7 +295,9 @@ def _feature_map(result: Result, digits: int) -> list[str]:
     settings, kernel = result.settings, result.settings.kernel_entry
     if kernel.text_features:
         # Hashing keeps a new text's unseen substrings, which count towards its length.
-        n, columns = settings.degree, "2**30" if settings.has_margin else "2**20"
+        # Only SVC never holds a number for each column.
+        n, is_svc = settings.degree, settings.has_margin and not result.is_descent
+        columns = "2**30" if is_svc else "2**20"
         analyzer = f"lambda text: [text[i : i + {n}] for i in range(len(text) - {n - 1})]"
         return [
             f"HashingVectorizer(analyzer={analyzer}, n_features={columns}, alternate_sign=False)"

@@ -10,8 +10,10 @@ ANSWERS = json.loads((HERE / "answers.json").read_text())
 
 
 def assert_same(found, expected):
-    found |= {"features": len(found["features"]), "trainer": found["settings"]["trainer"]}
-    assert {name: found[name] for name in expected} == pytest.approx(expected, rel=0.002)
+    assert found["settings"]["trainer"] == expected["trainer"]
+    assert (found["rows"], len(found["features"])) == (expected["rows"], expected["features"])
+    for name in ("train_accuracy", "test_accuracy", "objective"):
+        assert found[name] == pytest.approx(expected[name], rel=0.002)
 
 
 @pytest.mark.parametrize("name", ANSWERS)

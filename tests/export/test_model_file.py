@@ -2,13 +2,13 @@ import copy
 import io
 import json
 import pickle
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pytest
 
 from svmviz.errors import UserError
+from svmviz.experiment.upload import Upload
 from svmviz.experiment.value import DataChoice
 from svmviz.export.model_file import load_model, predict_file, save_model
 from svmviz.export.predictions import predictions_csv
@@ -81,14 +81,20 @@ def paths(value, path=()):
 
 
 @pytest.mark.filterwarnings("ignore::RuntimeWarning")
-@pytest.mark.parametrize("kernel", ["linear", "polynomial"])
-def test_no_damage_gets_past_the_checks(trained, file_data, kernel):
+@pytest.mark.parametrize(
+    ("kernel", "content"),
+    [
+        ("linear", b"a,b,y\n1,u,p\n2,v,p\n,u,q\n5,,q\n6,v,r\n7,v,r\n"),
+        ("polynomial", b"a,b,y\n1,u,p\n2,v,p\n,u,q\n5,,q\n"),
+        ("gaussian", b"0 1:1 90:2\n0 2:1\n1 3:4\n1 3:5 40:1\n"),
+        ("string", b"text,y\nACGTACGTAC,p\nACGTACGGTT,p\nTTGGCCAATT,q\nTTGGCCAAGG,q\n"),
+    ],
+    ids=["linear", "categories", "sparse", "text"],
+)
+def test_no_damage_gets_past_the_checks(trained, kernel, content):
     """Whatever is changed or removed, the file is refused in one line or it still predicts."""
-    content = b"\n".join(file_data.file.content.splitlines()[:12])
-    whole = json.loads(save_model(trained(replace(file_data, test_size=0.9), kernel=kernel)))
-    if len(whole["columns"]["names"]) > 100:
-        whole = json.loads(save_model(trained(DataChoice("dna", size=20), kernel="string")))
-        content = b"sequence\nACGTACGT\n"
+    data = DataChoice("file", file=Upload.of("rows", content), test_size=0)
+    whole = json.loads(save_model(trained(data, kernel=kernel)))
     refusals = []
     for *way, last in paths(whole):
         for damage in (..., None, "x", -3, 10**9, [], {}, [[1]]):
