@@ -81,7 +81,9 @@ def _customers(rows: int, seed: int) -> pd.DataFrame:
     """An id, six numbers with gaps, two categories and a label."""
     rng = np.random.default_rng(seed)
     X = rng.normal(size=(rows, 6))
-    table = pd.DataFrame((100 * X).round(2), columns=list("abcdef")).mask(rng.random(X.shape) < 0.02)
+    table = pd.DataFrame((100 * X).round(2), columns=list("abcdef")).mask(
+        rng.random(X.shape) < 0.02
+    )
     table.insert(0, "id", [f"{row:06}" for row in range(rows)])
     table["town"] = rng.choice(["Ayr", "Bath", "Ely", "Rye"], rows)
     table["member"] = rng.choice(["y", "n"], rows)

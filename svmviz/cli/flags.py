@@ -170,7 +170,9 @@ def _table_flags(group: Any, table: type, left_out: Collection[str]) -> None:
                 name,
                 type=_reader(name, spec),
                 metavar="N" if spec.kind is int else shown,
-                help=f"{spec.help} Default: {unset if default is None else default}.".replace("%", "%%"),
+                help=f"{spec.help} Default: {unset if default is None else default}.".replace(
+                    "%", "%%"
+                ),
             )
 
 

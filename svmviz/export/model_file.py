@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
 import msgspec
+import numpy as np
 
 from svmviz.data.dataset import Matrix, Schema, is_sparse
 from svmviz.data.limits import MEGABYTE

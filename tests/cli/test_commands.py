@@ -10,8 +10,8 @@ from sklearn.svm import SVC
 
 from svmviz import SVM
 from svmviz.analysis.tuning import measure_map
-from svmviz.data.builtin import BUILT_IN
 from svmviz.analysis.validation import folds
+from svmviz.data.builtin import BUILT_IN
 from svmviz.experiment import saved
 from svmviz.experiment.edits import Edits
 from svmviz.experiment.link import to_query
@@ -65,7 +65,9 @@ def test_every_kernel_loss_and_trainer(run, facts, command, kernel, loss):
 
 def test_it_says_what_it_understood(run, people):
     done = run(
-        "train", people, "--label bought --features age,salary --kernel linear --test-size 0 --gaps drop"
+        "train",
+        people,
+        "--label bought --features age,salary --kernel linear --test-size 0 --gaps drop",
     )
     lines = {line[:21].strip(): line[21:] for line in done.out.splitlines()}
     assert lines["Data"] == "people.csv, 4 rows"
@@ -188,7 +190,8 @@ def test_plots(facts, tmp_path, monkeypatch, command, kind):
 def test_no_command_starts_the_app(run, monkeypatch, flags, expected):
     calls = []
     monkeypatch.setattr(
-        "svmviz.server.launch.launch", lambda *args, open_browser: calls.append((*args, open_browser))
+        "svmviz.server.launch.launch",
+        lambda *args, open_browser: calls.append((*args, open_browser)),
     )
     assert run(flags).code == 0
     assert calls == [expected]
@@ -241,7 +244,10 @@ def test_with_every_row_in_use_the_accuracy_is_cross_validated(run, facts):
 
 def test_a_replay_step_is_what_is_reported(facts):
     ended = facts("train moons --trainer descent")
-    linked, flagged = facts("train ?v=2&trainer=descent&replay=100"), facts("train moons --trainer descent --replay 100")
+    linked, flagged = (
+        facts("train ?v=2&trainer=descent&replay=100"),
+        facts("train moons --trainer descent --replay 100"),
+    )
     for found in (linked, flagged):
         assert (found["step"], found["log"]) == (100, ended["log"][:1])
         assert found["objective"] == ended["log"][0]["objective"] > ended["objective"]
@@ -273,11 +279,11 @@ def test_the_sheet_and_the_decimal_mark_can_be_chosen(facts, tmp_path):
 def test_a_saved_model_predicts_new_rows(run, facts, people, tmp_path, command):
     model, new = tmp_path / "model.json", tmp_path / "new.csv"
     facts(command, people, "--label bought --features age town --test-size 0 --save", model)
-    new.write_text("town;ref;age\nEly;007;20,5\nBath;=1+1;60\n;x;\n")
+    new.write_text("town;ref;age\nEly;007;20,5\nBath;=1+1;60\n;x;\nRye;y;30\n")
     done = run("predict", model, new)
     rows = [line.rsplit(",", 1)[0] for line in done.out.splitlines()]
     assert rows[:3] == ["town,ref,age,predicted", 'Ely,007,"20,5",no', "Bath,'=1+1,60,yes"]
-    assert (done.code, len(rows)) == (0, 4)
+    assert (done.code, len(rows)) == (0, 5)
     assert "Bath" in done.err
     new.write_text("town,years\nEly,20\n")
     assert "'age'" in run("predict", model, new).err

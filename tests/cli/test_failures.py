@@ -113,7 +113,9 @@ def test_ctrl_c_stops_compiled_code():
         assert command.stderr.read() == b""
 
 
-@pytest.mark.parametrize("command", ["--help", "train --help", "tune --help", "predict --help", "--version"])
+@pytest.mark.parametrize(
+    "command", ["--help", "train --help", "tune --help", "predict --help", "--version"]
+)
 def test_help_and_version(run, capsys, command):
     with pytest.raises(SystemExit, match="0"):
         run(command)

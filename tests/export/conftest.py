@@ -48,7 +48,9 @@ def people(rows, seed, towns):
         town, age = rng.choice([*towns, ""]), int(rng.integers(18, 70))
         bought = age + 25 * (town == "Ely") + rng.normal(0, 8) > 62
         cells = [f"{row:03}", town, "" if row % 9 == 4 else age, rng.integers(15, 150) * 1000]
-        lines.append(",".join(map(str, [*cells, rng.choice(["y", "n"]), "yes" if bought else "no"])))
+        lines.append(
+            ",".join(map(str, [*cells, rng.choice(["y", "n"]), "yes" if bought else "no"]))
+        )
     return "\n".join(lines)
 
 
@@ -67,7 +69,8 @@ def weighted(classes):
     head = "@relation r\n@attribute a real\n@attribute b real\n@attribute colour {red,blue,amber}\n"
     rows = [
         f"{rng.normal(row % 4 % classes):.3f},{100 * rng.random():.1f},"
-        f"{rng.choice(['red', 'blue', 'amber'])},{names[row % 4 % classes]},{{{rng.integers(1, 6)}}}"
+        f"{rng.choice(['red', 'blue', 'amber'])},{names[row % 4 % classes]},"
+        f"{{{rng.integers(1, 6)}}}"
         for row in range(80)
     ]
     body = f"@attribute class {{{','.join(names)}}}\n@data\n" + "\n".join(rows)
@@ -81,7 +84,10 @@ FILES = {
         "file": uploaded("people.csv", people(90, 0, TOWNS)),
         "test_file": uploaded("more.csv", people(40, 1, [*TOWNS, "Bath"])),
     },
-    "too many rows to hold": {"file": uploaded("people.csv", people(1700, 0, TOWNS)), "test_size": 0.9},
+    "too many rows to hold": {
+        "file": uploaded("people.csv", people(1700, 0, TOWNS)),
+        "test_size": 0.9,
+    },
     "only categories": {"file": uploaded("people.csv", people(90, 0, TOWNS)), "features": (0, 3)},
     "only gaps": {"file": uploaded("people.csv", people(90, 0, TOWNS)), "features": (1, 2)},
     "sparse": {"file": sparse(60, signed=True)},

@@ -29,7 +29,11 @@ def assert_same(frame, result):
     np.testing.assert_allclose(frame.f, result.scores[rows].max(axis=1), atol=1e-4)
 
 
-@pytest.mark.parametrize("settings", [{}, {"trainer": "descent", "replay": 0}, {"trainer": "descent", "replay": 5}], ids=str)
+@pytest.mark.parametrize(
+    "settings",
+    [{}, {"trainer": "descent", "replay": 0}, {"trainer": "descent", "replay": 5}],
+    ids=str,
+)
 @pytest.mark.parametrize("kernel", KERNELS)
 def test_every_kernel_gives_the_scores_that_it_had(trained, kernel, settings):
     source = "dna" if KERNELS[kernel].reads_text else "penguins"
