@@ -4,7 +4,6 @@ import math
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
 from typing import Any
@@ -19,6 +18,7 @@ from svmviz.data.files.sheet import Column, quoted
 GAPS = frozenset({"", "?", "NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "#N/A", "<NA>"})
 NUMBER_GAPS = {gap.lower() for gap in GAPS} | {"-", "--", "–", "—", ".", "none", "missing", "\\n"}
 SPREADSHEET_ERRORS = {"#div/0!", "#value!", "#num!", "#ref!", "#name?", "#null!"}
+BLOCK_CELLS = 20_000
 BOOLEANS = {"false": 0.0, "true": 1.0}
 
 _CODE = re.compile(r"(?!YES$|NO$)[A-Z]{2,5}")
@@ -41,22 +41,38 @@ _WITH_UNIT = re.compile(
 
 def typed(columns: Sequence[pa.ChunkedArray], mark: str | None, separator: str) -> dict[str, Any]:
     """A sheet's `numbers` and `others`. `mark` is the decimal mark, if it is stated or proved."""
-    numbers = np.zeros((len(columns[0]), len(columns)), order="F")
+    rows, has_points = len(columns[0]), (mark or usual_mark(separator)) == "."
+    numbers = np.zeros((rows, len(columns)), order="F")
     others = {}
-    for place, cells in enumerate(columns):
-        if cells.type != pa.float64() and (mark or usual_mark(separator)) == ".":
-            with suppress(pa.ArrowInvalid):
-                cells[:10].cast(pa.float64())  # Arrow is slow to give up on a column of words
-                cells = cells.cast(pa.float64())
-        if cells.type == pa.float64():
-            # Arrow's own `to_numpy` would import pandas, which takes longer than most files do.
-            batch = pa.record_batch([cells.combine_chunks()], names=["cells"])
-            numbers[:, place] = batch.to_tensor(null_to_nan=True).to_numpy().ravel()
-        else:
-            encoded = cells.combine_chunks().dictionary_encode()
-            words, codes = encoded.dictionary.to_pylist(), np.from_dlpack(encoded.indices)
-            others[place] = to_column(words, codes, mark, separator)
+    step = 1 + BLOCK_CELLS // rows  # short columns are converted many at a time
+    for start in range(0, len(columns), step):
+        block = columns[start : start + step]
+        if (floats := _floats(block, has_points)) is not None:
+            numbers[:, start : start + step] = floats
+            continue
+        for place, cells in enumerate(block, start):
+            if (floats := _floats([cells], has_points)) is not None:
+                numbers[:, place : place + 1] = floats
+            else:
+                encoded = cells.combine_chunks().dictionary_encode()
+                words, codes = encoded.dictionary.to_pylist(), np.from_dlpack(encoded.indices)
+                others[place] = to_column(words, codes, mark, separator)
     return {"numbers": numbers, "others": others}
+
+
+def _floats(columns: Sequence[pa.ChunkedArray], has_points: bool) -> Array | None:
+    """The columns as a matrix, if every cell is a plain number."""
+    chunks = [chunk for cells in columns for chunk in cells.chunks]
+    if not has_points and any(cells.type != pa.float64() for cells in columns):
+        return None
+    try:
+        cells = pa.concat_arrays(chunks)  # which refuses a mix of numbers and text
+        cells[:10].cast(pa.float64())  # Arrow is slow to give up on a whole column of words
+        batch = pa.record_batch([cells.cast(pa.float64())], names=["cells"])
+    except pa.ArrowInvalid:
+        return None
+    # Arrow's own `to_numpy` would import pandas, which takes longer than reading most files.
+    return batch.to_tensor(null_to_nan=True).to_numpy().reshape(len(columns), -1).T
 
 
 def to_column(
