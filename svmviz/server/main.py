@@ -10,6 +10,7 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from svmviz.app.pages import PAGES, arrive
 from svmviz.server.assets import component
+from svmviz.server.predict_menu import predict_menu
 from svmviz.server.share_menu import share_menu
 from svmviz.server.upload_menu import upload_menu
 from svmviz.server.visits import HostedVisit, visit_of
@@ -18,6 +19,7 @@ HERE = Path(__file__).parent
 ABOUT = "**svmviz** shows how a support vector machine works."
 MENUS = (
     ("Your data", ":material/upload:", upload_menu),
+    ("Predict", ":material/label:", predict_menu),
     ("Share", ":material/share:", share_menu),
 )
 

@@ -16,6 +16,7 @@ from svmviz.errors import UserError
 from svmviz.experiment import saved
 from svmviz.experiment.result import Result
 from svmviz.experiment.value import Experiment
+from svmviz.export import model_file
 from svmviz.export.animation import NO_STEPS, replay_gif
 from svmviz.export.pictures import MEDIA_TYPES, picture
 from svmviz.export.predictions import FILE_NAME, predictions_csv
@@ -38,13 +39,13 @@ def share_menu(visit: HostedVisit) -> None:
         st.caption(
             "This link holds the settings but not your file, which its reader will be asked for."
             if needs_file
-            else "The link opens this picture. The HTML puts its plot on a page of your own."
+            else "The link opens this picture. The iframe puts its plot on a page of your own."
         )
         embed = {"template": IFRAME, "query": embedding_query(suggested(visit.state))}
         component("linkFields")(data=None if needs_file else embed)
         _figure_buttons(visit)
         _model_buttons(visit)
-        _heading("Experiment")
+        heading("Experiment")
         is_incomplete = _lacks_data(visit.state.experiment)
         download_button(
             visit,
@@ -59,14 +60,14 @@ def share_menu(visit: HostedVisit) -> None:
         file_drop("Open a saved experiment", megabytes, lambda _, content: _open(visit, content))
 
 
-def _heading(words: str, detail: str = "") -> None:
+def heading(words: str, detail: str = "") -> None:
     st.html(f'<p class="menu-heading">{words} <span>{escape(detail)}</span></p>')
 
 
-def _chosen(label: str, titles: dict[str, str]) -> str:
+def chosen(label: str, titles: dict[str, str]) -> str:
     """One of the names in `titles`, under a heading that says which."""
     first, *others = titles
-    _heading(label, "" if others else titles[first])
+    heading(label, "" if others else titles[first])
     if not others:
         return first
     return st.selectbox(
@@ -80,7 +81,7 @@ def _chosen(label: str, titles: dict[str, str]) -> str:
 
 def _figure_buttons(visit: HostedVisit) -> None:
     if scenes := visit.on_screen.scenes:
-        name = _chosen("Figure", {name: name for name in scenes})
+        name = chosen("Figure", {name: name for name in scenes})
         with st.container(horizontal=True, wrap=False, gap="xsmall"):
             for kind in MEDIA_TYPES:
                 download_button(visit, kind.upper(), kind, partial(_figure_file, visit, name, kind))
@@ -93,10 +94,10 @@ def _figure_file(visit: Visit, name: str, kind: str) -> Download:
 
 def _model_buttons(visit: HostedVisit) -> None:
     if not (titles := model_titles(visit)):
-        _heading("Model")
+        heading("Model")
         st.caption("There is no model to export yet.")
         return
-    name = _chosen("Model", titles)
+    name = chosen("Model", titles)
     shown = visit.on_screen.models.get(name)
 
     def button(label: str, file_name: str, export: Export, about: str, usable: bool = True) -> None:
@@ -114,6 +115,8 @@ def _model_buttons(visit: HostedVisit) -> None:
         button("Python script", "model.py", _script, about_script)
     with st.container(horizontal=True, wrap=False, gap="xsmall"):
         button("Replay GIF", "replay.gif", _replay, about_gif, has_steps)
+        about_saved = "To use on new rows, under Predict or with `svmviz predict`."
+        button("Save the model", model_file.FILE_NAME, model_file.save_model, about_saved)
 
 
 def _model_file(visit: Visit, name: str, file_name: str, export: Export) -> Download:

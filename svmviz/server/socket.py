@@ -116,7 +116,9 @@ class SocketTransport:
             return frame
 
         lane = _slow_lane if self._was_slow or self._has_large_file() else _quick_lane
-        await self._socket.send_text(await self._loop.run_in_executor(lane, timed_frame))
+        frame = await self._loop.run_in_executor(lane, timed_frame)
+        if self._is_open:
+            await self._socket.send_text(frame)
         self._has_replied = True
 
     def _has_large_file(self) -> bool:

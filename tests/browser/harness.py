@@ -131,7 +131,8 @@ def settle(page, timeout=90_000):
     page.wait_for_function(
         """() => new Promise((resolve) => {
           const idle = () => document.querySelector('.live[data-state=idle] .page')
-            && document.querySelector('[data-test-script-state=notRunning]');
+            && document.querySelector('[data-test-script-state=notRunning]')
+            && !document.querySelector('[data-testid=stSkeleton]');
           let calm = 0;
           const watch = setInterval(() => {
             calm = idle() ? calm + 1 : 0;

@@ -96,7 +96,7 @@ def test_a_restart_under_a_sub_path_keeps_a_dropped_experiment_and_the_lesson(vi
     app.wait_for_selector(".live[data-offline]")
     with harness.server(command, port, "svm/"):
         assert app.go_to("Compare").experiment == before
-        assert app.go_to("Lab").evaluate("window.notReloaded")
+        assert app.go_to("Lab").stat("Margin width") == width
         assert app.go_to("Lessons").words == lesson
         app.page.close()
     forgive_the_outage(app)
