@@ -34,6 +34,23 @@ def resolve(method: str, X_train: Matrix, *, non_negative: bool = False) -> str:
     return "none" if np.all((ranges >= SMALLEST_RANGE) & (ranges <= LARGEST_RANGE)) else "standard"
 
 
+def are_comparable(X: Array) -> bool:
+    """Whether the features are enough alike in range and centre for one σ to suit them all.
+
+    A column of years beside small numbers, say, would blow up the automatic σ. A plane shows its
+    units, and homework is checked in them, so it is given far more room.
+    """
+    ranges = _low_and_span(X)[1]
+    varying = ranges > 0
+    if not varying.any():
+        return True
+    known = X[:, ~np.isnan(ranges)]
+    spread, apart = np.nanvar(known, axis=0).mean(), np.nanmean(known, axis=0).var()
+    if X.shape[1] <= 2:
+        return bool(apart <= 100 * spread)
+    return bool(apart <= spread and ranges[varying].max() <= 3 * ranges[varying].min())
+
+
 @dataclass(frozen=True, eq=False)
 class Scaler:
     """z = (x − offset) / scale, feature by feature."""

@@ -7,8 +7,9 @@ from string import ascii_uppercase
 import numpy as np
 
 from svmviz.data.builtin import BUILT_IN
-from svmviz.data.dataset import Array, DataError, Dataset, is_sparse, stacked
+from svmviz.data.dataset import Array, Categories, DataError, Dataset, Matrix, is_sparse, stacked
 from svmviz.data.preparation import Recipe
+from svmviz.data.scaling import are_comparable
 from svmviz.data.split import split
 from svmviz.experiment.edits import Edits
 from svmviz.experiment.problem import Problem
@@ -43,11 +44,8 @@ def prepare(choice: DataChoice, kernel: str = "") -> Problem:
         is_train[split(data.y, choice.test_size, choice.seed, always_train)[1]] = False
     numbers = np.concatenate([_row_numbers(part) for part in parts])
     categories = (test or data).categories  # a test file adds its own after those of training
-    non_negative = kernel in KERNELS and KERNELS[kernel].non_negative
     # Chosen before the edits, so that dragging a point never switches the method.
-    recipe = Recipe.suited(
-        X[is_train & (y != LEFT_OUT)], choice.scale, categories, non_negative=non_negative
-    )
+    recipe = _recipe(choice, X[is_train & (y != LEFT_OUT)], categories, kernel)
 
     rows = {"X": X, "y": y, "is_train": is_train, "ids": np.arange(len(y)), "row_numbers": numbers}
     if any(part.weights is not None for part in parts):
@@ -85,6 +83,19 @@ def class_names(known: list[str], count: int) -> list[str]:
     """`known`, with free names for classes that were only drawn."""
     names = [*ascii_uppercase, *(f"class {number}" for number in range(27, 2 * count))]
     return known + [name for name in names if name not in known][: max(0, count - len(known))]
+
+
+def _recipe(choice: DataChoice, X: Matrix, categories: Categories, kernel: str) -> Recipe:
+    non_negative = kernel in KERNELS and KERNELS[kernel].non_negative
+    recipe = Recipe.suited(X, choice.scale, categories, non_negative=non_negative)
+    # A table's columns come in any units, so modest ranges alone are no reason to leave them.
+    is_table = choice.source == "file" and choice.file and not choice.file.plain
+    left_alone = choice.scale == "auto" and recipe.scaling == "none"
+    if is_table and left_alone and X.ndim == 2 and not is_sparse(X) and recipe.numbers(X).size:
+        return (
+            replace(recipe, scaling="standard") if categories or not are_comparable(X) else recipe
+        )
+    return recipe
 
 
 def _pick_classes(names: list[str], chosen: tuple[int, ...]) -> tuple[list[str], Array]:

@@ -51,6 +51,30 @@ def test_gaps_are_filled_from_the_training_rows_alone():
     assert not prepare(choice(PASSENGERS, features=(0, 1))).is_plane
 
 
+@pytest.mark.parametrize(
+    ("offsets", "sizes", "scaling"),
+    [
+        ([0, 0, 0], [1, 2, 1], "none"),
+        ([0, 0, 2000], [1, 1, 1], "standard"),
+        ([0, 0, 0], [1, 1, 15], "standard"),
+        ([0, 5], [1, 15], "none"),
+        ([0, 2000], [1, 4], "standard"),
+    ],
+)
+def test_a_table_is_left_unscaled_only_if_its_columns_are_alike(offsets, sizes, scaling):
+    X = np.random.default_rng(0).random((60, len(sizes))) * sizes + offsets
+    content = csv(dict(zip("abc", X.T, strict=False)) | {"class": COLUMNS["survived"]})
+    assert prepare(choice(content)).recipe.scaling == scaling
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["ex6data1.mat", "ex6data2.mat", "ex6data3.mat", "spamTrain.mat", "heart_scale", "mixture.txt"],
+)
+def test_course_files_are_left_unscaled(real_data, name):
+    assert prepare(choice((real_data / name).read_bytes())).recipe.scaling == "none"
+
+
 def test_a_category_that_only_the_test_file_has_is_all_zeros_and_keeps_its_name():
     test_file = Upload.of("u.csv", b"survived,fare,port,age\n1,2,Cork,3\n,2,Cobh,3\n")
     data = choice(PASSENGERS, test_file=test_file)

@@ -80,6 +80,12 @@ def test_a_hundred_numbered_classes_are_classes_but_ages_are_not():
         table_of(csv(x | {"age": rng.normal(40, 8, 1000).astype(int)}))
 
 
+def test_the_id_of_a_few_groups_is_a_feature():
+    assert (
+        table_of(csv(COLUMNS | {"StoreID": [n % 7 for n in ROWS]})).feature_names[-1] == "StoreID"
+    )
+
+
 def test_words_among_numbers():
     table = table_of(
         csv(

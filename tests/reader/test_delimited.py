@@ -221,7 +221,6 @@ def test_sequences(header):
         (CLEAN[:-2], {}, "Line 25: the last label, 'do', looks cut short"),
         (text("1{i}.000;1;{y}", ""), {}, "'10.000' could be 10 or 10000"),
         (text("1{i},000\t1\t{y}", ""), {}, "'10,000' could be 10000 or 10"),
-        ("".join(f"{i % 3},{i},{i % 5}\n" for i in range(30)), {}, "first column or the last"),
         (CLEAN, {"label": "colour"}, "no column 'colour'"),
         (CLEAN, {"label": 3}, "no column '3'"),
         (CLEAN, {"label": 2, "features": [0, 2]}, "cannot be a feature"),
@@ -248,6 +247,7 @@ def test_a_doubtful_label_comes_with_its_rivals():
     rows = "".join(f"{row % 2},{row / 7},{row % 4}\n" for row in range(24))
     assert "could also be 'admit'" in read("admit,gpa,rank\n" + rows).reading.notes[0]
     assert not read("admit,gpa,rank\n" + rows, label="rank").reading.notes
+    assert "could also be 'column 1'" in read(rows).reading.notes[0]
 
 
 def test_a_minus_before_the_currency():

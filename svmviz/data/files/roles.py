@@ -95,11 +95,7 @@ def _label_is_first(sheet: Sheet, first: int, last: int) -> bool:
     one_more = len(before) == 2 and all(_alike(back, column) for column in before)
     if is_text and one_more and not back.declared and not _alike(front, back):
         return True
-    if sheet.header or back.numbers is None or _count_values(back) == 2:
-        return False
-    if not is_text and _count_values(front) < _count_values(back):
-        raise DataError("The first column or the last could be the label. Choose one.")
-    return is_text
+    return is_text and not sheet.header and back.numbers is not None and _count_values(back) > 2
 
 
 def _alike(one: Column, other: Column) -> bool:
@@ -111,17 +107,21 @@ def _alike(one: Column, other: Column) -> bool:
 
 
 def rivals(sheet: Sheet, label: int) -> list[str]:
-    """A note on the two-valued columns that were passed over for a label of more classes."""
+    """A note on the columns of fewer classes that were passed over."""
     column, last = sheet.column(label), len(sheet.names) - 1
     if is_sure(sheet, label) or _count_values(column) == 2:
         return []
-    places = range(min(last + 1, 200))
-    if not sheet.header or (column.numbers is None and label == last):
+    places, most = range(min(last + 1, 200)), 2
+    if not sheet.header:
+        places, most = range(1), _count_values(column) - 1
+    elif column.numbers is None and label == last:
         places = range(1)
     elif label_rank(sheet.names[label]) is not None:
         places = range(last, last + 1)
     others = {sheet.names[place]: sheet.column(place) for place in places}
-    names = [name for name, c in others.items() if _count_values(c) == 2 and looks_like_classes(c)]
+    names = [
+        name for name, c in others.items() if _count_values(c) <= most and looks_like_classes(c)
+    ]
     return [f"The label is a guess. It could also be {listed(names, 4)}."] if names else []
 
 
@@ -184,7 +184,7 @@ def _objection(sheet: Sheet, place: int, choices: Choices) -> str:
     rows, gaps, column = len(sheet.lines), sheet.gaps[place], sheet.others.get(place)
     if gaps == rows:
         return "empty"
-    if sheet.label is None and _is_id(sheet, place):
+    if sheet.label is None and _is_id(sheet, place, choices.plain):
         return "id"
     if column and column.numbers is None and not column.declared and not _repeats(column):
         mixed = any(word.replace(".", "", 1).isdigit() for word in column.words[:20])
@@ -205,14 +205,15 @@ def _repeats(column: Column) -> bool:
     return 2 * count <= filled or (count < filled and len(column.missing) <= FEW) or count == 1
 
 
-def _is_id(sheet: Sheet, place: int) -> bool:
+def _is_id(sheet: Sheet, place: int, plain: bool = False) -> bool:
     name = sheet.names[place]
     counter = sheet.header and _COUNTER.fullmatch(name)
     if not ((named := _ID.fullmatch(name)) or counter or place == 0):
         return False
     column, rows = sheet.column(place), len(sheet.lines)
     if named:
-        return column.numbers is None or column.is_whole
+        is_group = not plain and len(column.distinct) <= min(FEW, rows / 5)  # such as a store's
+        return (column.numbers is None or column.is_whole) and not is_group
     if column.numbers is None:
         return bool(counter) and len(column.distinct) == rows and max(map(len, column.words)) < 20
     if not column.is_whole or len(column.distinct) < 0.9 * rows:
