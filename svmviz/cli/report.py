@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
+from unicodedata import east_asian_width
 
 import numpy as np
 
@@ -214,13 +215,18 @@ def _confusion_table(facts: Facts) -> list[str]:
     body = zip(names, facts["confusion"], recalls, precisions, strict=True)
     rows = [["true \\ predicted", *names, "recall", "precision"]]
     rows += [[name, *map(str, counts), *shares] for name, counts, *shares in body]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    gap = " " if len(names) > MOST_LISTED else "  "
-    lines = [
-        gap.join([first.ljust(widths[0]), *map(str.rjust, rest, widths[1:])])
-        for first, *rest in rows
-    ]
-    return [f"Confusion {_on(facts)}", *lines]
+    widths = [max(map(_width, column)) for column in zip(*rows, strict=True)]
+    lines = [f"Confusion {_on(facts)}"]
+    for row in rows:
+        pads = [" " * (width - _width(cell)) for cell, width in zip(row, widths, strict=True)]
+        cells = [row[0] + pads[0], *map(str.__add__, pads[1:], row[1:])]
+        lines.append((" " if len(names) > MOST_LISTED else "  ").join(cells))
+    return lines
+
+
+def _width(text: str) -> int:
+    """On a terminal, where a Chinese character takes two places."""
+    return len(text) + sum(east_asian_width(char) in "WF" for char in text)
 
 
 def _weight_lines(result: Result, facts: Facts) -> Lines:

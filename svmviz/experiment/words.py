@@ -22,8 +22,10 @@ def percent(share: float | None) -> str:
     return f"{share:.{decimals}%}"
 
 
-def duration(seconds: float) -> str:
-    return f"{number(seconds, 2)} s" if seconds >= 1 else f"{number(seconds * 1000, 2)} ms"
+def duration(seconds: float, digits: int = 2) -> str:
+    return (
+        f"{number(seconds, digits)} s" if seconds >= 1 else f"{number(seconds * 1000, digits)} ms"
+    )
 
 
 def setting_in_words(name: str, value: Any) -> str:

@@ -5,7 +5,7 @@ descends J itself, and λ′ = λ.
 """
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -23,26 +23,24 @@ class Batch:
     space: "Space"
     rows: np.ndarray
     y: np.ndarray  # ±1, with a column for each class if there are over two
-    weights: np.ndarray | None  # 1 on average over all rows
+    shares: np.ndarray  # of each row in a mean: 1 / the batch's size, times any weight
 
     def dot_phi(self, w: np.ndarray) -> np.ndarray:
         """w·φ(x) for each row."""
         return self.space.scores_at(self.rows, w)
 
     def mean(self, values: np.ndarray) -> np.ndarray:
-        return np.add.reduce(self._shares(values))
+        return self.shares.dot(values)
 
     def mean_times_phi(self, values: np.ndarray) -> np.ndarray:
         """mean(value · φ(x))"""
         total = np.zeros((self.space.size, *values.shape[1:]))
-        self.space.add(total, self.rows, self._shares(values))
+        self.space.add(total, self.rows, (self.shares * values.T).T)
         return total
 
-    def _shares(self, values: np.ndarray) -> np.ndarray:
-        return (values if self.weights is None else self.weights * values) / len(values)
 
-
-class Gradient(NamedTuple):
+@dataclass(slots=True)
+class Gradient:
     w: np.ndarray
     b: np.ndarray
     violated: np.ndarray
@@ -55,9 +53,10 @@ def gradient(
     f = batch.dot_phi(w) + b
     # Under the hinge, 1 where y f < δ and 0 elsewhere. Logistic loss fades from 1 to 0.
     violated = LOSSES[settings.loss].slope(y * f, settings.delta)
+    violated_y = violated * y
 
-    gradient_w = lam * w - C * batch.mean_times_phi(violated * y)
-    gradient_b = -C * batch.mean(violated * y)
+    gradient_w = lam * w - C * batch.mean_times_phi(violated_y)
+    gradient_b = -C * batch.mean(violated_y)
     return Gradient(gradient_w, gradient_b, violated)
 
 

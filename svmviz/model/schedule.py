@@ -38,9 +38,12 @@ class Schedule:
 
     def batch_at(self, step: int) -> np.ndarray:
         """The training rows that one step looks at."""
-        first, size = (step - 1) * self.batch_size % len(self.order), self.batch_size
-        rows = self.order[first : first + size]
-        return rows if len(rows) == size else np.concatenate([rows, self.order[: size - len(rows)]])
+        return np.tile(self.order, 2)[self.place_of(step)]
+
+    def place_of(self, step: int) -> slice:
+        """Where one step's batch lies in the order, written out twice."""
+        first = (step - 1) * self.batch_size % len(self.order)
+        return slice(first, first + self.batch_size)
 
     @property
     def is_unstable(self) -> bool:
@@ -92,8 +95,9 @@ def descend(
 
     `labels` is ±1, with the shape (rows,) or (rows, k).
     """
-    if weights is not None:
-        weights = (weights / weights.mean()).reshape(-1, *[1] * (labels.ndim - 1))
+    weights = np.ones(len(labels)) if weights is None else weights / weights.mean()
+    rows = np.tile(schedule.order, 2)
+    y, shares = labels[rows], weights[rows] / schedule.batch_size
     w, b = last_w, last_b = start
     momentum = schedule.momentum
     rates = zip(schedule.rates.tolist(), schedule.intercept_rates.tolist(), strict=True)
@@ -101,8 +105,8 @@ def descend(
         if momentum:  # Nesterov's: coast on a little before looking downhill
             w, last_w = w + momentum * (w - last_w), w
             b, last_b = b + momentum * (b - last_b), b
-        rows = schedule.batch_at(number)
-        batch = Batch(space, rows, labels[rows], None if weights is None else weights[rows])
+        place = schedule.place_of(number)
+        batch = Batch(space, rows[place], y[place], shares[place])
         slope = gradient(w, b, batch, schedule.lam, settings)
         w, b = step(w, b, slope, rate, intercept_rate)
         yield w, b, slope.violated
