@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
@@ -19,7 +19,7 @@ LANDMARKS = 100
 SEARCHED_CS = (0.01, 0.1, 1, 10, 100)
 SEARCHED_WIDTHS = [NARROWER + step for step in (-3, -1, 0, 1, 3)]  # among the suited σ
 
-Family = Literal["linear", "gaussian", "landmarks", "string"]
+Family = Literal["linear", "gaussian", "landmarks", "string"]  # each is named by its kernel
 
 
 def rule_of_thumb(rows: int, features: int, *, text: bool = False) -> Family:
@@ -38,8 +38,8 @@ class Candidate(NamedTuple):
 def candidates(examples: Examples) -> dict[str, Candidate]:
     """The models worth trying on these rows, by name, the cheapest first."""
 
-    def of(family: Family, **settings: int | str) -> Candidate:
-        return Candidate(family, Settings(kernel=family, **settings))  # type: ignore[arg-type]
+    def of(family: Family, **settings: Any) -> Candidate:
+        return Candidate(family, Settings(kernel=family, **settings))
 
     if examples.X.ndim == 1:
         longest = max(map(len, examples.X))
@@ -94,16 +94,11 @@ def check_rule(family: Family, trials: Mapping[str, Trial], scoring: str) -> Fin
     found = {name: trial.measurement.held_out for name, trial in trials.items()}
     scores = {name: held_out.score(scoring) for name, held_out in found.items()}
     ranked = sorted(trials, key=lambda name: -scores[name])
-
-    def best_of(wanted: Family) -> str:
-        return next(name for name in ranked if trials[name].family == wanted)
-
-    advised, leader = best_of(family), ranked[0]
+    advised, leader = next(name for name in ranked if trials[name].family == family), ranked[0]
     if is_better(found[leader], found[advised], scoring):
         return Finding("beaten", advised, leader)
-    if family in ("gaussian", "landmarks"):
-        line = best_of("linear")
-        if not is_better(found[advised], found[line], scoring):
-            return Finding("no better than a line", advised, line)
+    lines = [name for name in ranked if trials[name].settings.kernel_entry.is_linear]
+    if lines and advised not in lines and not is_better(found[advised], found[lines[0]], scoring):
+        return Finding("no better than a line", advised, lines[0])
     is_top = np.isclose(scores[leader], scores[advised])
     return Finding("top" if is_top else "within the noise", advised, leader)

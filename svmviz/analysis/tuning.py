@@ -36,6 +36,7 @@ from svmviz.model.settings import Settings
 from svmviz.model.spec import AUTO
 
 TIE = 1e-12  # equal scores can differ by the order in which their folds were added
+ALIKE = LOSS_PRICE / 10  # cells this close are equally robust, and the highest score decides
 ROWS_A_JOB = 1000  # with more, each fold is a job of its own
 
 ROUND_DIGITS = (1, 2, 3, 5)
@@ -151,8 +152,8 @@ class Tuning:
         top = np.nanmax(self.scores)
         noise = 2 * math.sqrt(max(top * (1 - top), 1 / self.rows) / self.rows)
         merits = self.scores - LOSS_PRICE * self.losses
-        equals = self._near_top(np.where(self.scores >= top - noise, merits, np.nan), 5e-4)
-        return min(equals, key=lambda cell: (cell not in self.best, cell[0], -cell[1]))
+        equals = self._near_top(np.where(self.scores >= top - noise, merits, np.nan), ALIKE)
+        return max(equals, key=lambda cell: self.scores[self.place(*cell)].round(9))
 
     def place(self, C: float, sigma: float) -> tuple[int, int]:
         """The index of a cell in the arrays."""

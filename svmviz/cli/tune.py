@@ -3,9 +3,9 @@
 from argparse import Namespace
 from dataclasses import replace
 
-from svmviz.analysis.tuning import Tuning, measure_map
-from svmviz.analysis.validation import workers
+from svmviz.analysis.tuning import Search, Tuning, measure_map
 from svmviz.cli.console import note, progress, say, say_json
+from svmviz.cli.cores import every_core
 from svmviz.cli.files import OutputFile
 from svmviz.cli.report import Facts, data_facts, data_lines, model_facts, model_lines, show
 from svmviz.cli.request import requested
@@ -17,8 +17,6 @@ from svmviz.export.model_file import save_model
 from svmviz.export.pictures import MEDIA_TYPES, picture
 from svmviz.figures.tuning import map_scene
 
-EVERY_CORE = -1
-
 
 def tune(flags: Namespace) -> None:
     plot = OutputFile.named(flags, "plot", MEDIA_TYPES)
@@ -27,16 +25,21 @@ def tune(flags: Namespace) -> None:
     facts = data_facts(experiment.data, problem)
     if flags.cv is not None:  # folds that are asked for take the place of a validation set
         problem = replace(problem, validation=None)
-    tuning = _measure(experiment, problem, flags)
-    if uncertified := int((~tuning.converged).sum()):
-        note(f"warning: Not converged in {uncertified} cells. Lower C, or scale the features.")
-    settings = replace(experiment.settings, **cell_settings(*tuning.chosen, experiment.settings))
-    result = trained(problem, settings)
-    if save:
-        save.write(save_model(result))
-    facts |= model_facts(result) | _map_facts(tuning, problem, settings.kernel_entry.has_width)
-    if plot:
-        plot.write(picture(map_scene(tuning, settings, facts["measure"]), plot.kind))
+    search = _search(experiment, problem, flags)
+    with every_core(search.trained_rows) as run:
+        with progress("Measuring the map", len(search.trained_sigmas)) as bar:
+            tuning = measure_map(search, run, lambda done, total: bar.update())
+        if uncertified := int((~tuning.converged).sum()):
+            note(f"warning: Not converged in {uncertified} cells. Lower C, or scale the features.")
+        settings = replace(
+            experiment.settings, **cell_settings(*tuning.chosen, experiment.settings)
+        )
+        result = trained(problem, settings)
+        if save:
+            save.write(save_model(result))
+        facts |= model_facts(result) | _map_facts(tuning, problem, settings.kernel_entry.has_width)
+        if plot:
+            plot.write(picture(map_scene(tuning, settings, facts["measure"]), plot.kind))
     if flags.json:
         return say_json(facts)
     show(data_lines(facts))
@@ -45,14 +48,9 @@ def tune(flags: Namespace) -> None:
     show(model_lines(result, facts))
 
 
-def _measure(experiment: Experiment, problem: Problem, flags: Namespace) -> Tuning:
-    view, own_grid = experiment.view, (flags.Cs, flags.sigmas, flags.cv)
-    search = search_of(
-        problem, experiment.settings, view.grid, view.scoring, experiment.data.seed, *own_grid
-    )
-    with progress("Measuring the map", len(search.trained_sigmas)) as bar:
-        run = workers(EVERY_CORE, search.trained_rows)
-        return measure_map(search, run, lambda done, total: bar.update())
+def _search(experiment: Experiment, problem: Problem, flags: Namespace) -> Search:
+    view, seed, own = experiment.view, experiment.data.seed, (flags.Cs, flags.sigmas, flags.cv)
+    return search_of(problem, experiment.settings, view.grid, view.scoring, seed, *own)
 
 
 def _map_facts(tuning: Tuning, problem: Problem, has_width: bool) -> Facts:

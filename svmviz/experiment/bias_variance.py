@@ -23,6 +23,7 @@ from svmviz.experiment.problem import Problem
 from svmviz.experiment.result import Result, fit
 from svmviz.experiment.validation import examples_of
 from svmviz.experiment.value import DataChoice
+from svmviz.experiment.words import setting_in_words
 from svmviz.model.settings import Settings
 from svmviz.model.spec import specs
 
@@ -156,13 +157,9 @@ def remedy_label(move: Move, settings: Settings) -> str:
 
 def _move_in_words(move: Move, settings: Settings) -> str:
     def change(name: str, value: object) -> str:
-        spec = specs(Settings)[name]
-        if name == "class_weight":
-            return f"{'equal' if value == 'none' else value} class weights"
-        if isinstance(value, str):
-            choice = spec.choices[value]
-            return f"the {choice if name == 'kernel' else choice.lower()} {spec.label.lower()}"
-        return f"{spec.label} = {value:,g}"
+        if name == "kernel":
+            return f"the {specs(Settings)[name].choices[str(value)]} kernel"
+        return f"{'the ' * (name == 'trainer')}{setting_in_words(name, value)}"
 
     changed = {name: new for name, new in move.changes.items() if new != getattr(settings, name)}
     return _listed([change(*pair) for pair in (changed or move.changes).items()], "and")

@@ -34,7 +34,7 @@ def test_ex6data3_has_a_three_way_tie(real_data):
     _, Cs, sigmas = GRIDS["ng"]
     tuning = tune(file["X"], file["y"], Cs, sigmas, validation=(file["Xval"], file["yval"]))
     assert tuning.best == [(1, 0.1), (1, 0.3), (3, 0.1)]
-    assert tuning.chosen in tuning.best
+    assert tuning.chosen == (1, 0.1)  # the course's answer
     assert tuning.scores.max() == pytest.approx(193 / 200)
 
 

@@ -19,7 +19,7 @@ from svmviz.errors import UserError
 from svmviz.experiment.problem import Problem
 from svmviz.experiment.result import Result, for_trainer
 from svmviz.experiment.validation import examples_of, held_out_in_words, score_in_words, score_name
-from svmviz.experiment.words import duration
+from svmviz.experiment.words import duration, setting_in_words
 from svmviz.figures.comparison import compared_scene
 from svmviz.model.settings import Settings
 from svmviz.model.spec import specs
@@ -104,18 +104,11 @@ def _names(left: Settings, right: Settings) -> list[str]:
     ]
 
     def name_of(settings: Settings) -> str:
-        parts = [_setting_in_words(name, getattr(settings, name)) for name in differing]
+        parts = [setting_in_words(name, getattr(settings, name)) for name in differing]
         return settings.kernel_entry.title + (f" ({', '.join(parts)})" if parts else "")
 
     names = [name_of(left), name_of(right)]
     return names if names[0] != names[1] else [f"{names[0]} (left)", f"{names[1]} (right)"]
-
-
-def _setting_in_words(name: str, value: Any) -> str:
-    spec = specs(Settings)[name]
-    if spec.choices:
-        return f"{spec.choices[value]} {spec.label}".lower()
-    return f"{spec.label} = {'all' if value is None else format(value, ',.10g')}"
 
 
 def _measured(frame: Frame, settings: Settings) -> Measurement | None:
