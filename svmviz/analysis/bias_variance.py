@@ -47,6 +47,7 @@ CURVE_CS = (*CS, 10_000)
 CURVE_COUNTS = {"degree": (1, 2, 3, 4, 5, 6), "n_landmarks": (2, 5, 10, 20, 50, 100, 300)}
 CS_A_JOB = 5
 LEAST_GAIN = 0.02  # a smaller fall in the error is not worth moving a slider for
+NOTABLE_GAP = 0.05  # between the user's own model and the resampled ones
 FRAGILE_LOSS = 0.5  # beyond what the mistakes lose: f then spans less than δ
 
 BIAS, VARIANCE, ABOUT_RIGHT = "too much bias", "too much variance", "about right"
@@ -369,9 +370,8 @@ def _other_models(
     kernel = settings.kernel_entry
     if kernel.reads_text:
         return models + [(weighting | {"degree": degree}, Cs) for degree in (3, 5)]
-    flexible = weighting | (
-        {} if kernel.has_width and not kernel.has_weights else {"kernel": CURVED}
-    )
+    is_flexible = kernel.has_width and not kernel.has_weights
+    flexible = weighting if is_flexible else weighting | {"kernel": CURVED}
     return models + [(flexible | {"sigma": sigmas[NARROWER + step]}, Cs) for step in (-3, -1, 1)]
 
 
@@ -391,11 +391,10 @@ class OwnModel(NamedTuple):
     def gap(self, typical: Errors) -> Literal["worse", "better", "chance", "none"]:
         """Against the resampled models. "chance" is a gap that these few rows could give."""
         expected = typical.train_error if self.on_training_rows else typical.error
-        if abs(self.error - expected) < 2.5 * LEAST_GAIN:
+        gap = abs(self.error - expected)
+        if gap < NOTABLE_GAP:
             return "none"
-        if abs(self.error - expected) < 3 * _standard_error(
-            max(expected, 1 / self.rows), self.rows
-        ):
+        if gap < 3 * _standard_error(max(expected, 1 / self.rows), self.rows):
             return "chance"
         return "worse" if self.error > expected else "better"
 
@@ -403,8 +402,9 @@ class OwnModel(NamedTuple):
 Reason = Literal[
     "terms",  # the verdict names the larger term
     "fails in training",  # bias, though the terms show variance
-    "memorises",  # variance, though the terms show bias: one class is guessed away from the rows
+    "memorises",  # variance, though the terms show bias: away from its rows it only guesses
     "fits in training",  # likewise, for a milder overfit
+    "one class",  # it predicts one class for everything, though no setting scores better
     "own model",  # the resampled models do well, and the user's does not
     "fragile",  # about right, but only while the classes' counts stay as they are
 ]
@@ -430,7 +430,7 @@ def diagnose(settings: Settings, current: Errors, curves: Curves, own: OwnModel)
     if remedy := _remedy(settings, current, slides, curves.other_models):
         return Diagnosis(*_fault(current, remedy.errors.error, remedy.errors.train_error), remedy)
     if own.only_class is not None:
-        return Diagnosis(BIAS)
+        return Diagnosis(BIAS, "one class")
     if (noise := current.terms.noise) is None:
         is_poor = current.error > max(0.9 * current.guessing_error, LEAST_GAIN)
     else:
@@ -473,8 +473,8 @@ def _shortest(settings: Settings, moves: list[Move]) -> Move | None:
 
     def length(move: Move) -> float:
         pairs = [(value, getattr(settings, name)) for name, value in move.changes.items()]
-        numbers = [(new, old) for new, old in pairs if isinstance(new, int | float) and old]
-        return len(pairs) + sum(abs(math.log(new / min(old, 1e15))) for new, old in numbers)
+        numbers = [(new, old) for new, old in pairs if isinstance(old, int | float)]
+        return len(pairs) + sum(abs(math.log(old / new)) for new, old in numbers if old < math.inf)
 
     moves = [move for move in moves if move.errors.converged] or moves
     good_enough = min((move.errors.cost for move in moves), default=0) + LEAST_GAIN / 2
@@ -493,7 +493,7 @@ def _fault(current: Errors, error: float, train_error: float) -> tuple[str, Reas
         return BIAS, "terms" if shows_bias else "fails in training"
     if not shows_bias:
         return VARIANCE, "terms"
-    memorises = current.train_error < current.error / 4 and terms.bias > current.guessing_error / 3
+    memorises = current.train_error < current.error / 4 and current.error > current.guessing_error / 2
     return VARIANCE, "memorises" if memorises else "fits in training"
 
 

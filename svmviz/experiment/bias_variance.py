@@ -94,6 +94,11 @@ def diagnosis_in_words(
             f"{current.error:.1%}. That is neither bias nor variance."
         )
     sliders = _listed([specs(Settings)[name].label for name in curves.along], "or")
+    if found.reason == "one class":
+        return (
+            f"Too much bias: the error of {current.error:.1%} is that of always naming one class. "
+            f"No move of {sliders} lowers it, so it may take class weights or better features."
+        )
     if found.reason == "fragile":
         return (
             f"About right, but fragile: the error is {current.error:.1%}, yet every score f is "
@@ -124,8 +129,8 @@ def _reason(found: Diagnosis, current: Errors) -> str:
         return f"most samples give an error near {terms.error:.1%}, but yours does not"
     if found.reason == "memorises":
         return (
-            f"the model memorises its training rows ({in_training} wrong) and guesses one class "
-            "everywhere else. All the models guess alike, so the terms count that as bias"
+            f"the model memorises its training rows ({in_training} wrong) and can only guess "
+            "elsewhere. The models mostly guess alike, so the terms count that as bias"
         )
     if found.reason == "fails in training":
         return (

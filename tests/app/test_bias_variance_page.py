@@ -120,3 +120,8 @@ def test_the_curves_wait_for_the_bundle_and_the_terms():
     assert screen.stat("Error").endswith("%")
     assert "Measuring…" in screen.words
     assert screen.screen.work.is_waiting
+
+
+def test_ignoring_a_rare_class_is_not_about_right_even_by_plain_accuracy():
+    screen = page("v=2&source=lopsided&kernel=linear&C=0.01&noise=1&scoring=accuracy")
+    assert "always naming one class" in screen.words
