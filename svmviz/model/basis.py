@@ -15,12 +15,12 @@ from svmviz.model.inputs import (
     encode,
     row_weights,
 )
-from svmviz.model.kernels import dense, gram, is_sparse, with_sigma
+from svmviz.model.kernels import DENSE_ENTRIES, dense, gram, is_sparse, with_sigma
 from svmviz.model.settings import Settings
 from svmviz.model.spaces import SMALL, Computed, Factored, Features, Space, SparseFeatures
 
-MAX_NEWTON_FEATURES = 256
-MAX_STORED_ROWS = 4_000
+MAX_NEWTON_FEATURES = 1_500
+MAX_NEWTON_LANDMARKS = 256  # more are so much alike that K has a far lower rank
 
 
 class Basis:
@@ -45,7 +45,7 @@ class Basis:
 
     def weigh(self, c: float) -> np.ndarray | float:
         """Each row's own price, where a row of weight 1 has the price c."""
-        return c if self.weights is None else c * self.weights
+        return c if self.weights is None else np.where(self.weights > 0, c, 0) * self.weights
 
     def _feature_space(self) -> Space:
         X, settings = self.X, self.settings
@@ -56,13 +56,16 @@ class Basis:
         textbook = descent and settings.schedule == "constant"
         shares = np.full(self.rows, self.weigh(1 / self.total_weight))
         self.origin = np.zeros(width) if textbook else shares @ X
-        if is_sparse(X) and (width > MAX_NEWTON_FEATURES or self.rows * width > 16 * X.nnz):
+        # Newton's method has an unknown for each feature, or else for each free row.
+        most = min(64 + self.rows / 4, MAX_NEWTON_FEATURES)
+        narrow = width <= (most if self.landmarks is None else MAX_NEWTON_LANDMARKS)
+        if is_sparse(X) and not (narrow and self.rows * width <= max(16 * X.nnz, DENSE_ENTRIES)):
             if descent:
                 return SparseFeatures(X, self.origin)
             self.features, self.origin = X, np.zeros(width)
         else:
-            self.features = dense(X) - self.origin
-            if descent or width <= MAX_NEWTON_FEATURES:
+            self.features = np.subtract(dense(X), self.origin, order="C")
+            if descent or narrow:
                 return Features(self.features)
         space = Factored(self.features)
         return space.stored() if self.rows <= SMALL else space
@@ -71,9 +74,7 @@ class Basis:
         X, settings = self.X, self.settings
         features = settings.kernel_entry.features(X, settings)
         space = Computed(X, settings) if features is None else Factored(features)
-        cheap = settings.kernel_entry.is_gaussian and X.shape[1] <= 8  # as quick as reading K
-        stored = self.rows <= SMALL or (self.rows <= MAX_STORED_ROWS and not cheap)
-        return space.stored() if stored else space
+        return space.stored() if self.rows <= SMALL else space
 
     def export(self, w: np.ndarray, b: np.ndarray) -> tuple[np.ndarray, np.ndarray, Any]:
         """Parameters, intercepts and the centres' rows, from w (…, k, size) and b (…, k)."""

@@ -19,12 +19,13 @@ if TYPE_CHECKING:
     from svmviz.model.settings import Settings
 
 Rows = Any  # floats (rows, features), dense or in SciPy's CSR form; or one string a row
+Pairs = Callable[..., np.ndarray]  # (rows, columns, out=None) → that part of K
 Factors = list[tuple[np.ndarray, np.ndarray]]
 
 MAX_KERNEL_ROWS = 20_000
 BLOCK_ENTRIES = 2**18  # small enough to stay in the processor's cache
 DENSE_ENTRIES = 2**22  # the most that sparse rows are written out to at a time
-LEAST_EXPONENT = -100.0  # smaller values change no sum, and their products underflow slowly
+LEAST_EXPONENT = -50.0  # smaller values change no sum, and their products underflow slowly
 FAR = 1e6  # a ‖a‖²/2σ² beyond which a·b − ‖a‖²/2 − ‖b‖²/2 loses its digits
 
 
@@ -32,7 +33,7 @@ def linear(A: Rows, B: Rows) -> np.ndarray:
     if not is_sparse(B):
         return A @ B.T
     if is_sparse(A) and math.prod(B.shape) <= DENSE_ENTRIES:  # quicker than two sparse factors
-        return A @ B.T.toarray(order="C")
+        return A @ B.toarray(order="F").T
     return dense(A @ B.T)
 
 
@@ -41,26 +42,62 @@ def polynomial(A: Rows, B: Rows, degree: int) -> np.ndarray:
 
 
 def gaussian(A: Rows, B: Rows, sigma: float) -> np.ndarray:
-    sparse = is_sparse(A) or is_sparse(B)
-    a, b = (A / sigma, B / sigma) if sparse else ((A - B[0]) / sigma, (B - B[0]) / sigma)
-    half_a, half_b = row_squares(a) / 2, row_squares(b) / 2
-    if sparse:
-        exponents = linear(a, b)
+    if is_sparse(A) or is_sparse(B):
+        half_a, half_b = (row_squares(X) / (2 * sigma**2) for X in (A, B))
+        exponents = linear(A, B)
+        exponents /= sigma**2
         exponents -= half_a[:, None]
         exponents -= half_b
     else:
-        left, right = np.ones((len(a), a.shape[1] + 2)), np.ones((a.shape[1] + 2, len(b)))
-        left[:, :-2], left[:, -2], right[:-2], right[-1] = a, -half_a, b.T, -half_b
-        exponents = left @ right
+        left, right = _exponent_factor(A, B[0], sigma), _exponent_factor(B, B[0], sigma)
+        half_a, half_b = -left[:, -1], -right[:, -1]
+        exponents = _swap_last_columns(left) @ right.T
     largest = half_a.max() + half_b.max()
-    if 2 * largest < -LEAST_EXPONENT:  # all too close to need clipping
-        return np.exp(exponents, out=exponents)
     if half_b.max() > FAR:  # only close pairs matter, and their differences keep the digits
         i, j = np.nonzero(exponents > LEAST_EXPONENT - 1e-12 * largest)
         for pairs in blocks(len(i), A.shape[1]):
             differences = (A[i[pairs]] - B[j[pairs]]) / sigma
             exponents[i[pairs], j[pairs]] = -row_squares(differences) / 2
-    return _exp(exponents)
+    return _exp(exponents, least=-2 * largest)
+
+
+def _gaussian_pairs(X: Rows, dtype: type, sigma: float) -> Pairs | None:
+    if is_sparse(X):
+        return None
+    factor = _exponent_factor(X, X[:: len(X) // 64 + 1].mean(axis=0), sigma)
+    largest = -factor[:, -1].min()
+    if largest * np.finfo(dtype).eps > (1e-4 if dtype is np.float32 else FAR * 2e-16):
+        return None
+    wide = X.shape[1] >= 32
+    factor = factor.astype(dtype, order="C" if wide else "F", copy=False)
+    swapped = None if wide else _swap_last_columns(factor.copy())
+
+    def pairs(rows: Any, columns: Any, out: np.ndarray | None = None) -> np.ndarray:
+        if swapped is not None:
+            exponents = np.dot(swapped[rows], factor[columns].T, out)
+        else:  # a copy of X would cost more than two more passes
+            left = factor[rows]
+            right = left if columns is rows else factor[columns]
+            exponents = np.matmul(left[:, :-2], right[:, :-2].T, out)
+            exponents += left[:, -1:]
+            exponents += right[:, -1].copy()
+        return _exp(exponents, least=-4 * largest)
+
+    return pairs
+
+
+def _exponent_factor(X: np.ndarray, origin: np.ndarray, sigma: float) -> np.ndarray:
+    """Rows (a, 1, −‖a‖²/2), so that one matrix product gives a·b − ‖a‖²/2 − ‖b‖²/2."""
+    factor = np.empty((len(X), X.shape[1] + 2))
+    a = np.subtract(X, origin, out=factor[:, :-2])
+    a *= 1 / sigma
+    factor[:, -2], factor[:, -1] = 1, row_squares(a) / -2
+    return factor
+
+
+def _swap_last_columns(factor: np.ndarray) -> np.ndarray:
+    factor[:, -2], factor[:, -1] = factor[:, -1], 1
+    return factor
 
 
 def chi2(A: Rows, B: Rows, sigma: float) -> np.ndarray:
@@ -79,7 +116,8 @@ def chi2(A: Rows, B: Rows, sigma: float) -> np.ndarray:
                     used = np.flatnonzero(a < np.inf)
                     some = used if 2 * len(used) < len(a) else slice(None)
                     block[some] += 4 / (a[some, None] + b)
-    return _exp((overlaps - A.sum(axis=1)[:, None] - B.sum(axis=1)) / (2 * sigma**2))
+    distances = A.sum(axis=1)[:, None] + B.sum(axis=1) - overlaps
+    return _exp(distances.clip(min=0) / (-2 * sigma**2))
 
 
 def string(A: np.ndarray, B: np.ndarray, degree: int) -> np.ndarray:
@@ -158,6 +196,8 @@ class Kernel:
     # (texts) → sparse rows whose products are the kernel, and the names of their columns
     text_features: Callable[..., tuple[SparseRows, Substrings]] | None = None
 
+    unit_diagonal: bool = False  # k(x, x) = 1
+
     max_rows: int | None = MAX_KERNEL_ROWS
     largest_value: Callable[..., float] = lambda **_: 1e50  # of a feature
     check: Callable[..., None] = lambda X, **_: None  # (training rows) raises UserError
@@ -171,6 +211,8 @@ class Kernel:
     # (centres, xs, ys) → pairs such that k(centre c, (x, y)) = Σ across[c, x] · up[c, y]. With
     # them a whole grid costs a matrix product, and not a kernel value a node and centre.
     axis_factors: Callable[..., Factors] | None = None
+    # (training rows, float type) → a quicker way to many parts of their K, if there is one
+    pairs: Callable[..., Pairs | None] = lambda X, dtype, **_: None
 
     @property
     def has_width(self) -> bool:
@@ -212,6 +254,8 @@ GAUSSIAN = Kernel(
     sklearn=lambda sigma: {"kernel": "rbf", "gamma": _gamma(sigma)},
     in_libsvm=True,
     axis_factors=_product_of_axes(gaussian),
+    pairs=_gaussian_pairs,
+    unit_diagonal=True,
 )
 KERNELS = {
     "linear": Kernel(
@@ -241,6 +285,7 @@ KERNELS = {
         ("sigma",),
         input="non-negative",
         takes_sparse=True,
+        unit_diagonal=True,
         variance=chi2_variance,
         sklearn=lambda sigma: {"kernel": "chi2", "gamma": _gamma(sigma)},
         axis_factors=_product_of_axes(chi2),
@@ -353,7 +398,7 @@ def dense(X: Rows) -> np.ndarray:
 
 def row_squares(X: Rows) -> np.ndarray:
     """‖x‖² of each row."""
-    return X.multiply(X).sum(axis=1) if is_sparse(X) else np.einsum("ij,ij->i", X, X)
+    return X.power(2) @ np.ones(X.shape[1]) if is_sparse(X) else np.einsum("ij,ij->i", X, X)
 
 
 def _columns(X: Rows) -> Iterator[tuple[np.ndarray, np.ndarray]]:
@@ -368,6 +413,8 @@ def _power(base: np.ndarray, exponent: int) -> np.ndarray:
     return math.prod([base] * exponent, start=np.ones_like(base))
 
 
-def _exp(exponents: np.ndarray) -> np.ndarray:
-    """In place, of exponents that only rounding can have made positive."""
-    return np.exp(exponents.clip(LEAST_EXPONENT, 0.0, out=exponents), out=exponents)
+def _exp(exponents: np.ndarray, least: float = -np.inf) -> np.ndarray:
+    """In place, of exponents that are known to be at least `least`."""
+    if least < LEAST_EXPONENT:
+        np.maximum(exponents, LEAST_EXPONENT, out=exponents)
+    return np.exp(exponents, out=exponents)

@@ -5,15 +5,20 @@ one a row, and only the kernel matrix K is needed.
 """
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from svmviz.model.kernels import expand, gram
+from svmviz.model.kernels import gram, linear, row_squares
 from svmviz.model.settings import Settings
+from svmviz.model.strings import SparseRows
 
 SMALL = 450  # rows, up to which K is stored and solved in one piece
+ALL = slice(None)
+CACHE_BYTES = 2**28
+TILE = 250  # rows and columns of K that are computed at a time, and fit the processor's cache
 
 Rows = np.ndarray | slice
 Curvature = np.ndarray | float  # of the loss at each free row
@@ -70,7 +75,7 @@ class Features(Space):
         return max(float(np.vdot(self.X, self.X) / len(self.X) - mean @ mean), 0.0)
 
     def scores(self, w: np.ndarray) -> np.ndarray:
-        return self.X @ w
+        return self.X.dot(w)
 
     def combine(self, beta: np.ndarray) -> np.ndarray:
         return beta @ self.X
@@ -92,13 +97,15 @@ class Features(Space):
         Row `free[j]` loses `curvature[j]` of β for each unit that its f gains; the rest keep β.
         """
         X, each = self.X.take(free, axis=0), np.full(len(free), curvature)
-        weight = each.sum()
-        centre = each @ X / weight
+        weight, excess = each.sum(), beta.sum() - total
+        centre = each.dot(X) / weight
         X -= centre  # which separates the step in b from the step in w
-        if isinstance(curvature, np.ndarray):
-            X, curvature = X * np.sqrt(curvature)[:, None], 1.0
-        excess = beta.sum() - total
-        step = solve_positive(curvature * (X.T @ X), 1.0, beta @ self.X - w - excess * centre)
+        X *= np.sqrt(each)[:, None] if isinstance(curvature, np.ndarray) else curvature**0.5
+        downhill = beta.dot(self.X) - w - excess * centre
+        if self.size > 60 and len(free) < 0.7 * self.size:  # Woodbury's identity: a smaller system
+            step = downhill - solve_positive(X.dot(X.T), 1.0, X.dot(downhill)).dot(X)
+        else:
+            step = solve_positive(X.T.dot(X), 1.0, downhill)
         return step, excess / weight - centre @ step
 
 
@@ -130,15 +137,38 @@ class SparseFeatures(Space):
 class Coefficients(Space):
     """w is held as β. Subclasses differ in how they come by K."""
 
+    @cached_property
+    def diagonal(self) -> np.ndarray:
+        parts = np.array_split(np.arange(self.rows), self.rows // 128 + 1)
+        return np.concatenate([self.block(rows, rows).diagonal() for rows in parts])
+
+    def row(self, row: int) -> np.ndarray:
+        """One row of K, which the caller must not change."""
+        return self.block(np.array([row]), ALL)[0]
+
+    @cached_property
+    def condition(self) -> float:
+        """Roughly that of K among 200 rows: their spread, over how near each is to its nearest."""
+        sample = np.arange(0, self.rows, self.rows // 200 + 1)
+        few = sample[::12]
+        distances = self.diagonal[few, None] + self.diagonal[sample] - 2 * self.block(few, sample)
+        spread = distances.std()
+        distances[distances <= 1e-6 * abs(distances.mean())] = np.inf  # itself, and its duplicates
+        return float(100 * spread / np.sort(distances.min(axis=1))[len(few) // 2])
+
+    def square(self, rows: np.ndarray, dtype: type = np.float64) -> np.ndarray:
+        """K among these rows, which the caller must not change."""
+        return self.block(rows, rows).astype(dtype, copy=False)
+
     def stored(self) -> "Stored":
-        every = np.arange(self.size)
+        every = np.arange(self.rows)
         return Stored(self.block(every, every))
 
     def combine(self, beta: np.ndarray) -> np.ndarray:
         return beta
 
     def scores_at(self, rows: np.ndarray, w: np.ndarray) -> np.ndarray:
-        return self.block(rows, slice(None)).dot(w)
+        return self.block(rows, ALL).dot(w)
 
     def add(self, w: np.ndarray, rows: np.ndarray, beta: np.ndarray) -> None:
         w[rows] += beta
@@ -151,7 +181,7 @@ class Stored(Coefficients):
     """K is in memory."""
 
     def __init__(self, K: np.ndarray) -> None:
-        self.K = K
+        self.K, self.diagonal = K, K.diagonal()
         self.rows = self.size = len(K)
 
     @cached_property
@@ -160,9 +190,10 @@ class Stored(Coefficients):
         return max(float(self.K.trace() / self.size - sample.sum() / sample.size), 0.0)
 
     def scores(self, w: np.ndarray) -> np.ndarray:
-        if self.size > SMALL and w.ndim == 1 and 4 * len(used := w.nonzero()[0]) < self.size:
-            return w[used] @ self.K.take(used, axis=0)
-        return self.K @ w
+        return self.K.dot(w)
+
+    def row(self, row: int) -> np.ndarray:
+        return self.K[row]
 
     def scores_at(self, rows: np.ndarray, w: np.ndarray) -> np.ndarray:
         return self.K.take(rows, axis=0).dot(w)
@@ -175,55 +206,196 @@ class Stored(Coefficients):
         self, w: np.ndarray, beta: np.ndarray, free: np.ndarray, curvature: Curvature, total: float
     ) -> tuple[np.ndarray, float]:
         """As `Features.newton_step`. Only the free rows' coefficients are unknown."""
-        K = self.K.take(free, axis=0)
-        step = beta - w
+        K, step = self.K.take(free, axis=0), beta - w
         wanted = step[free] / curvature
         step[free] = 0
-        right = np.ones((2, len(free)))
-        right[0] = wanted - K @ step
-        at_fixed_b, per_unit_b = solve_positive(K.take(free, axis=1), 1 / curvature, right.T).T
-        shift = (at_fixed_b.sum() + (w + step).sum() - total) / per_unit_b.sum()
-        step[free] = at_fixed_b - shift * per_unit_b
+        right = np.empty((2, len(free)))
+        right[0], right[1] = wanted - K.dot(step), 1
+        solved = solve_positive(K.take(free, axis=1), 1 / curvature, right.T)
+        at_fixed_b, per_unit_b = right[1].dot(solved).tolist()  # the change in Σ β
+        shift = (at_fixed_b + (w + step).sum() - total) / per_unit_b
+        step[free] = solved.dot((1, -shift))
         return step, shift
 
 
 class Computed(Coefficients):
-    """K is too large to store, so its parts are computed when needed."""
+    """K is computed as it is needed. Its latest whole rows are kept, as far as memory allows."""
 
-    def __init__(self, X: np.ndarray, settings: Settings) -> None:
-        self.X, self.settings = X, settings
-        self.rows = self.size = X.shape[0]
+    def __init__(self, X: Any, settings: Settings, dtype: type = np.float64) -> None:
+        self.X, self.settings, self.dtype = X, settings, dtype
+        self.rows = self.size = rows = X.shape[0]
+        kernel = settings.kernel_entry
+        self._pairs = kernel.pairs(X, dtype, **kernel.arguments(settings))
+        if kernel.unit_diagonal:
+            self.diagonal = np.ones(rows)
+        capacity = min(rows, CACHE_BYTES // (rows * np.dtype(dtype).itemsize))
+        self._cache = np.empty((capacity, rows), dtype)  # takes no memory until it is written
+        self._slots = np.full(rows, -1)  # where each row of K is in the cache
+        self._next = self._filled = 0
+
+    @cached_property
+    def rough(self) -> "Computed | None":
+        """The same in single precision, where that is quicker and K does not fit the cache."""
+        if len(self._cache) == self.rows or self.dtype is np.float32:
+            return None
+        rough = Computed(self.X, self.settings, np.float32)
+        return rough if rough._pairs else None
 
     def scores(self, w: np.ndarray) -> np.ndarray:
-        used = np.flatnonzero(w.reshape(self.size, -1).any(axis=1))
-        return expand(self.X, self.X[used], w[used], self.settings)
+        used = np.flatnonzero(w if w.ndim == 1 else w.any(axis=1))
+        w, sums = w.astype(self.dtype, copy=False), np.zeros(w.shape)
+        self._expect(used)
+        slots = self._slots[used]
+        kept, missing, slots = used[slots >= 0], used[slots < 0], slots[slots >= 0]
+        if 4 * len(kept) < self._filled:
+            for part in _cut(len(kept), max(TILE**2 // self.rows, 1)):
+                sums += self._cache.take(slots[part], axis=0).T.dot(w[kept[part]])
+        elif len(kept):
+            spread: np.ndarray = np.zeros((self._filled, *w.shape[1:]), self.dtype)
+            spread[slots] = w[kept]
+            sums += self._cache[: self._filled].T.dot(spread)
+        if len(missing) <= len(self._cache):
+            for part in _cut(len(missing), TILE):
+                sums += self._load(missing[part]).T.dot(w[missing[part]])
+            return sums
+        order = np.concatenate([missing, np.setdiff1d(np.arange(self.rows), missing)])
+        later = np.zeros_like(w)
+        later[missing] = w[missing]
+        for across, down, K in self._tiles(order, len(missing)):
+            sums[order[down]] += K.T.dot(later[order[across]])
+            if across != down:
+                sums[order[across]] += K.dot(later[order[down]])
+        return sums
+
+    def row(self, row: int) -> np.ndarray:
+        slot = self._slots.item(row)
+        return self._load(np.array([row]))[0] if slot < 0 else self._cache[slot]
 
     def block(self, rows: np.ndarray, columns: Rows) -> np.ndarray:
-        return gram(self.X[rows], self.X[columns], self.settings)
+        if not isinstance(columns, slice):
+            return self._compute(rows, columns)
+        self._expect(rows, load=True)
+        slots = self._slots[rows]
+        return self._cache.take(slots, axis=0) if slots.min() >= 0 else self._compute(rows, columns)
+
+    def square(self, rows: np.ndarray, dtype: type = np.float64) -> np.ndarray:
+        self._expect(rows, load=3 * len(rows) > self.rows)
+        slots = self._slots[rows]
+        if len(rows) == self._filled == self.rows and (slots == rows).all():
+            return self._cache.astype(dtype, copy=False)
+        K: np.ndarray = np.empty((len(rows), len(rows)), dtype)
+        kept, missing = (slots >= 0).nonzero()[0], (slots < 0).nonzero()[0]
+        if len(kept) < len(missing):
+            return self._fill(K, rows)
+        for place, slot in zip(kept.tolist(), slots[kept].tolist(), strict=True):
+            K[place] = self._cache[slot].take(rows)
+        for part in _cut(len(missing), TILE):
+            K[missing[part]] = self._compute(rows[missing[part]], rows)
+        return K
+
+    def _expect(self, rows: np.ndarray, *, load: bool = False) -> None:
+        """If most rows of K will be wanted, all of it costs less, because it is symmetric."""
+        if len(self._cache) < self.rows:
+            return
+        missing = rows[self._slots[rows] < 0]
+        if len(missing) > 0.6 * self.rows:
+            self._slots, self._filled = np.arange(self.rows), self.rows
+            self._fill(self._cache, None)
+        elif load:
+            for part in _cut(len(missing), TILE):
+                self._load(missing[part])
+
+    def _load(self, rows: np.ndarray) -> np.ndarray:
+        """These rows of K, written into the cache over the oldest."""
+        start = self._next if self._next + len(rows) <= len(self._cache) else 0
+        end = self._next = start + len(rows)
+        if start < self._filled:
+            self._slots[(self._slots >= start) & (self._slots < end)] = -1
+        self._slots[rows], self._filled = np.arange(start, end), max(self._filled, end)
+        return self._compute(rows, ALL, self._cache[start:end])
+
+    def _fill(self, K: np.ndarray, rows: np.ndarray | None) -> np.ndarray:
+        for across, down, tile in self._tiles(rows, len(K)):
+            K[across, down], K[down, across] = tile, tile.T
+        return K
+
+    def _tiles(
+        self, rows: np.ndarray | None, first: int
+    ) -> Iterator[tuple[slice, slice, np.ndarray]]:
+        """K among `rows`, or all: the tiles of its upper half that touch the `first` few."""
+        parts = _cut(self.rows if rows is None else len(rows), TILE)
+        chosen = parts if rows is None else [rows[part] for part in parts]
+        for i in range(len(_cut(first, TILE))):
+            for j in range(i, len(parts)):
+                yield parts[i], parts[j], self._compute(chosen[i], chosen[j])
+
+    def _compute(self, rows: Rows, columns: Rows, out: np.ndarray | None = None) -> np.ndarray:
+        if self._pairs:
+            return self._pairs(rows, columns, out)
+        K = gram(self.X[rows], self.X if columns is ALL else self.X[columns], self.settings)
+        if out is not None:
+            out[:] = K
+        return K
 
 
 class Factored(Coefficients):
-    """K = X Xᵀ for an X, dense or sparse, of many columns."""
+    """K = X Xᵀ for an X of many columns: dense, sparse, or the substring counts of texts."""
 
     def __init__(self, X: Any) -> None:
         self.X = X
         self.rows = self.size = X.shape[0]
+        self._last = np.empty(0, np.intp), np.empty((0, 0))  # the latest square, and its rows
+
+    @cached_property
+    def diagonal(self) -> np.ndarray:
+        return super().diagonal if isinstance(self.X, SparseRows) else row_squares(self.X)
 
     def scores(self, w: np.ndarray) -> np.ndarray:
+        if (
+            isinstance(self.X, np.ndarray)
+            and w.ndim == 1
+            and 4 * len(used := w.nonzero()[0]) < len(w)
+        ):
+            return self.X @ (w[used] @ self.X[used])
         return self.X @ (self.X.T @ w)
 
     def block(self, rows: np.ndarray, columns: Rows) -> np.ndarray:
+        return self._products(rows, columns, np.float64)
+
+    def square(self, rows: np.ndarray, dtype: type = np.float64) -> np.ndarray:
+        """Working sets overlap, so what the last one shares with this one is copied."""
+        last_rows, last = self._last
+        places = np.full(self.rows, -1)
+        places[last_rows] = np.arange(len(last_rows))
+        places = places[rows]
+        new = (places < 0).nonzero()[0]
+        if last.dtype != dtype or 2 * len(new) > len(rows) or not len(last):
+            K = self._products(rows, rows, dtype)
+        else:
+            K = last.take(places, axis=0).take(places, axis=1)
+            K[:, new] = products = self._products(rows, rows[new], dtype)
+            K[new] = products.T
+        self._last = rows, K
+        return K
+
+    def _products(self, rows: np.ndarray, columns: Rows, dtype: type) -> np.ndarray:
         left = self.X[rows]
-        K = left @ (left if columns is rows else self.X[columns]).T
-        return K if isinstance(K, np.ndarray) else K.toarray()
+        right = left if columns is rows else self.X if columns is ALL else self.X[columns]
+        if isinstance(left, SparseRows):
+            return (left @ right.T).astype(dtype, copy=False)
+        left = left.astype(dtype, copy=False)
+        return linear(left, left if columns is rows else right.astype(dtype, copy=False))
+
+
+def _cut(count: int, most: int) -> list[slice]:
+    return [slice(start, start + most) for start in range(0, count, most)]
 
 
 def solve_positive(matrix: np.ndarray, ridge: np.ndarray | float, right: np.ndarray) -> np.ndarray:
     """Solve (matrix + diag(ridge)) x = right for a symmetric matrix, which is overwritten."""
     diagonal = matrix.ravel()[:: len(matrix) + 1]
-    diagonal *= 1 + 1e-15  # in case rounding swallows the ridge
     diagonal += ridge
     try:
         return np.linalg.solve(matrix, right)
-    except np.linalg.LinAlgError:
+    except np.linalg.LinAlgError:  # rounding has swallowed the ridge
         return np.linalg.lstsq(matrix, right)[0]

@@ -1,3 +1,5 @@
+import itertools
+import tracemalloc
 from dataclasses import replace
 
 import clarabel
@@ -277,3 +279,78 @@ def test_a_hopeless_scale_is_right_or_says_so():
         assert model.train_scores[:, 0] == pytest.approx([-1, 1], abs=1e-3)
     else:
         assert "scale" in trouble(model)
+
+
+@given(awkward_data(), sliders(["linear", "gaussian"]), st.integers(0, 10**6))
+def test_a_weight_counts_as_so_many_rows(data, settings, seed):
+    X, y = data
+    weights = np.random.default_rng(seed).integers(4, size=len(y))
+    weights[[0, -1]] += 1  # a row of each class
+    weighted = train(X, y, settings, sample_weight=weights)
+    repeated = train(X.repeat(weights, axis=0), y.repeat(weights), settings)
+    assert weighted.converged
+    assert weighted.objective == pytest.approx(repeated.objective, rel=1e-5)
+    assert weighted.scores(X) == pytest.approx(repeated.scores(X), abs=1e-4 * settings.delta)
+    assert not weighted.alpha[0, weights == 0].any()
+
+
+@pytest.mark.parametrize("rows", [90, 300, 700])
+@pytest.mark.parametrize("kernel", ["linear", "gaussian"])
+def test_weights_are_scikit_learns(rows, kernel):
+    X, y = make_classification(rows, 6, weights=[0.85], random_state=0)
+    weights = np.random.default_rng(0).exponential(size=rows)
+    settings = Settings(kernel, sigma=2, class_weight="balanced")
+    model = train(X, y, settings, sample_weight=weights)
+    svc = SVC(class_weight="balanced", tol=1e-6, **settings.kernel_entry.svc(settings))
+    svc.fit(X, y, sample_weight=weights)
+    assert model.train_scores[:, 0] == pytest.approx(svc.decision_function(X), abs=2e-3)
+
+
+def test_a_class_needs_some_weight():
+    X, y = load_iris(return_X_y=True)
+    model = train(X, y, LINEAR, sample_weight=y < 2)
+    assert model.converged
+    assert set(model.predict(X[:100])) == {0, 1}
+    with pytest.raises(ValueError, match="only one class has weight"):
+        train(X, y, LINEAR, sample_weight=y == 0)
+
+
+@pytest.mark.parametrize(("rows", "features"), [(100, 20), (100, 400), (600, 20), (600, 900)])
+@pytest.mark.parametrize("kernel", ["linear", "gaussian", "polynomial"])
+def test_sparse_rows_give_the_model_of_dense_ones(rows, features, kernel):
+    X = sparse.random_array((rows, features), density=0.05, format="csr", rng=0)
+    y = X @ np.random.default_rng(0).normal(size=features) > 0
+    ours, dense = train(X, y, Settings(kernel)), train(X.toarray(), y, Settings(kernel))
+    assert ours.converged
+    assert ours.objective == pytest.approx(dense.objective, rel=1e-3)
+    assert ours.scores(X) == pytest.approx(dense.train_scores, abs=5e-3)
+
+
+def test_sparse_rows_stay_sparse():
+    X = sparse.random_array((500, 1_000_000), density=1e-5, format="csr", rng=0)  # 4 GB if dense
+    tracemalloc.start()
+    model = train(X, np.arange(500) % 2, LINEAR)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert model.converged
+    assert peak < 1e8
+
+
+@pytest.mark.parametrize("rows", [150, 900])
+def test_the_clock_only_stops_the_search(moons, rows):
+    X, y = moons(rows)
+    y[::7] = 0
+    settings = Settings(sigma=0.3, C=10)
+    frozen = train(X, y, settings, time_limit=0, clock=lambda: 0.0)
+    ticks = itertools.count()
+    just_in_time = train(X, y, settings, time_limit=1e9, clock=ticks.__next__)
+    needed = next(ticks)
+    assert frozen.converged
+    assert (frozen.parameters == just_in_time.parameters).all()
+    exact = train(X, y, settings, time_limit=needed, clock=itertools.count().__next__)
+    assert (frozen.parameters == exact.parameters).all()
+    for limit in (needed // 5, needed // 2):
+        cut = train(X, y, settings, time_limit=limit, clock=itertools.count().__next__)
+        assert cut.timed_out
+        assert cut.scores(X) == pytest.approx(cut.train_scores, abs=1e-6)
+        assert cut.objective * (1 - cut.gap) <= frozen.objective <= cut.objective

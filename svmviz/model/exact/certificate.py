@@ -8,6 +8,7 @@ from svmviz.model.exact.program import Program
 
 GOAL = 1e-5  # the relative gap at which the search stops
 CERTIFIED = 1e-3  # the gap that still counts, where the goal is too costly or lost in rounding
+MANY_FREE = 350  # free rows, beyond which it is too costly
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,6 +61,12 @@ def evaluate(
     loss = program.losses(scores + b)
     value = square / 2 + program.total * b + loss
     return Solution(w, b, scores, beta, square, loss, value, -1e300 if program.total else 0.0)
+
+
+def goal(program: Program, beta: np.ndarray) -> float:
+    """The gap at which to stop."""
+    many = not program.logistic and np.count_nonzero(program.free(beta)) > MANY_FREE
+    return CERTIFIED if many else GOAL
 
 
 def untrained(program: Program) -> Solution:

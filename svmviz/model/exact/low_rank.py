@@ -1,60 +1,102 @@
-"""A first guess for a wide kernel, whose matrix is close to one of low rank."""
+"""A first guess for a wide kernel, whose matrix is close to one of low rank.
+
+A few rows' bumps are made into orthonormal features, on which Newton's method is quick.
+"""
 
 from dataclasses import replace
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from svmviz.model.exact.certificate import Solution, Start, evaluate
-from svmviz.model.exact.newton import Newton, Stop
-from svmviz.model.exact.program import Program
-from svmviz.model.spaces import Features, solve_positive
+from svmviz.model.exact.newton import Newton
+from svmviz.model.exact.program import Program, Stop
+from svmviz.model.spaces import ALL, Coefficients, Features, solve_positive
 
-MAX_RANK = 400
+PRECISION = 3e-3  # of K as a share of its variance at c = 1, and of f
+MAX_CELLS = 2**24  # of the factor
 
 
-def sketch(program: Program, start: Start | None, stop: Stop) -> Solution | None:
-    """The best f that a few rows' bumps can add up to, or None if the kernel is too narrow.
+class Cholesky:
+    """K ≈ factorᵀ factor + diag(errors), by pivots drawn in proportion to their errors."""
 
-    Pivoted Cholesky on a sample picks the rows, and turns their bumps into orthonormal features.
-    """
-    space, rows = program.space, program.rows
-    most = int(min(5 * np.sqrt(rows), MAX_RANK))
-    sample = np.random.default_rng(0).permutation(rows)[: 2 * most]
-    K = space.block(sample, sample)
-    variance = K.diagonal().mean() - K.mean()
-    tolerance = max(1e-3 * variance / np.sqrt(max(program.c * variance, 1)), 1e-12 * K.max())
-    order, factor, residual = pivoted_cholesky(K, tolerance, most)
-    if not len(order) or residual > max(0.01 * variance, tolerance):
+    def __init__(self, diagonal: np.ndarray) -> None:
+        rows = len(diagonal)
+        self.errors, self.pivots = diagonal.copy(), np.empty(0, dtype=np.intp)
+        self._first_error = diagonal.mean()
+        self._most = int(min(0.2 * rows**0.8, MAX_CELLS / rows))  # a higher rank saves no time
+        self._factor = np.empty((self._most, rows))
+        self._rng = np.random.default_rng(0)
+
+    @property
+    def factor(self) -> np.ndarray:
+        return self._factor[: len(self.pivots)]
+
+    def refine(self, space: Coefficients, tolerance: float, stop: Stop) -> None:
+        """Add pivots, a block at a time, until the mean error is within `tolerance`."""
+        while self.errors.mean() > tolerance and self._can_reach(tolerance) and not stop():
+            rank = len(self.pivots)
+            count = min(40 + rank // 3, space.rows - 1)
+            keys = self._rng.exponential(size=space.rows) / (self.errors + 1e-300)
+            rows = keys.argpartition(count)[:count]
+            known = self.factor[:, rows]
+            residual = space.block(rows, rows) - known.T @ known
+            least = max(tolerance, residual.diagonal().mean() / 30)
+            chosen, triangle = _pivot(residual, least, self._most - rank)
+            if not chosen:
+                return
+            new = space.block(rows[chosen], ALL) - known[:, chosen].T @ self.factor
+            new = np.matmul(np.linalg.inv(triangle.T), new, self._factor[rank : rank + len(chosen)])
+            self.errors = np.maximum(self.errors - np.einsum("ij,ij->j", new, new), 0)
+            self.pivots = np.concatenate([self.pivots, rows[chosen]])
+
+    def _can_reach(self, tolerance: float) -> bool:
+        """If the error goes on falling geometrically, which is the best that it does."""
+        reached, needed = np.log(self._first_error / np.array([self.errors.mean(), tolerance]))
+        rank = len(self.pivots)
+        return rank < self._most and rank * needed <= self._most * reached
+
+
+_FACTORS: WeakKeyDictionary[Coefficients, Cholesky] = WeakKeyDictionary()  # for each class and C
+
+
+def guess(program: Program, start: Start | None, stop: Stop) -> Solution | None:
+    """The best f that a few rows' bumps can add up to, or None if the kernel is too narrow."""
+    space, rows, variance = program.space, program.rows, program.space.variance
+    assert isinstance(space, Coefficients)
+    if space not in _FACTORS:
+        _FACTORS[space] = Cholesky(space.diagonal)
+    cholesky = _FACTORS[space]
+    tolerance = PRECISION * variance / np.sqrt(max(program.c * variance / program.reach, 1))
+    tolerance = max(tolerance, 1e-13 * space.diagonal.max())
+    cholesky.refine(space, tolerance, stop)
+    if not len(cholesky.pivots) or cholesky.errors.mean() > 3 * tolerance:
         return None
-    pivots, whiten = sample[order], np.linalg.inv(factor[:, order])
-    X = space.block(pivots, slice(None)).T @ whiten
-
-    w, b, beta = np.zeros(len(pivots)), 0.0, np.zeros(rows)
-    if start is not None:
+    X = np.ascontiguousarray(cholesky.factor.T)
+    w, b, beta = np.zeros(X.shape[1]), 0.0, np.zeros(rows)
+    if start is not None:  # the w that comes nearest to its f
+        sample = slice(None, None, max(1, rows // (4 * len(w))))
         centre = X[sample].mean(axis=0)
         seen, beta = X[sample] - centre, start.beta
         w = solve_positive(seen.T @ seen, tolerance, start.f[sample] @ seen)
         b = start.f[sample].mean() - centre @ w
-    search = Newton(replace(program, space=Features(X)), w, b, X @ w + b, stop)
-    beta = search.minimise(beta, 1e-3)
+    search = Newton(replace(program, space=Features(X)), w, b, X @ w + b, stop, cholesky.errors)
+    beta = search.minimise(beta, PRECISION)
     coefficients = np.zeros(rows)
-    coefficients[pivots] = whiten @ search.w
+    coefficients[cholesky.pivots] = np.linalg.solve(X[cholesky.pivots].T, search.w)
     return evaluate(program, coefficients, search.b, search.f - search.b, beta)
 
 
-def pivoted_cholesky(
-    K: np.ndarray, tolerance: float, most: int
-) -> tuple[np.ndarray, np.ndarray, float]:
-    """Pivots, and a factor with K ≈ factorᵀ factor but for the largest error, also returned."""
-    errors, factor = K.diagonal().copy(), np.empty((most, len(K)))
-    pivots: list[int] = []
-    for rank in range(most):
+def _pivot(K: np.ndarray, least: float, most: int) -> tuple[list[int], np.ndarray]:
+    """Rows of K that each add at least `least` to the others, and their Cholesky factor."""
+    errors, factor = K.diagonal().copy(), np.empty(K.shape)
+    chosen: list[int] = []
+    for rank in range(min(most, len(K))):
         pivot = int(errors.argmax())
-        if errors[pivot] <= tolerance:
+        if errors[pivot] <= least:
             break
-        row = factor[rank] = (K[pivot] - factor[:rank, pivot] @ factor[:rank]) / errors[
-            pivot
-        ] ** 0.5
+        row = K[pivot] - factor[:rank, pivot].dot(factor[:rank])
+        row = factor[rank] = row / errors[pivot] ** 0.5
         errors -= row * row
-        pivots.append(pivot)
-    return np.array(pivots, dtype=np.intp), factor[: len(pivots)], errors.max()
+        chosen.append(pivot)
+    return chosen, factor[: len(chosen), chosen]

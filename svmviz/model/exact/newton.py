@@ -5,13 +5,12 @@ Logistic loss is smooth, so Newton's method applies as it is. A hinge's corner i
 around the current β, and sharpened as β settles: an augmented Lagrangian method.
 """
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
-from svmviz.model.exact.program import Program
+from svmviz.model.exact.program import Program, Stop
 from svmviz.model.spaces import Features, Stored
 
 PRECISION = 1e-7  # of f, as a share of its resolution
@@ -19,35 +18,46 @@ MAX_STEPS = 400
 THIN = 3  # the first step from cold looks at one row in this many
 CRAWL = 12  # steps at one penalty, after which the corner is too sharp for so distant a point
 
-Stop = Callable[[], bool]  # whether time is up
-
 
 class Multipliers(NamedTuple):
     beta: np.ndarray
     free: np.ndarray  # the rows where the loss is curved, so that β changes with f
+    f: np.ndarray
 
 
 class RoundedHinge:
-    """β = anchor + penalty · (target − f), held within its box."""
+    """β = anchor + penalty · (target − f − ridge · β), held within its box."""
 
-    def __init__(self, program: Program, anchor: np.ndarray, penalty: float) -> None:
-        self.program, self.anchor, self.penalty = program, anchor, penalty
+    def __init__(
+        self, program: Program, anchor: np.ndarray, penalty: float, ridge: np.ndarray | None
+    ) -> None:
+        self.program, self.ridge = program, ridge
+        self.round_off(anchor, penalty)
+
+    def round_off(self, anchor: np.ndarray, penalty: float) -> None:
+        self.anchor, self.penalty = anchor, penalty
+        self.damping = None if self.ridge is None else 1 / (1 + penalty * self.ridge)
 
     def multipliers(self, f: np.ndarray) -> Multipliers:
         program = self.program
         wanted = program.shrunk(self.anchor + self.penalty * (program.target - f), self.penalty)
+        if self.damping is not None:
+            wanted *= self.damping
         beta = np.minimum(np.maximum(wanted, program.low), program.high)
-        return Multipliers(beta, np.logical_and(beta == wanted, beta).nonzero()[0])
+        inside = beta == wanted
+        return Multipliers(
+            beta, (inside & (beta != 0) if program.epsilon else inside).nonzero()[0], f
+        )
 
     def curvature(self, at: Multipliers) -> np.ndarray | float:
-        return self.penalty
+        return self.penalty if self.damping is None else self.penalty * self.damping[at.free]
 
     def sharpen(self, at: Multipliers, penalty: float) -> Multipliers:
         """Round the corner around `at` instead. Returns β as if the same rows stayed free."""
-        beta = at.beta.copy()
-        beta[at.free] += (at.beta - self.anchor)[at.free] * (penalty / self.penalty)
-        self.anchor, self.penalty = at.beta, penalty
-        return Multipliers(beta, at.free)
+        beta, violation = at.beta.copy(), (at.beta - self.anchor)[at.free] / self.penalty
+        self.round_off(at.beta, penalty)
+        beta[at.free] += self.curvature(at) * violation
+        return Multipliers(beta, at.free, at.f)
 
 
 class Logistic:
@@ -56,7 +66,7 @@ class Logistic:
 
     def multipliers(self, f: np.ndarray) -> Multipliers:
         beta = self.program.logistic_beta(f)
-        return Multipliers(beta, (np.abs(beta) > 1e-20 * self.penalty).nonzero()[0])
+        return Multipliers(beta, (np.abs(beta) > 1e-20 * self.penalty).nonzero()[0], f)
 
     def curvature(self, at: Multipliers) -> np.ndarray | float:
         alpha = np.abs(at.beta[at.free])
@@ -75,12 +85,13 @@ class Newton:
     b: float
     f: np.ndarray
     stop: Stop
+    ridge: np.ndarray | None = None  # added to the diagonal of K, under a hinge
 
     def minimise(self, guess: np.ndarray, precision: float = PRECISION) -> np.ndarray:
         """Search until done or out of time, and return β, of which `guess` is an estimate."""
         program = self.program
         tolerance = precision * program.resolution + 1e-14 * program.reach
-        beta, free = (
+        beta, free, _ = (
             self._logistic(tolerance) if program.logistic else self._hinge(guess, tolerance)
         )
         if isinstance(program.space, Stored):  # w is β too, and carries less rounding
@@ -98,29 +109,31 @@ class Newton:
         return at
 
     def _hinge(self, guess: np.ndarray, tolerance: float) -> Multipliers:
-        loss = RoundedHinge(self.program, guess, self._first_penalty(guess))
-        greatest = max(loss.penalty, self._greatest_penalty())
-        at, steps = loss.multipliers(self.f), 0
+        rough = self.ridge is not None  # then the answer is only a guess, and need not be solved
+        greatest = self._greatest_penalty()
+        loss = RoundedHinge(self.program, guess, self._first_penalty(guess, greatest), self.ridge)
+        at, steps, greatest = loss.multipliers(self.f), 0, max(loss.penalty, greatest)
         if full_step := bool(len(at.free) > 100 and not guess.any()):
             # From cold, most rows are free. A step on a sample of them is as good and far cheaper.
-            at = Multipliers(np.where(np.arange(len(guess)) % THIN, 0, at.beta), at.free)
-            at = Multipliers(at.beta, at.free[at.free % THIN == 0])
+            sample, beta = at.free[::THIN], np.zeros(len(guess))
+            beta[sample] = at.beta[sample]
+            at = Multipliers(beta, sample, at.f)
         for _ in range(MAX_STEPS):
             before = at
             at, length, descent = self._step(loss, before, full=full_step)
             steps += 1
             moved = at.beta - loss.anchor
             solved = length == 1 and self._same_piece(before, at)
-            if solved and np.abs(moved).max() <= loss.penalty * tolerance:
+            nearly = not full_step and descent * loss.penalty <= moved.dot(moved) / 2
+            if (solved or (nearly and rough)) and np.abs(moved).max() <= loss.penalty * tolerance:
                 return at
             if (solved or not full_step) and self.stop():
                 return at
-            full_step = solved or (not full_step and descent * loss.penalty <= moved @ moved / 2)
-            if full_step:
+            if full_step := solved or nearly:
                 growth = 20 if steps == 1 else 5 if steps <= 3 else 2
                 at, steps = loss.sharpen(at, min(growth * loss.penalty, greatest)), 0
             elif steps % CRAWL == 0 or (length < 0.1 and not len(at.free) and steps > 2):
-                loss.penalty /= 30
+                loss.round_off(loss.anchor, loss.penalty / 30)
                 at = loss.multipliers(self.f)
         return loss.multipliers(self.f)
 
@@ -128,7 +141,7 @@ class Newton:
         self, loss: SmoothLoss, at: Multipliers, *, full: bool = False
     ) -> tuple[Multipliers, float, float]:
         """Move once. Returns the new β, the step's length, and the slope that it started down."""
-        space, total, (beta, free) = self.program.space, self.program.total, at
+        space, total, (beta, free) = self.program.space, self.program.total, at[:2]
         assert isinstance(space, Features | Stored)
         if len(free):
             dw, db = space.newton_step(self.w, beta, free, loss.curvature(at), total)
@@ -137,13 +150,14 @@ class Newton:
         scores = space.scores(dw)
         dual, df = space.dual(dw, scores), scores + db
         # At length t, the objective's slope is  linear + t·square − β·df.
-        linear, square = self.w @ dual + total * db, dw @ dual
-        descent = beta @ df - linear
+        linear, square = float(self.w.dot(dual)) + total * db, float(dw.dot(dual))
+        descent = float(beta.dot(df)) - linear
         if (full and len(free)) or descent <= 0:
             length, at = 1.0, loss.multipliers(self.f + df)
         else:
             length, at = self._line_search(loss, df, linear, square, descent)
-        self.w, self.b, self.f = self.w + length * dw, self.b + length * db, self.f + length * df
+        self.w, self.b = self.w + (dw if length == 1 else length * dw), self.b + length * db
+        self.f = at.f
         return at, length, descent
 
     def _line_search(
@@ -152,13 +166,13 @@ class Newton:
         """A length where the slope has nearly vanished: Newton again, kept within a bracket."""
         low, length, high = 0.0, 1.0, np.inf
         for attempt in range(40):
-            at = loss.multipliers(self.f + length * df)
-            slope = linear + length * square - at.beta @ df
-            if abs(slope) <= descent * (0.5 if attempt == 0 else 0.15) or attempt == 39:
+            at = loss.multipliers(self.f + (df if length == 1 else length * df))
+            slope = linear + length * square - float(at.beta.dot(df))
+            if abs(slope) <= descent * 0.15 or attempt == 39:
                 break
             low, high = (low, length) if slope > 0 else (length, high)
             moving = df[at.free]
-            curvature = square + (loss.curvature(at) * moving) @ moving
+            curvature = square + float(moving.dot(loss.curvature(at) * moving))
             guess = length - slope / curvature if curvature > 0 else np.inf
             fallback = min((low + high) / 2, 10 * length)
             length = guess if low < guess < min(high, 10 * length) else fallback
@@ -175,12 +189,18 @@ class Newton:
         balanced = len(after.free) > 0 or abs(after.beta.sum() - program.total) < 1e-9 * program.c
         return balanced and not changed.any()
 
-    def _first_penalty(self, guess: np.ndarray) -> float:
+    def _first_penalty(self, guess: np.ndarray, greatest: float) -> float:
         """Soft enough that many rows are free, yet stiff enough to hold f in place."""
         program = self.program
         variance = max(program.space.variance, 1e-12)
-        cold = min(6 * program.c / program.reach, 30 / variance)
-        return max(3 * np.abs(guess).max() / program.reach or cold, 5 / (program.rows * variance))
+        if largest := np.abs(guess).max() / program.reach:
+            # The better the guess, the sharper the corner can start.
+            up, down = program.violations(guess, self.f)
+            violation = min(max((up.max() + down.max()) / program.reach, 1e-6), 1)
+            penalty = min(3 * largest / violation**0.2, max(greatest, 3 * largest))
+        else:
+            penalty = min(6 * program.c / program.reach, 15 / variance)
+        return max(penalty, 5 / (program.rows * variance))
 
     def _greatest_penalty(self) -> float:
         """Beyond this, rounding in f or in K swamps β."""

@@ -19,12 +19,15 @@ rises above targetᵢ + ε. Each task only fills in the terms:
 A row's weight multiplies its box. Its β is *free* if it is neither 0 nor at an end of the box.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from svmviz.model.spaces import Space
+
+Stop = Callable[[], bool]  # whether time is up
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,6 +94,14 @@ class Program:
             down -= np.where(beta > 0, -self.epsilon, self.epsilon)
         return np.where(beta < self.high, up, -np.inf), np.where(beta > self.low, down, -np.inf)
 
+    def one_sided(self, beta: np.ndarray, f: np.ndarray) -> tuple[np.ndarray, ...]:
+        """The box and the gradient if each β keeps to one side of 0, where ε|β| is linear."""
+        gradient = self.target - f
+        if not self.epsilon:
+            return self.low, self.high, gradient
+        side = np.where(np.where(beta, beta, gradient) < 0, -1, 1)
+        return self.low * (side < 0), self.high * (side > 0), gradient - self.epsilon * side
+
     def logistic_beta(self, f: np.ndarray) -> np.ndarray:
         """Minus the slope of each row's logistic loss."""
         return (self.high + self.low) / (1 + np.exp(np.minimum(self.target * f, 700)))
@@ -142,7 +153,7 @@ class Program:
         """Aimed just past each margin, so that an error in f leaves no loss for c to magnify."""
         if self.logistic:
             return self
-        clearance = share * self.reach
+        clearance = share * self.resolution
         if self.epsilon:
             return replace(self, epsilon=max(self.epsilon - clearance, 0.0))
         return replace(self, target=self.target + clearance * np.sign(self.high + self.low))

@@ -6,12 +6,14 @@ from dataclasses import replace
 import numpy as np
 
 from svmviz.errors import UserError
-from svmviz.model.exact import working_sets
-from svmviz.model.exact.certificate import GOAL, Solution, Start, certify, evaluate
-from svmviz.model.exact.newton import PRECISION, Newton, Stop
-from svmviz.model.exact.program import Program
+from svmviz.model.exact import gradient, pairs, working_sets
+from svmviz.model.exact.certificate import GOAL, Solution, Start, certify, evaluate, goal
+from svmviz.model.exact.newton import PRECISION, Newton
+from svmviz.model.exact.program import Program, Stop
 from svmviz.model.spaces import SMALL, Features, Space, Stored
 
+WELL_CONDITIONED = 40  # up to which gradient steps beat Newton's on a small program
+GRADIENT_STEPS = 120
 ATTEMPTS = 3
 POLISHED_ROWS = 120  # up to which the answer is exact to rounding
 TRACE = 1e-5  # of the largest α, and of the margin
@@ -32,8 +34,8 @@ def solve(
 
     The programs take turns, so that all have made progress if time runs out.
     """
-    pairs = zip(programs, starts or [None] * len(programs), strict=True)
-    searches = {index: _search(*pair, stop) for index, pair in enumerate(pairs)}
+    starts = starts or [None] * len(programs)
+    searches = {index: _search(p, starts[index], stop) for index, p in enumerate(programs)}
     best = [next(search) for search in searches.values()]
     while searches and not stop():
         for index, search in list(searches.items()):
@@ -41,7 +43,8 @@ def solve(
                 del searches[index]
             else:
                 best[index] = better
-    return best, stop() and any(solution.gap > GOAL for solution in best)
+    short = (point.gap > goal(p, point.beta) for p, point in zip(programs, best, strict=True))
+    return best, stop() and any(short)
 
 
 def multipliers(space: Space, beta: np.ndarray) -> np.ndarray:
@@ -64,16 +67,25 @@ def _search(program: Program, start: Start | None, stop: Stop) -> Iterator[Solut
 
 
 def _whole(program: Program, start: Start | None, stop: Stop) -> Iterator[Solution]:
-    """Newton's method on all rows at once."""
-    aim = program.with_clearance(PRECISION)
-    first, best = _worth_using(program, start), None
+    """All rows at once: by gradient steps if they will do, and otherwise by Newton's method."""
+    space, first, best = program.space, _worth_using(program, start), None
+    if isinstance(space, Stored) and not program.logistic and program.rows > POLISHED_ROWS:
+        if space.condition <= WELL_CONDITIONED:
+            best, sufficed = _by_gradient(program, first, stop)
+            yield best
+            if sufficed and best.gap <= GOAL:
+                return
+            first = best.start
+        elif first is None:
+            beta = pairs.guess(program, 1, stop)
+            first = evaluate(program, beta, 0.0, space.scores(beta), beta).start
     for attempt in range(ATTEMPTS + (first is not None)):
-        point = _newton(program, aim, first or _cold(program), PRECISION, stop)
+        point = _by_newton(program, first or _cold(program), PRECISION, stop)
         if point.gap <= GOAL:
             yield _polished(program, point, stop) if program.rows <= POLISHED_ROWS else point
             return
         yield (best := best.improved_by(point) if best else point)
-        # A warm start must not fail where a cold one works.
+        # A guess must not fail where a cold start works.
         first = None if first and not attempt else point.start
 
 
@@ -90,19 +102,27 @@ def _worth_using(program: Program, start: Start | None) -> Start | None:
     return point.start if point.value < program.losses(np.zeros(program.rows)) else None
 
 
-def _newton(program: Program, aim: Program, start: Start, precision: float, stop: Stop) -> Solution:
+def _by_gradient(program: Program, start: Start | None, stop: Stop) -> tuple[Solution, bool]:
+    space, aim = program.space, program.with_clearance(GOAL / 4)
+    beta = program.feasible((start or _cold(program)).beta)
+    beta, sufficed = gradient.ascend(aim, beta, space.scores(beta), GOAL / 2, GRADIENT_STEPS, stop)
+    beta = program.feasible(beta)
+    return certify(program, beta, 0.0, space.scores(beta), beta), sufficed
+
+
+def _by_newton(program: Program, start: Start, precision: float, stop: Stop) -> Solution:
     space = program.space
     b = start.f[0] - space.scores_at(np.arange(1), start.w)[0]
-    search = Newton(aim, start.w, b, start.f, stop)
-    beta = search.minimise(start.beta, precision)
+    search = Newton(program.with_clearance(precision), start.w, b, start.f, stop)
+    beta = program.feasible(search.minimise(start.beta, precision))
     w = beta if isinstance(space, Stored) and not stop() else search.w
     return certify(program, w, search.b, space.scores(w), beta)
 
 
 def _polished(program: Program, point: Solution, stop: Stop) -> Solution:
-    """With the free rows exactly on their margins, where rounding allows that."""
-    exact = _newton(program, program, point.start, 1e-12, stop)
-    return exact if exact.gap <= max(point.gap, 1e-12) else point
+    """With the free rows on their margins to the last digits, where rounding allows that."""
+    exact = _by_newton(program, point.start, 1e-11, stop)
+    return exact if exact.gap <= max(point.gap, 1e-10) else point
 
 
 def _hard_margin(program: Program, start: Start | None, stop: Stop) -> Iterator[Solution]:
@@ -121,6 +141,8 @@ def _hard_margin(program: Program, start: Start | None, stop: Stop) -> Iterator[
         if not pressed:
             return
         start = point.start
+    if point.bound < c / 4:  # rounding has hidden the proof, and the point says so by its gap
+        return
     raise NotSeparableError(
         "The classes are not separable with this kernel: there is no hard margin. Use a finite C."
     )

@@ -1,72 +1,159 @@
 """Large kernel programs, a working set of rows at a time.
 
 Most rows lie well clear of the margin and keep their β. So each round solves for the undecided
-rows only, and then looks at all rows again.
+rows only, and then looks at all rows again. The constants were fitted on benchmarks/shapes.py.
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
-from svmviz.model.exact.certificate import CERTIFIED, GOAL, Solution, Start, certify, untrained
-from svmviz.model.exact.low_rank import sketch
-from svmviz.model.exact.newton import PRECISION, Newton, Stop
-from svmviz.model.exact.program import Program
-from svmviz.model.spaces import Stored
+from svmviz.model.exact import gradient, low_rank, pairs
+from svmviz.model.exact.certificate import GOAL, Solution, Start, certify, goal, untrained
+from svmviz.model.exact.newton import PRECISION, Newton
+from svmviz.model.exact.program import Program, Stop
+from svmviz.model.spaces import Coefficients, Computed, Stored
 
-MANY_FREE = 350
-MAX_WORKING_SET = 2_000
+WELL_CONDITIONED = 100  # up to which gradient steps are tried first
+LOW_RANK = 400_000  # condition × rows, from which a factor of low rank is looked for
+MAX_NEWTON_ROWS = 3_000
+MAX_GRADIENT_ROWS = 5_000
 PATIENCE = 3  # rounds without progress
 
 
 def search(program: Program, start: Start | None, stop: Stop) -> Iterator[Solution]:
+    """A first guess that suits K, and then rounds until the optimum is certified."""
     space, best = program.space, untrained(program)
-    if (rough := sketch(program, start, stop)) is not None:
-        best, start = best.improved_by(rough), rough.start
+    assert isinstance(space, Coefficients)
+    by_gradient = space.condition <= WELL_CONDITIONED and not program.logistic
+    if space.condition * space.rows >= LOW_RANK and (guess := low_rank.guess(program, start, stop)):
+        best, start, by_gradient = best.improved_by(guess), guess.start, False
     yield best
-    beta = program.feasible(best.beta if start is None else start.beta)
-    point = certify(program, beta, best.b, space.scores(beta), beta)
-    # A start's own f is a better guide than the f of its β, which is only nearly right.
-    guide = point.f if start is None else start.f
-    aim, rng, idle = program.with_clearance(PRECISION), np.random.default_rng(0), 0
-    while not _optimal(program, point):
-        idle = 0 if point.bound > best.bound else idle + 1
-        yield (best := best.improved_by(point))
-        if idle > PATIENCE:
-            return
-        rows = _working_set(aim, point.beta, guide, rng)
-        beta, guess = point.w.copy(), point.w[rows]
-        total = program.total - beta.sum() + guess.sum()
-        part = aim.part(rows, Stored(space.block(rows, rows)), total)
-        newton = Newton(part, guess, point.b, point.f[rows], stop)
-        beta[rows] = newton.minimise(guess)
-        point = certify(program, beta, newton.b, point.scores + space.scores(beta - point.w), beta)
-        guide = point.f
-    yield point
+    if start is None and not by_gradient and not program.logistic:
+        beta, guide = pairs.guess(program, 2, stop), None
+    else:
+        # A start's own f is a better guide than the f of its β, which is only nearly right.
+        beta, guide = (best.beta, best.scores) if start is None else (start.beta, start.f)
+    if by_gradient and isinstance(space, Computed) and space.rough and _single_will_do(program):
+        for point in _Rounds(replace(program, space=space.rough), True, stop).run(
+            beta, guide, best
+        ):
+            yield replace(point, bound=best.bound)  # single precision proves nothing
+        beta, guide = point.beta, None
+    yield from _Rounds(program, by_gradient, stop).run(beta, guide, best)
 
 
-def _optimal(program: Program, point: Solution) -> bool:
-    if np.count_nonzero(program.free(point.beta)) > MANY_FREE:
-        return point.gap <= (GOAL if program.logistic else CERTIFIED)
-    if point.gap > GOAL:
-        return False
-    # At small c any w has a small gap, so the optimality conditions are checked too.
-    up, down = program.with_clearance(PRECISION).violations(point.beta, point.f)
-    return up.max() + down.max() <= 1e-4 * min(program.reach, np.ptp(point.scores)) + 1e-12
+class _Rounds:
+    def __init__(self, program: Program, by_gradient: bool, stop: Stop) -> None:
+        assert isinstance(program.space, Coefficients)
+        self.program, self.space, self.stop = program, program.space, stop
+        self.by_gradient = by_gradient  # until gradient steps prove slower than Newton's
+        self.all_support = False  # whether nearly every row tried has become a support vector
+        self.rng = np.random.default_rng(0)
+
+    def run(self, beta: np.ndarray, guide: np.ndarray | None, best: Solution) -> Iterator[Solution]:
+        """`guide` is an f by which to choose the first working set."""
+        program, idle, bound = self.program, 0, -np.inf
+        beta = program.feasible(beta)
+        point = certify(program, beta, best.b, self.space.scores(beta), beta)
+        while not self._is_optimal(point):
+            # A certificate's bound is never below 0, so it can hide progress.
+            value = program.linear_term(point.beta) - point.square / 2
+            idle, bound = 0 if value > bound else idle + 1, max(bound, value)
+            yield (best := best.improved_by(point))
+            if idle > PATIENCE:
+                return
+            beta, b = self._round(point, point.f if guide is None else guide)
+            beta, guide = program.feasible(beta), None
+            point = certify(
+                program, beta, b, point.scores + self.space.scores(beta - point.w), beta
+            )
+        yield point
+
+    def _is_optimal(self, point: Solution) -> bool:
+        wanted = goal(self.program, point.beta)
+        if point.gap > wanted or wanted > GOAL:
+            return point.gap <= wanted
+        # At small c any w has a small gap, so the KKT conditions are checked too.
+        up, down = self.program.violations(point.beta, point.f)
+        return up.max() + down.max() <= 1e-4 * self.program.resolution + 1e-12 * self.program.reach
+
+    def _round(self, point: Solution, guide: np.ndarray) -> tuple[np.ndarray, float]:
+        """β and b, after solving for one working set."""
+        program, beta, free = self.program, point.beta.copy(), self.program.free(point.beta)
+        up, down = program.violations(beta, guide)
+        tolerance = goal(program, beta) / 2
+        free_count = int(np.count_nonzero(free))
+        violators = int(
+            np.count_nonzero(np.maximum(up, down)[~free] > tolerance * program.resolution)
+        )
+        by_gradient = self.by_gradient or (
+            free_count > 0.8 * MAX_NEWTON_ROWS and not program.logistic
+        )
+        if by_gradient:
+            extra = program.rows if self.all_support else max(300, int(np.count_nonzero(beta)))
+        else:
+            extra = 60 + free_count // 2 if beta.any() else 300
+        extra = min(extra, 3 * violators // 2 + free_count // 10 + (15 if by_gradient else 60))
+        most = MAX_GRADIENT_ROWS if by_gradient else MAX_NEWTON_ROWS
+        rows = self._working_set(free, (up, down), extra, most)
+        # Precision is wasted while many rows are still to enter.
+        unsettled = 0.0 if len(rows) == program.rows else min(1, violators / (free_count + 30))
+        violation = min((up.max() + down.max()) / (program.resolution or 1), 2)
+        loose = violation * unsettled if unsettled > 0.03 and violators > 3 else 0.0
+        old, f, b = beta[rows], point.f[rows], point.b
+        total = program.total - beta.sum() + old.sum()
+        if by_gradient:
+            if self.all_support and program.rows == len(rows):
+                tolerance = goal(program, beta + program.high / 2 + program.low / 2) / 2
+            K = self.space.square(rows, np.float32 if _single_will_do(program) else np.float64)
+            part = program.with_clearance(tolerance / 2).part(rows, Stored(K), total)
+            tolerance = 0.1 * loose if loose > 100 * tolerance else tolerance
+            steps = _steps_worth_taking(len(rows), (len(rows) + free_count) / 2)
+            beta[rows], self.by_gradient = gradient.ascend(
+                part, old, f, tolerance, steps, self.stop
+            )
+            entered = np.count_nonzero(beta[rows][old == 0]) > 0.9 * np.count_nonzero(old == 0)
+            self.all_support = bool(entered and (self.all_support or not old.any()))
+        else:
+            part = program.with_clearance(PRECISION).part(
+                rows, Stored(self.space.square(rows)), total
+            )
+            newton = Newton(part, old, b, f, self.stop)
+            beta[rows] = newton.minimise(
+                old, 0.01 * loose if loose > 1000 * tolerance else PRECISION
+            )
+            b = newton.b
+        return beta, b
+
+    def _working_set(
+        self, free: np.ndarray, violations: tuple[np.ndarray, np.ndarray], extra: int, most: int
+    ) -> np.ndarray:
+        """The free rows if they fit, and the worst violators in either direction."""
+        chosen, rows = free.copy(), len(free)
+        room = most - int(np.count_nonzero(free))
+        if room < min(extra, most // 5):
+            chosen[:], extra, room = False, most, most
+        count = min(min(extra, room) // 2, rows - 1)
+        for violation in violations:
+            # The worst violators are often neighbours that say the same thing, so mix them up.
+            mix = np.square(np.square(self.rng.random(rows)))
+            priority = np.where(violation > 0, violation * mix, violation)
+            priority[chosen] = -np.inf
+            worst = np.argpartition(-priority, count)[:count]
+            chosen[worst[priority[worst] > -np.inf]] = True
+        nearly_all = rows <= most and np.count_nonzero(chosen) > 0.75 * rows
+        return np.arange(rows) if nearly_all else chosen.nonzero()[0]
 
 
-def _working_set(
-    program: Program, beta: np.ndarray, f: np.ndarray, rng: np.random.Generator
-) -> np.ndarray:
-    """The free rows if they fit, and the worst violators in either direction."""
-    chosen = program.free(beta)
-    free = int(chosen.sum())
-    extra = min(300 + free // 2, MAX_WORKING_SET - free)
-    if extra < 100:
-        chosen[:], extra = False, 600
-    for violation in program.violations(beta, f):
-        # The worst violators are often neighbours that say the same thing, so mix them up.
-        priority = np.where(violation > 0, violation * rng.random(len(f)) ** 4, violation)
-        priority[chosen] = -np.inf
-        chosen[np.argsort(-priority)[: extra // 2]] = True
-    return np.flatnonzero(chosen)
+def _steps_worth_taking(rows: int, free: float) -> int:
+    """As many gradient steps as cost what a round of about ten Newton steps would."""
+    newton_step = 70 + 0.012 * free**2 * (1 + free / 1000)  # about, in microseconds
+    return max(60, int(10 * newton_step / (30 + 1e-4 * rows**2)))
+
+
+def _single_will_do(program: Program) -> bool:
+    """Whether K and β lie well within the range of single precision."""
+    assert isinstance(program.space, Coefficients)
+    return program.space.diagonal.max() < 1e8 and 1e-6 < program.resolution <= program.reach < 1e8

@@ -1,0 +1,58 @@
+"""A first guess by steps on two rows at a time, chosen as LIBSVM chooses them.
+
+Such steps soon find which rows matter, and need only those rows of K. They are slow to finish
+where rows are much alike, so they hand over once they find few new ones.
+"""
+
+import numpy as np
+
+from svmviz.model.exact.program import Program, Stop
+from svmviz.model.spaces import Coefficients
+
+TOLERANCE = 0.025  # the KKT violation that is good enough, as a share of f's resolution
+CHECK_EVERY = 16  # steps
+
+
+def guess(program: Program, steps_a_row: float, stop: Stop) -> np.ndarray:
+    """A feasible β, after at most about `steps_a_row` steps for each row that has moved."""
+    space, epsilon = program.space, program.epsilon
+    assert isinstance(space, Coefficients)
+    beta = program.feasible(np.zeros(program.rows))
+    gradient = program.target - space.scores(beta)
+    # What the slope of a rise in β, and of a fall, differs from ±gradient by: ε, or ∞ at a bound.
+    rise, fall = program.violations(beta, program.target)
+    halves = space.diagonal / 2 + 1e-9 * (space.variance or 1)
+    slopes, curvatures = np.empty((2, program.rows))
+    moved: set[int] = set()
+    step = 0
+    while True:
+        i = int(np.add(gradient, rise, slopes).argmax())
+        np.subtract(fall + slopes.item(i), gradient, slopes)  # of raising βᵢ and lowering each βⱼ
+        if step % CHECK_EVERY == 0 and (
+            slopes.max() <= TOLERANCE * program.resolution
+            or step > 50 + steps_a_row * len(moved)
+            or stop()
+        ):
+            return beta
+        row = space.row(i)
+        np.subtract(halves + halves.item(i), row, curvatures)
+        j = int((slopes * np.abs(slopes) / curvatures).argmax())  # the greatest gain
+        if slopes.item(j) <= 0:
+            return beta
+        up, down = beta.item(i), beta.item(j)
+        top = 0.0 if epsilon and up < 0 else program.high.item(i)
+        bottom = 0.0 if epsilon and down > 0 else program.low.item(j)
+        length = min(slopes.item(j) / (2 * curvatures.item(j)), top - up, down - bottom)
+        gradient -= length * (row - space.row(j))
+        up = top if length == top - up else up + length
+        down = bottom if length == down - bottom else down - length
+        for k, value in (i, up), (j, down):
+            beta[k] = value
+            rise[k] = (
+                -np.inf if value >= program.high.item(k) else epsilon if value < 0 else -epsilon
+            )
+            fall[k] = (
+                -np.inf if value <= program.low.item(k) else epsilon if value > 0 else -epsilon
+            )
+            moved.add(k)
+        step += 1
