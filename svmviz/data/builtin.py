@@ -20,6 +20,7 @@ class BuiltIn:
     generator: Generator | None = None
     always_train: tuple[int, ...] = ()  # rows that the split must keep for training
     opening_features: tuple[int, ...] = ()  # a plane in which the classes are fairly well apart
+    link: str = ""  # for a teacher's file, the query that names it as an upload
 
 
 def _generated(
@@ -40,7 +41,7 @@ def _generated(
     return BuiltIn(title, about, load, generator, always_train)
 
 
-def _fixed(
+def fixed(
     title: str, about: str, read: Callable[[], Dataset], opening_features: tuple[int, ...] = ()
 ) -> BuiltIn:
     @cache
@@ -113,32 +114,32 @@ BUILT_IN: dict[str, BuiltIn] = {
         features=tuple(f"word {number + 1}" for number in range(VOCABULARY)),
         classes=("topic A", "topic B"),
     ),
-    "iris": _fixed(
+    "iris": fixed(
         "Iris",
         "Sepals and petals of 150 irises of three species (Anderson and Fisher).",
         partial(_bundled, "iris", "species", shared_unit=True),
         opening_features=(0, 1),
     ),
-    "penguins": _fixed(
+    "penguins": fixed(
         "Penguins",
         "Four measurements of 342 penguins of three species "
         "(Kristen Gorman, Palmer Station LTER; Horst, Hill and Gorman; CC0).",
         _penguins,
         opening_features=(0, 1),
     ),
-    "wine": _fixed(
+    "wine": fixed(
         "Wine",
         "The chemistry of 178 Italian wines from three cultivars (Forina and others, UCI).",
         partial(_bundled, "wine", "cultivar", ["cultivar 1", "cultivar 2", "cultivar 3"]),
         opening_features=(0, 6),
     ),
-    "cancer": _fixed(
+    "cancer": fixed(
         "Breast cancer",
         "Cell nuclei of 569 benign and malignant tumours (Wolberg, Street and Mangasarian, UCI).",
         partial(_bundled, "breast_cancer", "diagnosis"),
         opening_features=(0, 1),
     ),
-    "digits": _fixed(
+    "digits": fixed(
         "Digits",
         "1,797 handwritten digits of 8 × 8 pixels (Alpaydin and Kaynak, UCI).",
         partial(_bundled, "digits", "digit", shared_unit=True),

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from svmviz.data.builtin import BUILT_IN
-from svmviz.data.dataset import DataError, Dataset, Schema, compact
+from svmviz.data.dataset import DataError, Dataset, Schema, compact, is_sparse
 from svmviz.data.files.table import Table
 from svmviz.experiment.value import DataChoice
 
@@ -50,12 +50,13 @@ def chosen_rows(choice: DataChoice) -> tuple[Dataset, Dataset | None]:
 
 def _with_features(data: Dataset, features: tuple[int, ...], names: list[str]) -> Dataset:
     rows = {name: getattr(data, name) for name in ("X", "X_validation", "X_test")}
+    rows = {name: X[:, features] for name, X in rows.items() if X is not None}
     categories = tuple(data.categories[index] for index in features) if data.categories else ()
     return replace(
         data,
         feature_names=names,
         categories=categories if any(categories) else (),
-        **{name: compact(X[:, features]) for name, X in rows.items() if X is not None},
+        **{name: compact(X) if is_sparse(X) else X for name, X in rows.items()},
     )
 
 

@@ -1,5 +1,7 @@
 """The experiment: everything that decides a picture."""
 
+from collections import ChainMap
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
@@ -11,12 +13,13 @@ from svmviz.errors import UserError
 from svmviz.experiment.edits import Edits
 from svmviz.experiment.upload import Upload
 from svmviz.model.settings import MAX_SEED, Settings
-from svmviz.model.spec import AUTO, check_all, setting
+from svmviz.model.spec import AUTO, Titles, check_all, setting
 
-SOURCES = {name: built_in.title for name, built_in in BUILT_IN.items()} | {
-    "blank": "Blank canvas",
-    "file": "Your file",
-}
+# It follows BUILT_IN, to which a teacher's data sets are added.
+SOURCES: Mapping[str, str] = ChainMap(
+    {"blank": "Blank canvas", "file": "Your file"},
+    Titles(BUILT_IN),  # type: ignore[arg-type]
+)
 UPLOADS = ("file", "test_file", "vocabulary")  # the fields of a DataChoice that hold one
 
 

@@ -2,7 +2,7 @@
 
 import os
 import tomllib
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
@@ -11,8 +11,10 @@ from urllib.parse import parse_qsl
 
 from svmviz.errors import UserError
 from svmviz.experiment import format_1
+from svmviz.experiment.course_data import offer_file, with_course_data
 from svmviz.experiment.edits import Edits
-from svmviz.experiment.link import DEFAULT, PREFIXES, from_fields
+from svmviz.experiment.link import DEFAULT, PREFIXES, from_fields, to_fields
+from svmviz.experiment.value import SOURCES, UPLOADS
 from svmviz.lessons.claims import Claim
 from svmviz.lessons.facts import FACTS, PLACEHOLDER, check_reference
 from svmviz.lessons.lesson import CONTROLS, PICTURES, SIGNS, TOOLS, Lesson, Step
@@ -21,7 +23,7 @@ COURSE = Path(__file__).with_name("course")
 FOLDER_VARIABLE = "SVMVIZ_LESSONS"
 LINK_FIELDS = {"v", *vars(Edits())} | {
     prefix + name for part, prefix in PREFIXES.items() for name in vars(getattr(DEFAULT, part))
-} - {"edits", "file", "test_file"}
+} - {"edits", *UPLOADS}
 
 # Each key's type, and its default if it may be left out.
 LESSON_KEYS = {"title": (str, None), "about": (str, ""), "steps": (list, None)}
@@ -48,10 +50,13 @@ class Catalogue:
     faults: list[str] = field(default_factory=list)
 
 
-def catalogue() -> Catalogue:
-    """A teacher's file replaces a built-in one of the same name."""
-    found, folders = Catalogue(), [COURSE]
-    if own := os.environ.get(FOLDER_VARIABLE):
+def catalogue(own_folders: Sequence[Path] | None = None) -> Catalogue:
+    """A teacher's file replaces a built-in one of the same name.
+
+    Reading a lesson also puts the data files that it names among the built-in data sets.
+    """
+    found, folders = Catalogue(), [COURSE, *(own_folders or ())]
+    if own_folders is None and (own := os.environ.get(FOLDER_VARIABLE)):
         folders.append(Path(own))
         if not os.path.isdir(own):
             found.faults.append(f"{FOLDER_VARIABLE} does not name a folder.")
@@ -66,15 +71,16 @@ def catalogue() -> Catalogue:
 
 @lru_cache(256)
 def _read(path: Path, modified: int) -> Lesson:
-    return parse_lesson(path.read_text("utf-8-sig"))
+    return parse_lesson(path.read_text("utf-8-sig"), path.parent)
 
 
-def parse_lesson(source: str) -> Lesson:
+def parse_lesson(source: str, folder: Path | None = None) -> Lesson:
+    """`folder` is where its data files lie."""
     table = _checked(tomllib.loads(source), LESSON_KEYS)
     steps = []
     for number, step in enumerate(table["steps"], 1):
         try:
-            steps.append(_step(_checked(step, STEP_KEYS)))
+            steps.append(_step(_checked(step, STEP_KEYS), folder))
         except ValueError as error:
             raise UserError(f"Step {number}: {error}") from None
     if not steps:
@@ -101,8 +107,8 @@ def _known(kind: str, names: Collection[Any], known: Collection[str]) -> tuple[s
     return tuple(names)
 
 
-def _step(table: dict[str, Any]) -> Step:
-    before = _fields(table["before"], {"v": format_1.VERSION})  # which needed no `v`
+def _step(table: dict[str, Any], folder: Path | None) -> Step:
+    before = _fields(table["before"], {"v": format_1.VERSION}, folder)  # which needed no `v`
     return Step(
         title=table["title"],
         text=_prose(table["text"]),
@@ -111,7 +117,7 @@ def _step(table: dict[str, Any]) -> Step:
         answer=_prose(table["answer"]),
         show=_known("picture", [table["show"]], PICTURES)[0],
         before=from_fields(before),
-        after=from_fields(_fields(table["after"], before)),
+        after=from_fields(_fields(table["after"], before, folder)),
         controls=tuple(dict.fromkeys(_known("control", table["controls"], CONTROLS))),
         tool=_known("tool", [table["tool"]], TOOLS)[0],
         hide=_known("sign", table["hide"], SIGNS),
@@ -127,11 +133,16 @@ def _prose(words: str) -> str:
     return " ".join(words.split()).replace(" = ", "\N{NO-BREAK SPACE}=\N{NO-BREAK SPACE}")
 
 
-def _fields(link: str, base: dict[str, str]) -> dict[str, str]:
+def _fields(link: str, base: dict[str, str], folder: Path | None) -> dict[str, str]:
     """A pasted address, which has a `v`, is a whole experiment. Other fields change `base`."""
     fields = dict(parse_qsl(link.strip().rpartition("?")[2], keep_blank_values=True))
     if "file" in fields:
-        raise UserError("A lesson cannot use an uploaded file, only built-in or drawn data.")
+        fields = to_fields(with_course_data(from_fields(fields | {"source": "file"}), folder))
+    elif folder and "." in (name := fields.get("source", "")):
+        if name in os.listdir(folder):  # and so not a path that leads elsewhere
+            offer_file(folder / name)
+        elif name not in SOURCES:
+            raise UserError(f"There is no file called {name!r} beside the lesson.")
     _known("link field", fields, LINK_FIELDS)
     merged = fields if "v" in fields else base | fields
     return {name: value for name, value in merged.items() if value}  # empty means the default

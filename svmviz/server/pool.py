@@ -20,6 +20,7 @@ from threadpoolctl import threadpool_limits
 
 from svmviz.app.work import Interrupted
 from svmviz.errors import UserError
+from svmviz.lessons.loader import FOLDER_VARIABLE, catalogue
 
 T = TypeVar("T")
 
@@ -148,6 +149,8 @@ def _work(pipe: Connection) -> None:
     use_one_thread()
     if hasattr(os, "nice"):
         os.nice(15)
+    if os.environ.get(FOLDER_VARIABLE):
+        catalogue()  # a task may name a lesson's data set
     with suppress(EOFError, OSError):  # the server has gone
         while pipe.poll(None):
             _answer(pipe)

@@ -15,6 +15,7 @@ from svmviz.app.pages import advice, bias_variance, comparison, ideas, lab, less
 from svmviz.app.state import State
 from svmviz.errors import UserError
 from svmviz.experiment.link import from_fields, to_query
+from svmviz.lessons.loader import catalogue
 
 
 @dataclass(frozen=True)
@@ -66,6 +67,7 @@ PAGES = {
 
 def arrive(query: str, state: State) -> State:
     """The event of opening an address."""
+    catalogue()  # the address may name a lesson's data set
     fields = dict(parse_qsl(query, keep_blank_values=True))
     try:
         state = state.open(from_fields(fields))
