@@ -5,6 +5,8 @@ import pytest
 from hypothesis import HealthCheck, settings
 from threadpoolctl import threadpool_limits
 
+from svmviz.data.builtin import BUILT_IN
+
 settings.register_profile(
     "seeded",
     derandomize=True,
@@ -18,6 +20,17 @@ settings.load_profile("seeded")
 # Test processes run side by side, and BLAS threads would fight over the cores.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 threadpool_limits(1)
+
+
+@pytest.fixture
+def course(tmp_path, monkeypatch):
+    """A teacher's folder of lessons. The data sets that it brings are forgotten afterwards."""
+    folder, usual = tmp_path / "course", dict(BUILT_IN)
+    folder.mkdir()
+    monkeypatch.setenv("SVMVIZ_LESSONS", str(folder))
+    yield folder
+    BUILT_IN.clear()
+    BUILT_IN.update(usual)
 
 
 @pytest.fixture(scope="session")

@@ -17,8 +17,9 @@ MAY_IMPORT = {
     "figures": CORE,
     "export": CORE | {"figures"},
     "app": CORE | {"figures", "export", "lessons"},
-    "server": CORE | {"figures", "export", "app"},
-    "cli": CORE | {"figures", "export", "server"},
+    "server": CORE | {"figures", "export", "lessons", "app"},
+    "site": CORE | {"figures", "export", "lessons", "app"},
+    "cli": CORE | {"figures", "export", "server", "site"},
 }
 
 

@@ -1,12 +1,7 @@
-import shutil
-import subprocess
-import sys
 import tomllib
-import zipfile
 from pathlib import Path
 
 import psutil
-import pytest
 
 from tests.browser import harness
 
@@ -29,26 +24,12 @@ def test_streamlit_run_listens_on_loopback_only():
         assert listening(server) == {"127.0.0.1"}
 
 
-@pytest.fixture
-def installed(tmp_path):
-    """The wheel, unpacked away from the checkout."""
-    source = tmp_path / "source"
-    shutil.copytree(
-        ROOT / "svmviz", source / "svmviz", ignore=shutil.ignore_patterns("__pycache__")
-    )
-    for name in ("pyproject.toml", "requirements.txt", "README.md"):
-        shutil.copy(ROOT / name, source)
-    build = [sys.executable, "-m", "pip", "wheel", "-q", "--no-deps", "--no-build-isolation", "."]
-    subprocess.run(build, cwd=source, check=True)
-    zipfile.ZipFile(next(source.glob("*.whl"))).extractall(tmp_path / "site")
-    return tmp_path / "site"
-
-
-def test_the_wheel_holds_every_file_and_serves_on_loopback_only(installed):
+def test_the_wheel_holds_every_file_and_serves_on_loopback_only(tmp_path):
     def files(root):
         found = (path for path in root.glob("svmviz/**/*.*") if path.suffix != ".pyc")
         return {path.relative_to(root) for path in found}
 
+    installed = harness.installed_wheel(tmp_path)
     assert files(installed) == files(ROOT)
     port = harness.free_port()
     with harness.server(harness.svmviz_command(port), port, cwd=installed) as server:

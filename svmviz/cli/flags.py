@@ -77,6 +77,7 @@ def parser() -> Parser:
     tune = _command(commands, "tune", "Map the held-out score over C and σ.", "", NOT_FOR_TUNING)
     _map_flags(tune.add_argument_group("map"))
     _predict_command(commands)
+    _site_command(commands)
     return top
 
 
@@ -111,6 +112,15 @@ def _predict_command(commands: Any) -> None:
     command.add_argument("model", metavar="MODEL", help="a file from --save or the Share menu")
     command.add_argument("rows", metavar="NEW_ROWS", help="a data file; it needs no label")
     _reading_flags(command)
+
+
+def _site_command(commands: Any) -> None:
+    purpose = "Write the app as plain files, which run in the browser from any static host."
+    command = commands.add_parser("site", help=purpose, description=purpose)
+    command.add_argument("folder", metavar="FOLDER", help="a new folder, or an earlier site")
+    command.add_argument("--lessons", metavar="DIR", help="add the lessons in this folder")
+    files = {"action": "extend", "nargs": "+", "default": [], "metavar": "FILE"}
+    command.add_argument("--data", **files, help="add these data sets, for all to see")
 
 
 def _reading_flags(group: Any) -> None:

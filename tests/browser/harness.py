@@ -8,7 +8,10 @@ import subprocess
 import sys
 import time
 import urllib.request
+import zipfile
 from contextlib import contextmanager, suppress
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from threading import Thread
 from urllib.parse import urlsplit
@@ -23,6 +26,20 @@ PHONE = {"width": 390, "height": 844}
 def find_chromium():
     names = ("chromium", "chromium-browser", "google-chrome", "chrome")
     return os.environ.get("SVMVIZ_CHROMIUM") or next(filter(None, map(shutil.which, names)), None)
+
+
+def installed_wheel(folder):
+    """The wheel, unpacked away from the checkout."""
+    source = folder / "source"
+    shutil.copytree(
+        ROOT / "svmviz", source / "svmviz", ignore=shutil.ignore_patterns("__pycache__")
+    )
+    for name in ("pyproject.toml", "requirements.txt", "README.md"):
+        shutil.copy(ROOT / name, source)
+    build = [sys.executable, "-m", "pip", "wheel", "-q", "--no-deps", "--no-build-isolation", "."]
+    subprocess.run(build, cwd=source, check=True)
+    zipfile.ZipFile(next(source.glob("*.whl"))).extractall(folder / "installed")
+    return folder / "installed"
 
 
 def free_port():
@@ -55,6 +72,22 @@ def server(command=None, port=None, path="", **options):
             process.wait(10)
         except subprocess.TimeoutExpired:
             process.kill()
+
+
+@contextmanager
+def file_server(folder):
+    """Python's own, which sends no special headers. Yields its address."""
+
+    class Quiet(SimpleHTTPRequestHandler):
+        def log_message(self, *_):
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(Quiet, directory=folder)) as files:
+        Thread(target=files.serve_forever, daemon=True).start()
+        try:
+            yield f"http://127.0.0.1:{files.server_port}/"
+        finally:
+            files.shutdown()
 
 
 def wait_until_up(process, seconds=60):
@@ -131,7 +164,7 @@ def settle(page, timeout=90_000):
     page.wait_for_function(
         """() => new Promise((resolve) => {
           const idle = () => document.querySelector('.live[data-state=idle] .page')
-            && document.querySelector('[data-test-script-state=notRunning]')
+            && document.querySelector('[data-test-script-state=notRunning], [data-python=live]')
             && !document.querySelector('[data-testid=stSkeleton]');
           let calm = 0;
           const watch = setInterval(() => {

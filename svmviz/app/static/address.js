@@ -26,7 +26,7 @@ export class BrowserAddress {
     const isFirst = this.query === undefined;
     if (!isFirst && slide !== this.slide && mode !== "embedded" && !causes.includes(RETURNED)) {
       this.write();
-      history.pushState(history.state, "", `?${query}`);
+      history.pushState(history.state, "", `${this.path}?${query}`);
     }
     if (query !== this.query || !this.timer) {
       clearTimeout(this.timer);
@@ -40,7 +40,7 @@ export class BrowserAddress {
     clearTimeout(this.timer);
     this.timer = null;
     const isStale = location.pathname === this.path && location.search.slice(1) !== this.query;
-    if (isStale) history.replaceState(history.state, "", `?${this.query}`);
+    if (isStale) history.replaceState(history.state, "", `${this.path}?${this.query}`);
   }
 
   destroy() {

@@ -1,0 +1,1 @@
+"""The app as plain files, whose Python runs in the visitor's browser."""

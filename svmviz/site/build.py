@@ -1,0 +1,236 @@
+"""Writing the site's folder."""
+
+import gzip
+import hashlib
+import json
+import shutil
+import tempfile
+import tomllib
+from collections.abc import Sequence
+from html import escape
+from importlib import metadata
+from importlib.resources import files
+from pathlib import Path
+from string import Template
+from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
+
+from svmviz.app.pages import PAGES
+from svmviz.errors import UserError
+from svmviz.experiment.course_data import offer_file
+from svmviz.lessons.loader import catalogue
+from svmviz.site import runtime
+from svmviz.site.baked import bake
+from svmviz.site.menus import SOURCE
+from svmviz.site.runtime import Report
+
+HERE = Path(__file__).parent
+PACKAGE = HERE.parent
+MANIFEST = "svmviz-site.json"  # lists what the build wrote, which is all that the next may replace
+NOT_IN_THE_BROWSER = ("cli", "server", "static", "licences", "__pycache__")
+LARGE_FILES = ("pyodide.asm.wasm", "stdlib.zip", "python.zip")  # whose download shows progress
+THEME_VARIABLES = {
+    "primaryColor": "--st-primary-color",
+    "backgroundColor": "--st-background-color",
+    "secondaryBackgroundColor": "--st-secondary-background-color",
+    "textColor": "--st-text-color",
+    "borderColor": "--st-border-color",
+}
+PROJECT = """\
+[build-system]
+requires = ["setuptools>=77"]
+build-backend = "setuptools.build_meta"
+
+[project]
+name = "svmviz"
+version = {version}
+requires-python = {python}
+dependencies = {dependencies}
+scripts = {{ svmviz = "svmviz.cli.main:main" }}
+
+[tool.setuptools]
+packages.find.include = ["svmviz*"]
+package-data = {{ "*" = ["**/*"] }}
+"""
+
+
+def build_site(
+    folder: Path, lessons: Path | None = None, data: Sequence[Path] = (), report: Report = print
+) -> int:
+    """Returns the bytes of a first visit, gzipped. If it fails, `folder` is left as it was."""
+    folder = folder.resolve()
+    _written_before(folder)
+    _take_in(lessons, data, report)
+    node = runtime.node_program("node")
+    packages, wheels = runtime.npm_packages(report), runtime.wheels(report)
+    with tempfile.TemporaryDirectory() as scratch:
+        site, python = Path(scratch, "site"), Path(scratch, "python")
+        assets = site / "assets"
+        _copy_assets(assets, packages)
+        shutil.copytree(PACKAGE, python / "svmviz", ignore=_not_in_the_browser)
+        bake(python / "baked", lessons)
+        report("Drawing the opening picture and packing the Python, in Pyodide.")
+        script = [HERE / "static" / "pack.mjs", packages / "pyodide", wheels, python, assets]
+        runtime.run([node, *map(str, script)], "Pyodide could not pack the site.")
+        size = _first_visit(assets)
+        _write_pages(site, assets.rename(site / f"assets-{_fingerprint(assets)}"))
+        (site / "licences.txt").write_text(_licences(packages, wheels), "utf-8")
+        _write_source(site / SOURCE)
+        (site / ".nojekyll").touch()  # or GitHub Pages would rewrite the folder
+        publish(site, folder)
+    return size
+
+
+def _take_in(lessons: Path | None, data: Sequence[Path], report: Report) -> None:
+    names = [path.name for path in data]
+    for path in data:
+        if names.count(path.name) > 1:
+            raise UserError(f"Two data files are called {path.name}. Rename one.")
+        report(f"{path.name}: {offer_file(path).about}")
+    if lessons and not any(lessons.glob("*.toml")):
+        raise UserError(f"{lessons} is not a folder with .toml lessons in it.")
+    if faults := catalogue([lessons] if lessons else []).faults:
+        raise UserError(" ".join(faults))
+
+
+def _not_in_the_browser(folder: str, names: list[str]) -> set[str]:
+    return set(NOT_IN_THE_BROWSER).intersection(names)
+
+
+def _copy_assets(assets: Path, packages: Path) -> None:
+    shutil.copytree(PACKAGE / "app" / "static", assets, copy_function=shutil.copyfile)
+    own = [path for path in (HERE / "static").iterdir() if path.suffix in (".js", ".css")]
+    sources = {path.name: path for path in own} | {
+        "icon.svg": PACKAGE / "server" / "icon.svg",
+        "logo.svg": PACKAGE / "server" / "logo.svg",
+        "plotly.js": Path(str(files("plotly")), "package_data", "plotly.min.js"),
+        "typeface.woff2": packages / "source-sans/WOFF2/VF/SourceSans3VF-Upright.ttf.woff2",
+        # Many hosts give .mjs a type that browsers refuse to run.
+        "pyodide.js": packages / "pyodide" / "pyodide.mjs",
+        "pyodide.asm.js": packages / "pyodide" / "pyodide.asm.mjs",
+        "pyodide-lock.json": packages / "pyodide" / "pyodide-lock.json",
+        "pyodide.asm.wasm": packages / "pyodide" / "pyodide.asm.wasm",
+    }
+    for name, source in sources.items():
+        shutil.copyfile(source, assets / name)
+
+
+def _fingerprint(assets: Path) -> str:
+    """Part of each address, so that a browser never mixes the files of two builds."""
+    digest = hashlib.sha256()
+    for path in sorted(assets.iterdir()):
+        digest.update(path.read_bytes())
+    return digest.hexdigest()[:10]
+
+
+def _first_visit(assets: Path) -> int:
+    openings = sorted(assets.glob("opening-*"))
+    fetched = (path for path in assets.iterdir() if path not in openings[1:])
+    return sum(len(gzip.compress(path.read_bytes(), 6)) for path in fetched)
+
+
+def _write_pages(site: Path, assets: Path) -> None:
+    template = Template((HERE / "static" / "page.html").read_text("utf-8"))
+    theme = tomllib.loads((PACKAGE / "server" / "config.toml").read_text("utf-8"))["theme"]
+    colours = {
+        name: " ".join(f"{css}: {theme[name][key]};" for key, css in THEME_VARIABLES.items())
+        for name in ("light", "dark")
+    }
+    sizes = {name: (assets / name).stat().st_size for name in LARGE_FILES}
+    first = next(iter(PAGES))
+    for path, root in {"": "./", **dict.fromkeys(PAGES, "../")}.items():
+        links = [
+            f'<a href="{root}{"" if name == first else f"{name}/"}" data-page="{name}">'
+            f"{escape(page.title)}</a>"
+            for name, page in PAGES.items()
+        ]
+        html = template.substitute(
+            colours,
+            font_size=theme["baseFontSize"],
+            root=root,
+            assets=root + assets.name,
+            page=path or first,
+            links="\n    ".join(links),
+            sizes=escape(json.dumps(sizes)),
+        )
+        (site / path).mkdir(exist_ok=True)
+        (site / path / "index.html").write_text(html, "utf-8")
+
+
+def _licences(packages: Path, wheels: Path) -> str:
+    plotly = [path for path in metadata.files("plotly") or () if path.name.startswith("LICENSE")]
+    pyodide = f"Pyodide {runtime.PYODIDE}, whose source is at https://github.com/pyodide/pyodide"
+    texts = {
+        pyodide: [HERE / "licences" / "pyodide.txt"],
+        "Python, which is part of Pyodide": [HERE / "licences" / "python.txt"],
+        "plotly.js": [Path(str(path.locate())) for path in plotly],
+        "Source Sans": [packages / "source-sans" / "LICENSE.md"],
+    }
+    for name, version in runtime.WHEELS.items():
+        found = (wheels / f"{name}-{version}.dist-info" / "licenses").rglob("*")
+        texts[f"{name} {version}"] = sorted(path for path in found if path.is_file())
+    sections = [
+        f"{'=' * 80}\n{title}\n{'=' * 80}\n\n" + "\n\n".join(p.read_text("utf-8") for p in paths)
+        for title, paths in texts.items()
+    ]
+    # The mark tells a browser the encoding, where the host does not.
+    return "\ufeffThis site includes the following works.\n\n" + "\n\n".join(sections)
+
+
+def _write_source(path: Path) -> None:
+    """This very svmviz, ready for pip, for visitors who want to use their own files."""
+    with ZipFile(path, "w") as archive:
+        archive.writestr(ZipInfo("svmviz/pyproject.toml"), _project(), ZIP_DEFLATED)
+        for file in sorted(PACKAGE.rglob("*")):
+            if file.is_file() and "__pycache__" not in file.parts:
+                name = f"svmviz/svmviz/{file.relative_to(PACKAGE).as_posix()}"
+                archive.writestr(ZipInfo(name), file.read_bytes(), ZIP_DEFLATED)
+
+
+def _project() -> str:
+    installed = metadata.metadata("svmviz")
+    required = [line for line in metadata.requires("svmviz") or () if "extra ==" not in line]
+    return PROJECT.format(
+        version=json.dumps(installed["Version"]),
+        python=json.dumps(installed["Requires-Python"]),
+        dependencies=json.dumps(required),
+    )
+
+
+def _written_before(folder: Path) -> list[Path]:
+    """The files of the last build. Raises UserError if the folder is somebody else's."""
+    if not folder.exists() or (folder.is_dir() and not any(folder.iterdir())):
+        return []
+    try:
+        paths = [folder / name for name in json.loads((folder / MANIFEST).read_bytes())["files"]]
+        if all(folder in path.resolve().parents for path in paths):
+            return paths
+    except (OSError, ValueError, KeyError, TypeError):
+        pass
+    raise UserError(
+        f"{folder} was not written by svmviz site, so it is left alone. Name a new or empty folder."
+    )
+
+
+def publish(site: Path, folder: Path) -> None:
+    """What a teacher has added to an earlier site, such as .git or a CNAME, stays."""
+    old = _written_before(folder)
+    names = sorted(path.relative_to(site).as_posix() for path in site.rglob("*") if path.is_file())
+    new = [folder / name for name in names]
+    for path in set(new).difference(old):
+        if path.exists():
+            raise UserError(f"{path} was not written by svmviz site. Move it, and build again.")
+
+    def record(paths: set[Path]) -> None:
+        listed = sorted(path.relative_to(folder).as_posix() for path in paths)
+        (folder / MANIFEST).write_text(json.dumps({"files": listed}, indent=1), "utf-8")
+
+    folder.mkdir(parents=True, exist_ok=True)
+    record({*old, *new})  # first, so that an interrupted build can be run again
+    for name, path in zip(names, new, strict=True):
+        path.parent.mkdir(exist_ok=True)
+        shutil.copyfile(site / name, path)
+    for path in set(old).difference(new):
+        path.unlink(missing_ok=True)
+        if path.parent.is_dir() and not any(path.parent.iterdir()):
+            path.parent.rmdir()
+    record(set(new))

@@ -1,0 +1,70 @@
+"""All that the site shows, in CPython, with only the libraries that the browser has."""
+
+import asyncio
+import json
+import logging
+import subprocess
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).parents[2]
+
+
+def test_every_page_step_and_data_set_needs_only_the_sites_libraries(tmp_path, course):
+    from svmviz.lessons.loader import catalogue
+    from svmviz.site.baked import bake
+    from tests.site.courses import write_course
+
+    write_course(course)
+    assert not catalogue().faults
+    bake(tmp_path / "baked", course)
+    command = [sys.executable, "-m", "tests.site.test_libraries", str(tmp_path / "baked")]
+    done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (0, "")
+
+
+class OnlyThese:
+    def __init__(self, names):
+        self.names = {*names, *sys.stdlib_module_names, "svmviz", "tests"}
+
+    def find_spec(self, name, path, target=None):
+        if path is None and name not in self.names and not name.startswith("_"):
+            raise ModuleNotFoundError(f"The site has no {name}", name=name)
+
+
+def visit_everything(baked):
+    from svmviz.site.runtime import WHEELS
+
+    sys.meta_path.insert(0, OnlyThese(WHEELS))
+    logging.basicConfig()  # a page's faults are logged, and so reach stderr
+    from svmviz.app.exports import model_titles
+    from svmviz.app.work import Host
+    from svmviz.data.builtin import BUILT_IN
+    from svmviz.lessons.loader import catalogue
+    from svmviz.model.kernels import KERNELS
+    from svmviz.site.baked import install
+    from svmviz.site.tab import Tab
+    from tests.app.screens import AtOnce, Clock, Headless
+    from tests.site.courses import every_page
+
+    install(baked)
+    host, tab = Host(AtOnce(), Clock()), Tab(AtOnce())
+    assert not catalogue().faults
+    for page, query in every_page():
+        Headless(page, f"{query}&size=60", host=host, patient=True)
+    for name, lesson in catalogue().lessons.items():
+        for step in range(len(lesson.steps)):
+            query = f"lesson={name}&step={step + 1}&answer=1"
+            Headless("lessons", query, host=host, patient=True)
+    sources = [f"source={name}" for name in BUILT_IN]
+    for query in (*sources, *(f"kernel={name}" for name in KERNELS)):
+        tab.visit = Headless(query=f"{query}&size=60&steps=20", host=host, patient=True).visit
+        for name in model_titles(tab.visit):
+            for kind in ("predictions", "script"):
+                assert json.loads(asyncio.run(tab.download(kind, name))), (query, kind)
+        for name in tab.visit.on_screen.scenes:
+            assert json.loads(asyncio.run(tab.download("svg", name)))["figure"]["data"]
+
+
+if __name__ == "__main__":
+    visit_everything(sys.argv[1])
