@@ -63,6 +63,7 @@ def test_a_sleeping_laptop_loses_nothing(visitor, download):
         experiment = saved.load(download(app, "Save the experiment").read_bytes())
         assert experiment.data.file.content == table(40)
         assert experiment.data.test_file.content == table(12, start=50)
+        assert server.ask("parses") == []
         app.page.close()
     forgive_the_outage(app)
 
@@ -152,6 +153,7 @@ def test_an_upload_never_touches_the_disk_and_leaves_with_its_visitor(visitor, d
     with watched.server(launcher) as server:
         app = visitor(server.url).open().menu("Your data").upload("mine.csv", content)
         app.keyboard.press("Escape")
+        app.settle().menu("Predict").upload("new.csv", table(5)).keyboard.press("Escape")
         app.settle().menu("Share")
         assert watched.SECRET in download(app, "Predictions CSV").read_text("utf-8")
         assert json.loads(download(app, "Save the experiment").read_text())["files"]
@@ -163,6 +165,7 @@ def test_an_upload_never_touches_the_disk_and_leaves_with_its_visitor(visitor, d
         assert server.ask("secrets") == []
         assert workers_of(server) == []
         assert server.ask("spools") == server.ask("look_ups") == []
+        assert server.ask("parses") == []  # which would freeze everybody's sliders
 
 
 def test_back_and_forward_step_through_a_lesson(app):

@@ -18,7 +18,7 @@ from tests.browser import harness
 LAUNCHERS = {"svmviz": harness.svmviz_command, "streamlit": harness.streamlit_command}
 GRACE = 2.0
 SECRET = "confidential"  # in the files that the tests upload
-HOLDERS = {"HostedVisit", "AppSession", "UploadedFile", "Upload", "Screen", "State"}
+HOLDERS = {"HostedVisit", "AppSession", "UploadedFile", "Upload", "Screen", "State", "Files"}
 
 
 @contextmanager
@@ -44,7 +44,7 @@ def server(launcher, *flags, path=""):
 
 class Window:
     def __init__(self):
-        self.look_ups, self.spools, self.watched = [], [], []
+        self.look_ups, self.spools, self.parses, self.watched = [], [], [], []
 
     def watch(self):
         found = [thing for thing in gc.get_objects() if type(thing).__name__ in HOLDERS]
@@ -79,6 +79,7 @@ class Window:
 def main():
     from streamlit import net_util
 
+    from svmviz.data import reader
     from svmviz.server import visits
 
     window = Window()
@@ -86,6 +87,8 @@ def main():
     net_util.get_external_ip = lambda: window.look_ups.append("external")
     net_util.get_internal_ip = lambda: window.look_ups.append("internal")
     tempfile.SpooledTemporaryFile.rollover = lambda _: window.spools.append("to disk")
+    parse = reader.parse
+    reader.parse = lambda *file: window.parses.append("in the server") or parse(*file)
     Thread(target=window.answer, daemon=True).start()
     del sys.argv[0]
     runpy.run_module(sys.argv[0], run_name="__main__")
