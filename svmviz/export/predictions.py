@@ -93,7 +93,8 @@ def unlike(taken: Sequence[str], name: str) -> str:
 
 def inert(text: str) -> str:
     """Text that no spreadsheet runs as a formula."""
-    return f"'{text}" if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text
+    is_harmless = not _FORMULA.match(text) or _NUMBER.fullmatch(text) or text in ("+", "-")
+    return text if is_harmless else f"'{text}"
 
 
 def inert_column(texts: list[str]) -> list[str]:

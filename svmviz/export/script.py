@@ -357,6 +357,9 @@ def _own_estimator(result: Result) -> str:
         for name, value in vars(settings).items()
         if value != getattr(Settings, name) and not settings.why_unused(name)
     }
+    problem = result.problem
+    if problem.weights is None and arguments.get("sigma") == problem.usual_sigma(settings):
+        del arguments["sigma"]  # it is the default
     if result.record is not None:
         arguments["replay"] = result.step
     # A violent descent magnifies any rounding of σ.

@@ -6,10 +6,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from svmviz.errors import UserError
-from svmviz.model.kernels import MAX_KERNEL_ROWS, Rows, dense, is_sparse, row_squares
+from svmviz.model.kernels import Rows, dense, is_sparse, row_squares
 from svmviz.model.settings import Settings
-
-__all__ = ["MAX_KERNEL_ROWS"]
 
 MAX_LANDMARKS = 1_000
 LANDMARK_CELLS = 25_000_000  # rows × landmarks, unless more are asked for

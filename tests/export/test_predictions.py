@@ -63,4 +63,4 @@ def test_a_replay_step_has_its_own_scores_and_no_alpha(trained):
 def test_a_whole_column_is_made_inert_as_each_of_its_cells():
     for cells in (["-1", "", "+2.5e-3", "-0,5"], ["-1", "-1-1"], ["1\0=2", "=2"], ["\t1"], []):
         assert inert_column(cells) == list(map(inert, cells))
-    assert inert_column(["-1e5", "-e5", "-1-1"]) == ["-1e5", "'-e5", "'-1-1"]
+    assert inert_column(["-1e5", "-e5", "-1-1", "+"]) == ["-1e5", "'-e5", "'-1-1", "+"]
