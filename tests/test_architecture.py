@@ -17,6 +17,7 @@ MAY_IMPORT = {
     "figures": CORE,
     "export": CORE | {"figures"},
     "app": CORE | {"figures", "export", "lessons"},
+    "notebook": CORE | {"figures", "export", "app", "server"},
     "server": CORE | {"figures", "export", "lessons", "app"},
     "site": CORE | {"figures", "export", "lessons", "app"},
     "cli": CORE | {"figures", "export", "server", "site"},
@@ -41,7 +42,7 @@ def test_every_package_has_a_place():
 @pytest.mark.parametrize("package", MAY_IMPORT)
 def test_imports_run_one_way(package):
     names = [name.split(".") for name in imports(package)]
-    allowed = MAY_IMPORT[package] | {package, "errors", "chance"}
+    allowed = MAY_IMPORT[package] | {package, "errors", "chance", "display"}
     assert {name[1] for name in names if name[0] == "svmviz"} <= allowed
     assert package == "server" or not {name[0] for name in names} & HOST_LIBRARIES
     assert not any("pyplot" in name for name in names)

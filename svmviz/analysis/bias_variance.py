@@ -35,6 +35,7 @@ from svmviz.data.dataset import Array, DataError, Matrix
 from svmviz.data.generators import Generator
 from svmviz.data.preparation import Recipe
 from svmviz.data.split import Rows, rows_by_class
+from svmviz.display import Pictured
 from svmviz.errors import UserError
 from svmviz.model.fitted import decide, scores_of
 from svmviz.model.inputs import check_signs
@@ -58,7 +59,7 @@ UNFINISHED = "not fully trained"
 
 
 @dataclass(frozen=True)
-class Decomposition:
+class Decomposition(Pictured):
     """error = (noise or 0) + bias + unbiased_variance − biased_variance"""
 
     error: float  # of a single model, on average
@@ -522,7 +523,7 @@ def bias_variance(
     if random_state is not None:
         specs(Settings)["random_state"].check("random_state", random_state)
     seed = int(np.random.default_rng().integers(2**32)) if random_state is None else random_state
-    if not isinstance(model, SVM):
+    if type(model) is not SVM:  # a subclass may do more to its rows
         y, y_test = np.ravel(y), np.ravel(y_test)
         X = _checked_for_estimator(model, X, y, X_test, y_test)
         source = Bootstrap(Examples(X, y), seed)

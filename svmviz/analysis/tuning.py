@@ -30,6 +30,7 @@ from svmviz.analysis.validation import (
 )
 from svmviz.data.dataset import Array, DataError, Matrix
 from svmviz.data.preparation import Recipe
+from svmviz.display import Pictured
 from svmviz.errors import UserError
 from svmviz.model.kernels import gram, with_sigma
 from svmviz.model.settings import Settings
@@ -116,7 +117,7 @@ class Search:
 
 
 @dataclass(frozen=True, eq=False)
-class Tuning:
+class Tuning(Pictured):
     """Each array has a row for each σ and a column for each C. NaN is a cell still to come."""
 
     Cs: Array

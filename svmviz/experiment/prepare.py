@@ -68,7 +68,7 @@ def prepare(choice: DataChoice, kernel: str = "") -> Problem:
         feature_names=data.feature_names,
         label_name=data.label_name,
         source_features=len(whole_dataset(choice).feature_names),
-        shared_unit=data.shared_unit or (recipe.scaling == "none" and _similar_ranges(data)),
+        shared_unit=data.shared_unit or (recipe.scaling == "none" and has_similar_ranges(data.X)),
         preparation=preparation,
         schema=replace(schema_of(choice, data), categories=categories),
         weights=rows.pop("weights", None),
@@ -147,11 +147,11 @@ def _weights(data: Dataset) -> Array:
     return np.ones(len(data.y)) if data.weights is None else data.weights
 
 
-def _similar_ranges(data: Dataset) -> bool:
+def has_similar_ranges(X: Matrix) -> bool:
     """Whether two unscaled features can share a scale without squashing one flat."""
-    if data.X.shape[1:] != (2,) or is_sparse(data.X):
+    if X.shape[1:] != (2,) or is_sparse(X):
         return False
-    ranges = np.fmax.reduce(data.X) - np.fmin.reduce(data.X)
+    ranges = np.fmax.reduce(X) - np.fmin.reduce(X)
     return bool(ranges.max() <= 3 * ranges.min())
 
 

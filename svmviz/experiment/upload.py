@@ -47,6 +47,12 @@ class Upload(Choices):
     def of(cls, name: str, content: bytes) -> Self:
         return cls(hashlib.sha256(content).hexdigest(), name, content)
 
+    @classmethod
+    def of_sheet(cls, digest: str, parse: Sheet, **choices: Any) -> Self:
+        """For rows that were never a file."""
+        upload = cls(digest, **choices)
+        return replace(upload, _memory=_Memory(upload._parse_key, parse))
+
     def supplied(self, candidate: "Upload") -> Self | None:
         """These choices with the content of `candidate`, if that is the file they were made for."""
         if not candidate.digest.startswith(self.digest):

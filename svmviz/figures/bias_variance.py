@@ -4,8 +4,9 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from svmviz.analysis.bias_variance import Errors, vote_shares
+from svmviz.analysis.bias_variance import Decomposition, Errors, vote_shares
 from svmviz.analysis.surface import Grid
+from svmviz.experiment.bias_variance import terms_that_add_up
 from svmviz.experiment.problem import Problem
 from svmviz.figures.contours import Contours, boundaries, leads
 from svmviz.figures.points import point_layers
@@ -13,6 +14,7 @@ from svmviz.figures.scene import Area, Array, Axis, Curve, Dash, Layer, Line, Ru
 from svmviz.figures.window import Window
 
 VOTE_OPACITY = 0.1
+BAR = 0.32  # half a bar's thickness, as a share of the space between bars
 
 
 def bundle_layers(grid: Grid, surfaces: Array, classes: Array) -> list[Layer]:
@@ -49,6 +51,29 @@ def bundle_scene(problem: Problem, window: Window, layers: list[Layer], title: s
     points = point_layers(problem, problem.points[problem.drawn], training_only=True)
     axes = window.axes(*problem.feature_names)
     return Scene(title, *axes, [*layers, *points], problem.shared_unit)
+
+
+def decomposition_scene(terms: Decomposition) -> Scene:
+    """Each term is a bar that starts where the last one ended, so that they reach the error."""
+    steps = [
+        ("Bias, with noise" if terms.noise is None else "+ Bias", terms.bias, "bias", 0.9),
+        ("+ Unbiased variance", terms.unbiased_variance, "variance", 0.9),
+        ("− Biased variance", -terms.biased_variance, "variance", 0.4),
+    ]
+    if terms.noise is not None:
+        steps.insert(0, ("Noise", terms.noise, "accent", 0.9))
+    ends = np.cumsum([0, *(size for _, size, _, _ in steps)]).tolist()
+    bars = zip([*steps, ("= Error", terms.error, "ink", 0.9)], [*ends[:-1], 0], strict=True)
+    error, *shown = terms_that_add_up(terms)
+    layers: list[Layer] = []
+    ticks = []
+    for place, ((name, size, colour, opacity), start) in enumerate(bars):
+        corners = np.array([[0, -BAR], [size, -BAR], [size, BAR], [0, BAR], [0, -BAR]])
+        layers.append(Area(name, [corners + np.array([start, -place])], colour, opacity))
+        ticks.append((float(-place), f"{name} {[*shown, error][place]}"))
+    across = Axis("Share of the test rows", (0, 1.05 * max(*ends, 0.01)), percent=True)
+    up = Axis("", (-len(steps) - 0.6, 0.6), ticks=ticks)
+    return Scene(f"A single model's error of {error}, and its terms.", across, up, layers)
 
 
 def terms_scene(axis: Axis, points: Mapping[float, Errors], current: float) -> Scene:

@@ -45,8 +45,12 @@ def shortened(text: str) -> str:
 
 
 def plain(text: str) -> str:
+    return escaped(shortened(text))
+
+
+def escaped(text: str) -> str:
     """Users' text, which plotly would otherwise read as HTML or as a template."""
-    return escape(shortened(text), quote=False).replace("%{", "&#37;{").replace("$", "&#36;")
+    return escape(text, quote=False).replace("%{", "&#37;{").replace("$", "&#36;")
 
 
 def layout(scene: Scene, style: Style) -> Json:

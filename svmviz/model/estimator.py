@@ -15,6 +15,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
 from svmviz.errors import UserError
+from svmviz.model.fitted import Model
 from svmviz.model.inputs import (
     check_labels,
     check_signs,
@@ -124,7 +125,7 @@ class SVM(ClassifierMixin, BaseEstimator):
         check_labels(y)
         assert_all_finite(y, input_name="y")
         check_classification_targets(y)
-        _, Y = encode(y, X.shape[0])
+        encode(y, X.shape[0])  # which refuses labels that cannot be separated
         sample_weight = checked_weights(sample_weight, len(y))
         check_signs(X, settings)
         settings = with_sigma(settings, X, sample_weight)  # which no class weight changes
@@ -134,6 +135,11 @@ class SVM(ClassifierMixin, BaseEstimator):
             warnings.warn(str(trouble(model)), ConvergenceWarning, stacklevel=2)
         if model.run is not None and self.replay is not None:
             model = model.at(model.run.record_at(self.replay))
+        return self.adopt(model, X, y, weights)
+
+    def adopt(self, model: Model, X: Rows, y: np.ndarray, weights: np.ndarray | None) -> Self:
+        """Become fitted with a `model` that has been trained on these rows."""
+        settings = model.settings
         self.model_ = model
         self.classes_ = model.classes
         self.sigma_ = settings.width
@@ -141,7 +147,7 @@ class SVM(ClassifierMixin, BaseEstimator):
         self.intercept_ = model.intercepts
         self.support_ = support = model.support
         self.support_vectors_ = X[support]
-        self._support_signs = Y[:, support]
+        self._support_signs = encode(y, X.shape[0])[1][:, support]
         calibrated = self._has_probabilities()
         self.temperature_ = calibrate(X, y, settings, weights) if calibrated else None
         return self

@@ -39,12 +39,12 @@ function button(view, id) {
 // A range over Python's list of stops, and a box to type in. With no stops, just the box.
 function slider(view, id) {
   const el = make("div", null, { className: "slider" });
-  const label = make("label", el, { htmlFor: `live-${id}` });
+  const label = make("label", el, { htmlFor: `${view.prefix}live-${id}` });
   const follow = make("button", el, { textContent: "Auto", title: "Follow the data" });
   follow.onclick = () => view.send(id, "auto");
   const box = make("input", el, { type: "text", inputMode: "decimal", autocomplete: "off" });
   const range = make("input", el, { type: "range", min: 0 });
-  const help = make("small", el, { id: `live-${id}-help` });
+  const help = make("small", el, { id: `${view.prefix}live-${id}-help` });
   range.setAttribute("aria-describedby", help.id);
   let typing = false, shown;
   range.oninput = () => view.send(id, range.valueAsNumber);
@@ -81,7 +81,7 @@ function slider(view, id) {
 
 function select(view, id) {
   const el = make("div", null, { className: "select" });
-  const label = make("label", el, { htmlFor: `live-${id}` });
+  const label = make("label", el, { htmlFor: `${view.prefix}live-${id}` });
   const list = make("select", el, { id: label.htmlFor });
   const help = make("small", el);
   list.onchange = () => view.send(id, list.value);

@@ -21,8 +21,11 @@ function keepsKey(control, key) {
 // Later it calls `opened()` once requests may be sent, `receive(frame)`, and `closed()` if it drops.
 // `address.show(query, { slide, mode, causes })` hears of each frame: the query that leads back to
 // it, and the ids of the events that it answers. address.js has one for a tab's address bar.
+// A view that shares its document names the `page` within which its keys and mode apply, and a
+// `prefix` for its elements' ids.
 export class LiveView {
-  constructor(parent, transport, address) {
+  constructor(parent, transport, address, { page = document.documentElement, prefix = "" } = {}) {
+    Object.assign(this, { page, prefix });
     this.root = parent.appendChild(document.createElement("div"));
     this.root.className = "live";
     this.transport = transport;
@@ -33,7 +36,7 @@ export class LiveView {
     this.inFlight = null;
     this.seq = 0;
     this.keys = (event) => this.pressShortcut(event);
-    document.addEventListener("keydown", this.keys);
+    page.addEventListener("keydown", this.keys);
     this.connect();
   }
 
@@ -117,8 +120,7 @@ export class LiveView {
       this.inFlight = null;
       if (this.pending.length) this.flush(); // before drawing, so that Python works meanwhile
     }
-    const page = document.documentElement;
-    if (page.dataset.mode !== mode) page.dataset.mode = mode;
+    if (this.page.dataset.mode !== mode) this.page.dataset.mode = mode;
     this.apply(changes, gone);
     if (!this.inFlight) this.root.dataset.state = working ? "working" : "idle";
     this.address.show(address, { slide, mode, causes });
@@ -173,7 +175,7 @@ export class LiveView {
 
   destroy() {
     this.hangUp();
-    document.removeEventListener("keydown", this.keys);
+    this.page.removeEventListener("keydown", this.keys);
     for (const id of [...this.nodes.keys()]) this.remove(id);
     this.root.remove();
   }

@@ -224,6 +224,6 @@ export function plot(view, id) {
   }
 
   frame.className = "plot";
-  el.id = `plot-${id}`;
+  el.id = `${view.prefix}plot-${id}`;
   return { el: frame, update, destroy };
 }

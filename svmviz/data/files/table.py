@@ -130,6 +130,13 @@ def to_test_table(sheet: Sheet, like: Table) -> Table:
     return replace(table, feature_names=like.feature_names, label_name=like.label_name)
 
 
+def to_features(sheet: Sheet, schema: Schema) -> Matrix:
+    """The X of `to_new_rows` alone, which is much quicker than writing out the cells."""
+    taker = _Taker(sheet)
+    taker.match(schema, labelled=False)
+    return taker.X(np.arange(len(sheet.lines)), schema)[0]
+
+
 def to_new_rows(sheet: Sheet, schema: Schema) -> NewRows:
     taker = _Taker(sheet)
     taker.match(schema, labelled=False)
