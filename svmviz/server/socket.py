@@ -21,6 +21,7 @@ from svmviz.app.screen import Screen
 from svmviz.app.state import State
 from svmviz.app.work import Host
 from svmviz.errors import UserError
+from svmviz.experiment.upload import Upload
 from svmviz.server import pool
 from svmviz.server.visits import HostedVisit, awaited, supplied, uploads_in, visit_with
 
@@ -43,7 +44,7 @@ async def serve(socket: WebSocket) -> None:
         if visit is None or hello.get("page") not in PAGES:
             return await socket.close(UNKNOWN_VISIT)
         if addresses := hello.get("addresses"):
-            await _restore(visit, addresses[-len(PAGES) :], socket)
+            await _restore(visit, addresses[-len(PAGES) - 1 :], socket)
         transport = SocketTransport(socket, visit)
         reading = asyncio.create_task(transport.read())
         visit.hand_over(transport.wake)
@@ -54,11 +55,12 @@ async def serve(socket: WebSocket) -> None:
 
 
 async def _restore(visit: HostedVisit, addresses: list[str], socket: WebSocket) -> None:
-    """From the last address of each page, oldest first, since only one holds a lesson's place."""
-    state = State()
+    """Oldest address first. An earlier one may hold a lesson's place, or an upload not in use."""
+    state, uploads = State(), dict[str, Upload]()
     for address in addresses:
         state = await asyncio.to_thread(arrive, address, state)
-    experiment = state.experiment
+        uploads = uploads_in(state.experiment.data) or uploads
+    experiment = state.experiment.changed("data", **uploads)
     while awaited(experiment.data):
         await socket.send_json("file")
         if (name := await socket.receive_json()) is None:

@@ -126,5 +126,6 @@ def supplied(experiment: Experiment, name: str, content: bytes) -> Experiment:
         candidates += uploads_in(saved.load(content).data).values()
     for role, upload in awaited(experiment.data).items():
         if found := next(filter(None, map(upload.supplied, candidates)), None):
+            found = found.parsed() if role == "file" else found  # even if it is not in use
             experiment = experiment.changed("data", **{role: found})
     return State().open(experiment).experiment

@@ -76,7 +76,7 @@ def test_a_restart_under_a_sub_path_keeps_a_dropped_experiment_and_the_lesson(vi
         app = visitor(server.url).open("lessons")
         app.locator(".live .card").first.get_by_role("button").first.click()
         app.settle().keyboard.press("ArrowRight")
-        lesson = app.settle().words
+        lesson = app.settle().locator(".story").inner_text()
         dropped = (
             app.go_to("Lab")
             .menu("Share")
@@ -93,12 +93,13 @@ def test_a_restart_under_a_sub_path_keeps_a_dropped_experiment_and_the_lesson(vi
         zone.dispatch_event("drop", {"dataTransfer": dropped})
         app.wait_for_function("location.search.includes('source=file')")
         app.keyboard.press("Escape")
-        before, width = app.settle().type("σ", 0.3).experiment, app.stat("Margin width")
+        width = app.settle().type("σ", 0.3).stat("Margin width")
+        before = app.pick("Data", "Circles").experiment  # the file only waits in the list
     app.wait_for_selector(".live[data-offline]")
     with harness.server(command, port, "svm/"):
         assert app.go_to("Compare").experiment == before
-        assert app.go_to("Lab").stat("Margin width") == width
-        assert app.go_to("Lessons").words == lesson
+        assert app.go_to("Lab").pick("Data", "Your file").stat("Margin width") == width
+        assert app.go_to("Lessons").locator(".story").inner_text() == lesson
         app.page.close()
     forgive_the_outage(app)
 

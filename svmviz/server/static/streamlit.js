@@ -11,7 +11,7 @@ const MENU = "[data-testid=stPopoverBody]";
 // The server forgets a visit soon after its connection drops, so the tab is what remembers it.
 const memory = {
   token: null, // of the visit that the last frame came from
-  addresses: new Map(), // the last of each page, oldest first
+  addresses: new Map(), // the last of each page, and the last with a file, oldest first
   files: [], // newest first
 };
 
@@ -65,8 +65,11 @@ class Mount {
         return files.length && socket.send(files.shift());
       }
       memory.token = token;
-      memory.addresses.delete(page);
-      memory.addresses.set(page, message.address);
+      // An upload stays in the list of data when the address no longer names it.
+      for (const key of new URLSearchParams(message.address).has("file") ? ["file", page] : [page]) {
+        memory.addresses.delete(key);
+        memory.addresses.set(key, message.address);
+      }
       receive(message);
       showLinks?.();
       // A menu that lists what is on screen is built again when that has changed.
