@@ -4,7 +4,17 @@ import os
 import sys
 from importlib import import_module
 
-NAMES = ("browser", "corners", "hall", "training", "growth", "analysis", "reading", "command_line")
+NAMES = (
+    "browser",
+    "corners",
+    "hall",
+    "site",
+    "training",
+    "growth",
+    "analysis",
+    "reading",
+    "command_line",
+)
 
 
 def main(names: list[str]) -> None:

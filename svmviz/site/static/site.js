@@ -16,7 +16,8 @@ const currentQuery = () => location.search.slice(1);
 const index = location.pathname.endsWith("/index.html") ? "index.html" : "";
 const links = new Map([...document.querySelectorAll("nav a")].map((link) => [link.dataset.page, link]));
 const [firstPage] = links.keys();
-for (const link of links.values()) link.href += index;
+// The address will change, so relative links are fixed now.
+for (const link of document.querySelectorAll("header a, link[rel=icon]")) link.href += link.dataset.page ? index : "";
 const base = document.head.appendChild(document.createElement("base"));
 
 function pageAt({ origin, pathname }) {

@@ -58,7 +58,7 @@ def host(course):
 
 def test_every_page_and_data_set_has_the_servers_numbers(site_visitor, host):
     app, differences = site_visitor().open("compare?C=3"), []
-    assert app.box("C").input_value() == "3"
+    assert app.box("C", -1).input_value() == "3"
     sets = [("lab", f"source={name}&size=100&steps=50") for name in BUILT_IN]
     for page, query in (*every_page(), *sets, ("lab", "v=1&C=10")):
         differences += missing(follow(app, f"{page}?{query}"), page, query, host)
