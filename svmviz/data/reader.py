@@ -194,7 +194,7 @@ def _as_utf8(content: bytes, encoding: str | None = None) -> tuple[bytes, str]:
         ) from None
     except (LookupError, ValueError):
         raise DataError(f"{quoted(encoding)} is not an encoding. Try utf-8 or cp1252.") from None
-    if b"\0" in text[:1000]:
+    if 20 * text.count(b"\0", 0, 1000) > len(text[:1000]):
         raise DataError(_BINARY)
     if b"\r" in text and re.search(rb"\r(?!\n)", text):
         text = text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")

@@ -11,6 +11,16 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 from svmviz.app.state import State
 from svmviz.app.visit import Visit
 
+# Streamlit says why it refused a file only to screen readers, and shows just a red chip.
+SHOW_REFUSAL = """<style>
+[data-testid="stFileChip"] { flex-wrap: wrap; }
+[data-testid="stFileChip"] [role="alert"] {
+  position: static; width: 100%; height: auto; margin: 0; clip: auto; clip-path: none;
+  white-space: normal; font-size: 0.9rem;
+}
+[data-testid="stFileChip"] [role="alert"]::after { content: " Keep fewer rows or columns."; }
+</style>"""
+
 
 def act(visit: Visit, change: Callable[..., State], *args: Any) -> None:
     """The event `change(state, *args)`, as something that the user did."""
@@ -33,6 +43,7 @@ def file_drop(
             files.remove_file(context.session_id, file.file_id)
             receive(file.name, file.getvalue())
 
+    st.html(SHOW_REFUSAL)
     st.file_uploader(label, key=key, on_change=take, max_upload_size=megabytes, **options)
 
 

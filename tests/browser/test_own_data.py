@@ -1,5 +1,15 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
+
+from svmviz.experiment.edits import Edits
+from svmviz.experiment.link import to_query
+from svmviz.experiment.upload import Upload
+from svmviz.experiment.value import DataChoice, Experiment
+from tests.experiment.test_files import PASSENGERS
+from tests.reader.test_formats import ROWS, workbook
+from tests.reader.test_nothing_lost import FILES
 
 HOSTILE = "<img src=x onerror=alert(1)> **b** %{x} $a$"
 
@@ -37,8 +47,6 @@ def test_a_link_asks_for_its_file_and_then_shows_the_same_picture(app, visitor):
     assert other.locator(".point").count() == 0
     close_menu(other.menu("Your data").upload("copy.csv", table()))
     assert other.stat("Margin width") == app.stat("Margin width")
-    other.open(link).menu("Your data").upload("other.csv", table(labels=("a", "b")))
-    assert "other.csv is not the file that the link was made with" in other.words
 
 
 def test_a_bad_file_is_explained_and_the_work_stays(app):
@@ -55,11 +63,76 @@ def test_a_refused_file_does_not_hide_the_options_of_the_one_in_use(app):
     assert app.get_by_text("ads.csv: semicolon-separated text").is_visible()
 
 
-def test_the_label_can_be_changed(app):
-    rows = [f"{n * 0.37:.2f},{n * n % 7},{'ab'[n % 2]},{'xyz'[n % 3]}" for n in range(30)]
-    app.menu("Your data").upload("two.csv", "\n".join(["u,v,kind,class", *rows]).encode())
+def test_each_column_is_shown_and_one_choice_keeps_the_others(app):
+    app.menu("Your data").upload("ship.csv", PASSENGERS)
+    assert app.get_by_text("60 rows, 3 features, 2 classes").is_visible()
+    grid = app.get_by_test_id("stDataFrame").locator("td")
+    grid.nth(15).wait_for(state="attached")
+    cells = grid.all_text_contents()
+    assert cells[:4] == ["id", "Set aside: id", "0", "0, 1, 2, 3"]
+    assert cells[12:16] == ["port", "Category", "12", "Cobh, Cherbourg, 07"]
+    app.get_by_role("radio", name="Drop their rows").click()
+    assert app.settle().get_by_text("Dropped 18 rows").is_visible()
+    app.pick("Features", "id").keyboard.press("Tab")
+    app.pick("Label", "alive").pick("Decimal mark", "Point: 1.5")
+    file = app.experiment.data.file
+    assert (file.label, file.columns, file.gaps, file.decimal) == (4, (2, 3, 6, 0), "drop", ".")
+
+
+def test_the_pickers_outlast_a_second_upload_and_a_refused_label(app):
+    app.menu("Your data").upload("ship.csv", PASSENGERS).pick("Label", "port")
+    app.upload("ship.csv", PASSENGERS)
     assert app.get_by_text("3 classes").is_visible()
-    assert app.pick("Label", "kind").get_by_text("2 classes").is_visible()
+    assert "is continuous" in app.pick("Label", "age").locator(".said.warning").inner_text()
+    assert app.pick("Label", "survived").get_by_text("2 classes").is_visible()
+    assert app.locator(".said.warning").count() == 0
+    assert app.get_by_test_id("stMultiSelect").is_visible()
+
+
+def test_a_link_outlasts_the_wrong_file(visitor):
+    file = replace(Upload.of("ship.csv", PASSENGERS), label=4, columns=(2, 3, 6))
+    data = DataChoice("file", file=file, features=(2, 0), edits=Edits().add(5, 30, 1))
+    app = visitor().open(f"?{to_query(Experiment(data))}").menu("Your data")
+    app.upload("other.csv", table())
+    assert app.get_by_text("other.csv is not the file that the link was made with").is_visible()
+    app.upload("ship.csv", PASSENGERS)
+    assert to_query(app.experiment) == to_query(Experiment(data))
+    assert app.locator("#plot-lab .point").count() == 61
+    app.open(f"?{to_query(Experiment(data))}").menu("Your data").upload("other.csv", table())
+    assert app.press("Use it instead").get_by_text("other.csv: semicolon").is_visible()
+
+
+def test_a_doubtful_decimal_mark_and_a_sheet_can_be_chosen(app):
+    app.menu("Your data").upload("q.csv", (FILES / "quoted-decimal-commas.csv").read_bytes())
+    assert "could be 3040 or 3.04" in app.locator(".said.warning").inner_text()
+    assert app.pick("Decimal mark", "Comma: 1,5").view()[1] < 10
+    app.upload("book.xlsx", workbook(ROWS, [["A note"]]))
+    assert (
+        "In the sheet 'Sheet2'" in app.pick("Sheet", "Sheet2").locator(".said.warning").inner_text()
+    )
+    assert app.pick("Sheet", "Sheet1").get_by_text("4 rows, 2 features").is_visible()
+
+
+def test_a_test_file_and_a_vocabulary(app):
+    app.menu("Your data").upload("ads.csv", table())
+    for title in ("Test file", "Vocabulary"):
+        app.locator("summary").filter(has_text=title).click()
+    app.upload("words.txt", b"years\npounds\n", uploader=2)
+    assert app.locator("#plot-lab .xtitle").text_content() == "years"
+    app.upload("bad.csv", b"age;bought\n20;no\n", uploader=1)
+    assert "no column 'salary'" in app.locator(".said.warning").inner_text()
+    app.upload("new.csv", b"age;salary;bought\n20;1;no\n50;2;\n55;3;yes\n", uploader=1)
+    assert app.get_by_text("new.csv: 2 rows. Dropped 1 row for gaps in the label").is_visible()
+    assert app.press("Stop using the test file").experiment.data.test_file is None
+
+
+def test_an_oversized_file_gets_a_sentence(app, tmp_path):
+    with (tmp_path / "huge.csv").open("wb") as file:
+        file.truncate(60 * 2**20)
+    app.menu("Your data").locator("input[type=file]").first.set_input_files(file.name)
+    sentence = app.get_by_test_id("stFileUploader").get_by_role("alert")
+    assert "MB or smaller" in sentence.text_content()
+    assert sentence.bounding_box()["width"] > 150
 
 
 def test_names_and_labels_stay_text(app):

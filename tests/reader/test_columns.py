@@ -124,6 +124,7 @@ def test_new_rows_match_by_name_and_keep_their_cells():
     assert np.array_equal(new.X, [[1.5, 0], [np.nan, 3], [3, np.nan]], equal_nan=True)
     assert new.cells["ticket"] == ["0012", "12345678901234567890", "x"]
     assert "never saw 'Cork' in 'Port'" in new.reading.notes[0]
+    assert read_new_rows(b"age,id,port\n5,a,Cobh\n6,b,Cobh\n,c,\n", schema).cells["id"][-1] == "c"
     assert read_new_rows(b"age,port\n5,07\n", schema).X.tolist() == [[5, 0]]
     assert read_new_rows(workbook([["port", "age"], ["Cobh", 5]]), schema).X.tolist() == [[5, 2]]
     with pytest.raises(DataError, match="no column 'port'"):

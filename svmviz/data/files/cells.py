@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+from pyarrow import compute
 
 from svmviz.data.dataset import Array
 from svmviz.data.files.sheet import Column, quoted
@@ -67,12 +68,19 @@ def _floats(columns: Sequence[pa.ChunkedArray], has_points: bool) -> Array | Non
         return None
     try:
         cells = pa.concat_arrays(chunks)  # which refuses a mix of numbers and text
-        cells[:10].cast(pa.float64())  # Arrow is slow to give up on a whole column of words
-        batch = pa.record_batch([cells.cast(pa.float64())], names=["cells"])
+        _cast(cells[:10])  # Arrow is slow to give up on a whole column of words
+        batch = pa.record_batch([_cast(cells)], names=["cells"])
     except pa.ArrowInvalid:
         return None
     # Arrow's own `to_numpy` would import pandas, which takes longer than reading most files.
     return batch.to_tensor(null_to_nan=True).to_numpy().reshape(len(columns), -1).T
+
+
+def _cast(cells: pa.Array) -> pa.Array:
+    if cells.type == pa.float64():
+        return cells
+    gaps = compute.is_in(cells, pa.array(GAPS, pa.string(), from_pandas=False))
+    return compute.if_else(gaps, pa.nulls(len(cells), pa.string()), cells).cast(pa.float64())
 
 
 def to_column(

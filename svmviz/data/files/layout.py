@@ -42,6 +42,7 @@ class Layout:
         self.header = list(named[1]) if named else []
         self.numeric = body.numeric  # the places of the columns that start with numbers
         self._width = body.width  # with any empty columns at the end
+        self._may_lack_labels = bool(known)
         self.first_line = rows[0][0]
         self.mark = decimal_mark(cell for _, cells in rows for cell in cells)
         self.skipped: dict[str, list[int]] = defaultdict(list)
@@ -61,6 +62,8 @@ class Layout:
         place, first = next(iter(filled.items()), (0, ""))
         if is_gap(first) or looks_numeric(first):
             return False
+        if self._may_lack_labels and len(cells) == self._width:  # then a lone id is still a row
+            return place in self.numeric
         wordy = bool(self.numeric) and not any(map(looks_numeric, filled.values()))
         return len(filled) == 1 or place in self.numeric or (wordy and len(cells) != self._width)
 

@@ -223,7 +223,9 @@ class _Taker:
         sheet, label, features = self.sheet, self.label, self.features
         assert label is not None
         schema = like.schema if like else self._schema(choices.plain)
-        column = _with_known_words(sheet.column(label), [] if like is None else np.unique(like.y))
+        column = sheet.column(label)
+        if like and like.y.dtype.kind == "U":
+            column = _with_known_words(self._worded(label), np.unique(like.y))
         rows = self._kept_rows(column, choices.gaps == "drop")
         ends = len(sheet.lines) - np.array(
             [sheet.validation_rows + sheet.test_rows, sheet.test_rows]
@@ -342,9 +344,9 @@ class _Taker:
             raise DataError(f"In column {name}, {column.doubt}")
         if column.numbers is None:
             raise DataError(f"Column {name} holds text, where training had numbers. Check it.")
-        for row in np.intersect1d(column.strays if strict else column.slips, rows)[:1]:
-            raise self._bad_cell(place, row, "not a number")
         if column.strays.size and (strays := np.intersect1d(column.strays, rows)).size:
+            for row in (strays if strict else np.intersect1d(column.slips, rows))[:1]:
+                raise self._bad_cell(place, row, "not a number")
             words = listed(list(dict.fromkeys(map(column.cell, strays))))
             self.notes.append(f"Read as gaps in {name}: {words} ({counted(len(strays), 'cell')}).")
         return column.numbers[rows]
@@ -399,7 +401,6 @@ class _Taker:
                 raise self._bad_cell(self.label, row, "infinite")
             y = y.astype(np.int64) if column.is_whole and np.abs(y).max() <= 2**53 else y
         else:
-            column = column if column.codes is not None else self._worded(self.label)
             spelled = self._spellings(
                 column, self.label, [] if classes is None else list(map(str, classes))
             )
