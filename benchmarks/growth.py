@@ -29,7 +29,9 @@ CASES = {
 def cost(settings: Settings, rows: int) -> tuple[float, float]:
     """Seconds and the process's peak megabytes, which needs Linux."""
     data = BUILT_IN["dna" if settings.kernel == "string" else "moons"].load(rows, 0.3, 0)
-    X = Scaler.fit(data.X, resolve("standard", data.X, non_negative=settings.kernel_entry.non_negative)).apply(data.X)
+    X = Scaler.fit(
+        data.X, resolve("standard", data.X, non_negative=settings.kernel_entry.non_negative)
+    ).apply(data.X)
     train(X[:: rows // 1000], data.y[:: rows // 1000], settings)  # pays for the imports
     start = time.perf_counter()
     assert train(X, data.y, settings).converged

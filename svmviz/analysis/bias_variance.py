@@ -494,7 +494,9 @@ def _fault(current: Errors, error: float, train_error: float) -> tuple[str, Reas
         return BIAS, "terms" if shows_bias else "fails in training"
     if not shows_bias:
         return VARIANCE, "terms"
-    memorises = current.train_error < current.error / 4 and current.error > current.guessing_error / 2
+    memorises = (
+        current.train_error < current.error / 4 and current.error > current.guessing_error / 2
+    )
     return VARIANCE, "memorises" if memorises else "fits in training"
 
 
