@@ -19,7 +19,7 @@ from sklearn.svm import SVC, LinearSVC
 from benchmarks.report import Row, fastest
 from svmviz.model.fitted import Model
 from svmviz.model.kernels import expand
-from svmviz.model.objective import loss_sum, objective
+from svmviz.model.losses import loss_sum, objective
 from svmviz.model.settings import Settings
 from svmviz.model.train import train, train_along
 

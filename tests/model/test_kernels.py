@@ -153,6 +153,11 @@ sys.modules["scipy"] = None
 import numpy as np
 from svmviz.model.kernels import KERNELS, gram
 from svmviz.model.settings import Settings
+from svmviz.data.builtin import BUILT_IN
+from svmviz.model.train import train
+dna = BUILT_IN["dna"].load(500, 0.2, 0)
+for trainer in "exact", "descent":
+    train(dna.X, dna.y, Settings("string", degree=8, trainer=trainer)).predict(dna.X)
 for name, kernel in KERNELS.items():
     X = np.array(["ACGTT", "CGTTA"], dtype=object) if kernel.reads_text else np.eye(2) * 1e4
     assert gram(X, X, Settings(kernel=name, sigma=0.01)).shape == (2, 2)
