@@ -28,7 +28,7 @@ def wait_until_forgotten(server):
 
 
 def forgive_the_outage(app):
-    signs = ("ERR_", "WebSocket", "disconnected from server")
+    signs = ("ERR_", "WebSocket", "disconnected from server", "Client Error", "the internet?")
     app.problems[:] = [words for words in app.problems if not any(s in words for s in signs)]
 
 
