@@ -41,9 +41,11 @@ def jupyterlab(folder, environment):
 class Notebook(App):
     def open(self):
         self.page.goto(self.base)
-        self.page.locator(".jp-Notebook-ExecutionIndicator[data-status=idle]").wait_for(
-            timeout=60_000
-        )
+        self.page.wait_for_function("window.jupyterapp?.restored.then(() => true)")
+        kernel = "jupyterapp.shell.currentWidget?.sessionContext?.session?.kernel"
+        self.page.wait_for_function(f"{kernel}?.status === 'idle'", timeout=60_000)
+        self.page.evaluate(f"{kernel}.requestExecute({{ code: '', silent: true }}).done")
+        self.page.locator("#jupyterlab-splash").wait_for(state="detached")
         return self
 
     def command(self, name, **arguments):
@@ -58,7 +60,7 @@ class Notebook(App):
         cell.locator(".cm-content").click()
         self.page.keyboard.insert_text(code)
         self.page.keyboard.press("Shift+Enter")
-        cell.locator(".jp-InputPrompt", has_text=re.compile(r"\d")).wait_for(timeout=60_000)
+        cell.locator(".jp-InputPrompt", has_text=re.compile(r"\d")).wait_for()
         errors = cell.locator("[data-mime-type$=error], [data-mime-type$=stderr]")
         assert errors.all_inner_texts() == []
         return cell

@@ -3,6 +3,7 @@
 const WAITING = "The Lab appears once the kernel is free. If it has been restarted, run this cell again.";
 const SILENT = "The kernel is busy or has stopped. The Lab goes on when it answers.";
 const PATIENCE_MS = 4000;
+const IMPORT = /\b(from|import) "\.\/([\w-]+\.js)"/g;
 // The plain keys that a control acts on. A notebook would also take them for its commands.
 const CONTROL_KEYS = [
   ["input[type=range]", /^(Arrow|Page|Home|End)/],
@@ -18,7 +19,7 @@ const randomName = () => Math.random().toString(36).slice(2);
 function link({ scripts, styles }) {
   const addresses = {};
   const addressOf = (name) => {
-    const linked = () => scripts[name].replace(/^(import .* from )"\.\/(.+)";$/gm, (_, start, other) => `${start}"${addressOf(other)}";`);
+    const linked = () => scripts[name].replace(IMPORT, (_, word, other) => `${word} "${addressOf(other)}"`);
     return (addresses[name] ??= URL.createObjectURL(new Blob([linked()], { type: "text/javascript" })));
   };
   document.head.append(Object.assign(document.createElement("style"), { textContent: styles }));
