@@ -12,7 +12,7 @@ from svmviz.data.preparation import Preparation, Recipe
 from svmviz.data.scaling import Scaler
 from svmviz.data.split import rows_by_class
 from svmviz.errors import UserError
-from svmviz.model.kernels import with_sigma
+from svmviz.model.kernels import CURVED, FOR_TEXT, with_sigma
 from svmviz.model.settings import Settings
 from svmviz.model.spec import AUTO
 
@@ -148,11 +148,11 @@ class Problem:
         thinned = self.thinned
         return thinned, thinned._sample(np.flatnonzero(thinned.is_train), train_rows)
 
-    def suited(self, settings: Settings, for_numbers: str = "gaussian") -> Settings:
+    def suited(self, settings: Settings, for_numbers: str = CURVED) -> Settings:
         """`settings` with a kernel that can read these rows."""
-        if self.is_text == (settings.kernel == "string"):
+        if self.is_text == settings.kernel_entry.reads_text:
             return settings
-        return replace(settings, kernel="string" if self.is_text else for_numbers)
+        return replace(settings, kernel=FOR_TEXT if self.is_text else for_numbers)
 
     def __getstate__(self) -> dict[str, Any]:
         """A copy sent to a worker process leaves behind what can be worked out again."""

@@ -66,8 +66,8 @@ def upload_menu(visit: Visit) -> None:
             _role_pickers(pick, upload, reading)
         _parse_pickers(pick, upload, error)
         if reading:
-            if reading.notes:
-                say(" ".join(reading.notes))
+            if reading.sentences:
+                say(" ".join(reading.sentences))
             _column_table(upload, reading)
         if visit.state.experiment.data.source == "file" and not error:
             for role in COMPANIONS:

@@ -47,7 +47,7 @@ def read_workbook(content: bytes, choices: Choices, known: Sequence[str] = ()) -
         )
         error.sheets, error.sheet = sheets, place
         raise error from None
-    note = f"Read the sheet {quoted(page.name)}, of {listed(sheets)}."
+    note = f"Read the sheet {quoted(page.name)}. The workbook has {listed(sheets)}."
     return replace(sheet, sheets=sheets, sheet=place, notes=(note,) if sheets[1:] else ())
 
 
