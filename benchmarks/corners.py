@@ -12,7 +12,8 @@ from benchmarks.report import Reading, duration
 from svmviz.app.visit import Visit
 from svmviz.data.builtin import BUILT_IN
 from svmviz.experiment.value import DataChoice, Experiment
-from svmviz.model.settings import KERNELS, Settings
+from svmviz.model.kernels import KERNELS
+from svmviz.model.settings import Settings
 
 LIMIT = 0.25
 SOFTEST, HARDEST = {"C": 0.01, "lam": 100, "delta": 10}, {"C": 10_000, "lam": 0.001, "delta": 0.1}
@@ -26,7 +27,7 @@ CORNERS = [
 
 def frames(page: str) -> Iterator[tuple[float, str]]:
     for (source, built_in), kernel in product(BUILT_IN.items(), KERNELS):
-        if (source == "dna") != (kernel == "string"):
+        if (source == "dna") != KERNELS[kernel].reads_text:
             continue
         for size in (
             (300, 5000) if built_in.generator and source in ("moons", "dna", "wide") else (300,)

@@ -3,6 +3,11 @@
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
+
+from svmviz.experiment import words
+
+duration = partial(words.duration, digits=3)
 
 
 @dataclass(frozen=True)
@@ -39,10 +44,6 @@ class Reading:
 
     def __str__(self) -> str:
         return f"| {self.task} | {self.value} | {self.target}{'' if self.met else ' **missed**'} |"
-
-
-def duration(seconds: float) -> str:
-    return f"{seconds:.3g} s" if seconds >= 0.9995 else f"{seconds * 1000:.3g} ms"
 
 
 def fastest(work: Callable[[], object], budget: float = 1.0) -> float:

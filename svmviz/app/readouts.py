@@ -5,7 +5,8 @@ from collections.abc import Sequence
 
 from svmviz.app.blocks import Block, box, heading, message, stat, table, text
 from svmviz.experiment.result import Result
-from svmviz.experiment.words import equivalent_call, number, percent
+from svmviz.experiment.words import number, percent
+from svmviz.export.script import sklearn_call
 from svmviz.model.fitted import heaviest_weights
 from svmviz.model.shortfall import is_short, trouble
 
@@ -101,7 +102,7 @@ def objective(result: Result) -> Block:
             f" = {number(model.objective)}"
         )
         lines += _weights(result)
-    call = None if result.provisional else equivalent_call(settings, rows, len(model.classes))
+    call = None if result.provisional else sklearn_call(result)
     return box(
         "readout",
         heading("Objective" if result.is_binary else "Objective, summed over the classes"),

@@ -102,4 +102,5 @@ def when_affordable(frame: Frame, result: Result) -> Callable[..., Any]:
 
 
 def _temperature(problem: Problem, settings: Settings) -> float:
-    return calibrate(problem.Z[problem.is_train], problem.y[problem.is_train], settings)
+    rows = problem.is_train
+    return calibrate(problem.Z[rows], problem.y[rows], settings, problem.training_weights)

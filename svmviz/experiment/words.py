@@ -44,22 +44,3 @@ def settings_in_words(settings: Settings) -> str:
     used = (item for item in vars(settings).items() if not settings.why_unused(item[0]))
     words = ", ".join(setting_in_words(name, value) for name, value in used)
     return words[0].upper() + words[1:]
-
-
-def equivalent_call(settings: Settings, rows: int, classes: int) -> str:
-    C = f"C={settings.equivalent_C(rows):.4g}"
-    gamma = f"gamma={settings.gamma:.4g}"
-    kernel = {
-        "linear": "kernel='linear'",
-        "gaussian": gamma,
-        "polynomial": f"kernel='poly', degree={settings.degree}, gamma=1, coef0=1",
-        "landmarks": "kernel='linear'",
-    }.get(settings.kernel, "kernel='precomputed'")
-    call = f"SVC({C}, {kernel})" if settings.loss == "hinge" else f"LogisticRegression({C})"
-    if classes > 2:
-        call = f"OneVsRestClassifier({call})"
-    if settings.kernel == "landmarks":
-        return f"{call} on rbf_kernel(X, landmarks, {gamma})"
-    if settings.loss == "logistic" and settings.kernel != "linear":
-        return f"{call} on the kernel's features"
-    return f"{call} on chi2_kernel(X, {gamma})" if settings.kernel == "chi2" else call

@@ -2,19 +2,21 @@
 
 from dataclasses import dataclass
 
-from svmviz.model import kernels
-from svmviz.model.kernels import CURVED, Kernel, entry_for
+from svmviz.model.kernels import CURVED, KERNELS, Kernel, entry_for
 from svmviz.model.losses import LOSSES
 from svmviz.model.spec import AUTO, Titles, check_all, setting
 
-KERNELS = Titles(kernels.KERNELS)
 MAX_SEED = 2**32 - 1
 
 
 @dataclass(frozen=True)
 class Settings:
     kernel: str = setting(  # a name in the table or, from Python, a function of (A, B)
-        CURVED, "Kernel", "How two points are compared.", choices=KERNELS, takes_function=True
+        CURVED,
+        "Kernel",
+        "How two points are compared.",
+        choices=Titles(KERNELS),
+        takes_function=True,
     )
     C: float = setting(1.0, "C", "Price of a point inside its margin.", low=0.01, high=10_000)
     lam: float = setting(1.0, "λ", "Price of large weights; smooths f.", low=0.001, high=100)

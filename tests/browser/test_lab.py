@@ -52,7 +52,7 @@ def test_the_exact_picture_and_readouts_are_scikit_learns(visitor):
     problem = prepare(app.experiment.data)
     X, y = problem.training
     svc = SVC(C=6, gamma=3.125, tol=1e-9).fit(X, y)
-    assert "SVC(C=6, gamma=3.125)" in app.words
+    assert "SVC(C=6, gamma=3.125, tol=1e-6)" in app.words
     assert_on_level(app, "Separator", svc.decision_function, 0)
     assert_on_level(app, "Margins", svc.decision_function, 1)
     rings = app.marked("Support vector")
