@@ -76,7 +76,9 @@ def check_domain(X: Rows, settings: Settings) -> None:
             f"A full kernel takes at most {kernel.max_rows:,} training rows, not {rows:,}: "
             f"use {instead}."
         )
-    for name in ("C", "lam", "delta", "sigma"):
+    if settings.is_hard and (settings.trainer != "exact" or not settings.has_margin):
+        raise UserError("An infinite C, the hard margin, needs the hinge and the exact trainer.")
+    for name in ("lam", "delta", "sigma", *(() if settings.is_hard else ("C",))):
         if not 1e-15 <= (value := getattr(settings, name)) <= 1e15:
             raise UserError(f"{name} must be between 1e-15 and 1e15, not {value}.")
     if settings.trainer == "descent" and settings.steps > MAX_STEPS:

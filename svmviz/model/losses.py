@@ -52,7 +52,8 @@ def objective(
     losses: np.ndarray, norms: np.ndarray, rows: float, settings: "Settings"
 ) -> np.ndarray:
     """J from Σ loss and each class's ‖w‖ (the last axis). Weighted `rows` count by weight."""
-    return settings.loss_weight(rows) * losses + settings.lam / 2 * (norms**2).sum(axis=-1)
+    price = 0.0 if settings.is_hard else settings.loss_weight(rows)  # a hard margin has no loss
+    return price * losses + settings.lam / 2 * (norms**2).sum(axis=-1)
 
 
 def best_intercept(

@@ -1,5 +1,6 @@
 """The one table of model settings."""
 
+import math
 from dataclasses import dataclass
 
 from svmviz.model.kernels import CURVED, KERNELS, Kernel, entry_for
@@ -18,7 +19,9 @@ class Settings:
         choices=Titles(KERNELS),
         takes_function=True,
     )
-    C: float = setting(1.0, "C", "Price of a point inside its margin.", low=0.01, high=10_000)
+    C: float = setting(
+        1.0, "C", "Price of a point inside its margin.", low=0.01, high=10_000, may_be_infinite=True
+    )
     lam: float = setting(1.0, "λ", "Price of large weights; smooths f.", low=0.001, high=100)
     delta: float = setting(1.0, "δ", "Score that each point should reach.", low=0.1, high=10)
     learning_rate: float = setting(
@@ -95,6 +98,11 @@ class Settings:
     @property
     def has_margin(self) -> bool:
         return LOSSES[self.loss].has_margin
+
+    @property
+    def is_hard(self) -> bool:
+        """Whether no row may have slack: the hard margin."""
+        return math.isinf(self.C)
 
     def why_unused(self, name: str) -> str | None:
         """Why the setting `name` has no effect beside the others, or None if it has one."""

@@ -41,6 +41,7 @@ class Spec:
     optional: bool = False
     follows_data: bool = False  # it may be AUTO, and its control stretches to suit the data
     takes_function: bool = False  # in place of one of the choices
+    may_be_infinite: bool = False  # though not on its control
 
     def check(self, name: str, value: object, *, within_range: bool = False) -> None:
         """Raise UserError for a meaningless value; with `within_range`, for one off the slider."""
@@ -60,9 +61,12 @@ class Spec:
             raise UserError(
                 f"{name} must be between {self.low:,.10g} and {self.high:,.10g}, not {value}."
             )
+        if (size == math.inf and self.may_be_infinite) or self.low <= size < 0:
+            return
         if not 0 <= size < math.inf or (size == 0 and self.low > 0):
+            kind = noun if self.may_be_infinite else f"finite {noun}"
             least = "above 0" if self.low > 0 else "of 0 or more"
-            raise UserError(f"{name} must be a finite {noun} {least}, not {value}.")
+            raise UserError(f"{name} must be a {kind} {least}, not {value}.")
 
 
 def _is_auto(value: object) -> bool:

@@ -92,7 +92,7 @@ def _train_exactly(
         train_scores=scores.T,
         loss_sum=losses,
         objective=float(objective(np.array(losses), norms, rows, settings)),
-        alpha=None if logistic else alpha / c * settings.loss_weight(rows),
+        alpha=None if logistic else alpha * settings.lam * unit,
         gap=gap,
         converged=gap <= CERTIFIED and not timed_out,
         timed_out=timed_out,
@@ -111,6 +111,8 @@ def _starts(
         return None
     old, rows = warm.settings, basis.total_weight
     if (old.kernel, old.loss) != (settings.kernel, settings.loss):
+        return None
+    if old.is_hard or settings.is_hard:  # an infinite box has no end to carry a row to
         return None
     f, old_c = warm.train_scores.T / _unit(old), old.equivalent_C(rows)
     if warm.alpha is None:
