@@ -20,6 +20,16 @@ OUR_LINES = ".plot:not([data-look=spark], [data-look=chart]) .shapelayer path"
 THEIR_LINES = ".contourlevel path"
 SIGMAS = (0.25, 0.3, 0.35, 0.4, 0.45, 0.55, 0.6, 0.7, 0.8, 0.9, 1, 1.1, 1.2, 1.4)
 DRAG_SECONDS = 1.5
+IDEA_DRAGS = (
+    ("kkt&slack=drawn", "C"),
+    ("path", "C"),
+    ("path", "σ"),
+    ("smo&smo_step=5000", "C"),
+    ("slack", "C"),
+    ("slack", "σ"),
+    ("matrix", "σ"),
+    ("roc", "C"),
+)
 
 # Notes each press and release, and the moment after each frame in which the lines have changed.
 WATCH = """(lines) => {
@@ -139,6 +149,7 @@ def measure() -> Iterator[Row | Reading]:
             if folder := os.environ.get("SVMVIZ_REAL_DATA"):
                 yield from _banana(browser, visit, Path(folder, "banana.csv").resolve())
             yield from _frame_rates(visit)
+            yield from _idea_frame_rates(visit)
             yield from _long_work(visit)
 
 
@@ -173,6 +184,28 @@ def _frame_rates(visit) -> Iterator[Reading]:
         with visit(f"ideas?idea={idea}") as app:
             rate = frame_rate(app, app.along("C", 0.02), app.along("C", 0.98))
         yield Reading(f"Ideas, {idea}: dragging C from end to end", f"{rate:.0f} frames/s")
+
+
+def _idea_frame_rates(visit) -> Iterator[Row]:
+    """The time a frame takes, against the Lab's under the same drag."""
+
+    def dragging(label: str, path: str) -> float:
+        with visit(f"{path}seed=5") as app:
+            return 1 / frame_rate(app, app.along(label, 0.02), app.along(label, 0.98))
+
+    lab = {label: dragging(label, "?") for label in ("C", "σ")}
+    for idea, label in IDEA_DRAGS:
+        ours = dragging(label, f"ideas?idea={idea}&")
+        yield Row(
+            f"Ideas, {idea.split('&')[0]}: a frame of dragging {label}",
+            "Lab",
+            ours,
+            lab[label],
+            0.7,
+        )
+    with visit("ideas?idea=line&seed=5") as app:
+        rate = frame_rate(app, app.on_screen(0, 1, "own"), app.on_screen(1, -0.5, "own"))
+    yield Row("Ideas, line: a frame of dragging the line", "Lab", 1 / rate, lab["C"], 0.7)
 
 
 def _long_work(visit) -> Iterator[Reading]:

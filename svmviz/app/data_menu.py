@@ -1,6 +1,6 @@
 """The row above every page: the choice of rows, features and classes, and starting afresh."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -75,7 +75,7 @@ def _with_example(state: State, name: str) -> State:
     # An upload stays in the list of data.
     files = {role: v for role, v in vars(state.experiment.data).items() if isinstance(v, Upload)}
     opened = state.open_undoably(example.changed("data", **files))
-    return replace(opened, tool=None, threshold=0.0)
+    return replace(opened, tool=None)
 
 
 def _reset(state: State) -> State:
@@ -86,8 +86,8 @@ def _reset(state: State) -> State:
 def with_source(state: State, source: str, **more: Any) -> State:
     features = BUILT_IN[source].opening_features if source in BUILT_IN else ()
     fresh = {"features": features, "classes": (), "edits": Edits()}
-    chosen = state.open_undoably(state.changed("data", source=source, **(fresh | more)))
-    return replace(chosen, tool=None, threshold=0.0)
+    chosen = state.changed("data", source=source, **(fresh | more)).changed("view", threshold=0.0)
+    return replace(state.open_undoably(chosen), tool=None)
 
 
 def with_data(name: str, state: State, value: Any) -> State:
@@ -110,19 +110,21 @@ def with_data(name: str, state: State, value: Any) -> State:
     return replace(state, notice=DROPPED) if len(edits) < len(data.edits) else state
 
 
-def data_control(state: State, name: str, why_not: str = "") -> Block:
+def data_control(state: State, name: str, why_not: str = "", only: Collection[str] = ()) -> Block:
+    """`only` shortens a list of choices."""
     data, id, change = state.experiment.data, f"data-{name}", partial(with_data, name)
     spec, value = specs(DataChoice)[name], getattr(data, name)
     if not spec.choices:
         return number_slider(id, spec, value, change, why_not, stops=EVEN_STOPS.get(name))
     options = [option for option in options_of(spec) if option[0] != "file" or data.file]
+    options = [option for option in options if not only or option[0] in only]
     return choice(id, spec.label, value, options, change, menu=True, help=spec.help, reason=why_not)
 
 
-def any_control(frame: Frame, name: str) -> Block:
+def any_control(frame: Frame, name: str, sources: Collection[str] = ()) -> Block:
     """For a lesson or an embedded plot, which may name a setting of the model or of the data."""
     if name in specs(DataChoice):
-        return data_control(frame.state, name)
+        return data_control(frame.state, name, only=sources)
     return lab_control(frame, name, menu=name == "kernel")
 
 

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
@@ -159,7 +159,7 @@ def by_class(judgement: Judgement) -> Block:
 
 def roc_readout(frame: Frame, judgement: Judgement) -> Block | None:
     """The class on show against the rest, with a threshold to drag."""
-    result, threshold = judgement.result, frame.state.threshold
+    result, threshold = judgement.result, frame.experiment.view.threshold
     if judgement.scores is None:
         return box("readout", heading(f"ROC curve {judgement.rows}"), text(NOT_YET))
     is_positive, f = judgement.y == result.positive, judgement.scores[:, result.column]
@@ -194,7 +194,7 @@ def roc_readout(frame: Frame, judgement: Judgement) -> Block | None:
 
 
 def _with_threshold(state: State, threshold: float) -> State:
-    return replace(state, threshold=threshold)
+    return state.set("view", threshold=threshold)
 
 
 def _with_typed_threshold(state: State, words: str) -> State:

@@ -106,7 +106,7 @@ def zoomable_plot(
     if dragged_to := frame.state.stroke.place:
         scene = with_point_lifted(scene, dragged_to)
     # The browser holds the zoom, so the layout keeps naming the home view and need not be resent.
-    across, up = home.axes(scene.x.title, scene.y.title)
+    across, up = replace(scene.x, range=home.bounds[:2]), replace(scene.y, range=home.bounds[2:])
     figure = live_figure(replace(scene, x=across, y=up), style_of(frame), window)
     figure["shapes"] += labels
     block = figure_plot(id, label, figure, look=look, on_pointer=on_pointer)

@@ -82,7 +82,6 @@ class State:
     pen: int = 0  # the class of added points
     stroke: Stroke = Stroke()
     viewports: Mapping[str, Viewport] = field(default_factory=dict)
-    threshold: float = 0.0  # the score above which the ROC curve's classifier says yes
     open_menu: str = ""  # its label
     dark: bool = False
     notice: str = ""  # why the last input was refused

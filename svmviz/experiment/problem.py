@@ -10,7 +10,7 @@ from svmviz.chance import stream
 from svmviz.data.dataset import Array, Matrix, Schema, dense
 from svmviz.data.preparation import Preparation, Recipe
 from svmviz.data.scaling import Scaler
-from svmviz.data.split import rows_by_class
+from svmviz.data.split import rows_by_class, sample
 from svmviz.errors import UserError
 from svmviz.model.kernels import CURVED, FOR_TEXT, with_sigma
 from svmviz.model.settings import Settings
@@ -147,6 +147,11 @@ class Problem:
         """The drawn rows, and which of them, at most `train_rows`, a quick fit should use."""
         thinned = self.thinned
         return thinned, thinned._sample(np.flatnonzero(thinned.is_train), train_rows)
+
+    def sampled(self, train_rows: int) -> "Problem":
+        """About so many training rows, in the classes' proportions, as a problem of their own."""
+        rows = np.flatnonzero(self.is_train)[sample(self.y[self.is_train], train_rows)]
+        return replace(self._only(rows), total_rows=len(rows))
 
     def suited(self, settings: Settings, for_numbers: str = CURVED) -> Settings:
         """`settings` with a kernel that can read these rows."""

@@ -15,6 +15,7 @@ from svmviz.experiment.upload import Upload
 from svmviz.model.settings import MAX_SEED, Settings
 from svmviz.model.spec import AUTO, Titles, check_all, setting
 
+MOST_SMO_STEPS = 5000
 # It follows BUILT_IN, to which a teacher's data sets are added.
 SOURCES: Mapping[str, str] = ChainMap(
     {"blank": "Blank canvas", "file": "Your file"},
@@ -89,10 +90,17 @@ class View:
         choices={
             "cost": "Hinge and logistic cost",
             "margin": "Why the margin is large",
+            "line": "Beat the machine",
+            "slack": "Hard margin and slack",
+            "roc": "Rare classes and ROC",
             "lift": "Lifting into 3-D",
             "bump": "One landmark",
             "sum": "Bumps add up to f",
             "sparse": "Fewer landmarks",
+            "matrix": "The kernel matrix",
+            "kkt": "α and the KKT cases",
+            "path": "The path along C",
+            "smo": "SMO, step by step",
         },
     )
     point: int | None = setting(
@@ -100,6 +108,25 @@ class View:
     )
     bumps: int | None = setting(
         None, "Bumps", "How many bumps are added up.", kind=int, high=10**6, optional=True
+    )
+    threshold: float = setting(
+        0.0, "Threshold", "The score above which a row counts as positive.", low=-1e100, high=1e100
+    )
+    slack: str = setting(
+        "hidden",
+        "Slack",
+        "A line from each point that falls short to its margin.",
+        choices={"hidden": "No slack lines", "drawn": "Draw slack"},
+    )
+    smo_step: int = setting(1, "SMO step", "The step on show.", kind=int, high=MOST_SMO_STEPS)
+    line_angle: float = setting(20.0, "Turn", "Its slant, in degrees.", high=180)
+    line_x: float = setting(50.0, "Across", "Its middle, from 0 to 100.", high=100)
+    line_y: float = setting(55.0, "Up", "Its middle, from 0 to 100.", high=100)
+    optimum: str = setting(
+        "hidden",
+        "The SVM's line",
+        "Whether the SVM's line is drawn beside yours.",
+        choices={"hidden": "My line", "shown": "Both"},
     )
 
     def __post_init__(self) -> None:

@@ -34,6 +34,7 @@ _SIGNS = {
         [(1, 0), (1, _K), (_K, 1), (0, 1), (-1, _K), (-1, 0), (-_K, -1), (0, -1), (1, -_K), (1, 0)],
     ),
     "cross": ("M%s,%sL%s,%s" * 2, [(-1, -1), (1, 1), (-1, 1), (1, -1)]),
+    "square": ("M%s,%s" + "L%s,%s" * 3 + "Z", [(1, 1), (-1, 1), (-1, -1), (1, -1)]),
     "diamond": ("M%s,%s" + "L%s,%s" * 3 + "Z", [(1, 0), (0, 1), (-1, 0), (0, -1)]),
 }
 
@@ -43,9 +44,10 @@ def live_figure(scene: Scene, style: Style, window: Window | None = None) -> Jso
     data: list[Json] = []
     shapes, hover = [], []
     for item in scene.layers:
+        moves = not getattr(item, "still", False)
         if isinstance(item, layer.Rule):
             shapes.append(rule(item, style))
-        elif window and isinstance(item, layer.Area | layer.Line | layer.Marks):
+        elif window and isinstance(item, layer.Area | layer.Line | layer.Marks) and moves:
             shapes.append(_shape(item, style, window) | {"layer": "above" if data else "between"})
         elif isinstance(item, layer.Points):
             data.append(trace(replace(item, details=None), style))

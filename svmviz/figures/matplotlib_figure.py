@@ -118,11 +118,17 @@ def _signs(
 
 def _cells(axes: Axes, item: layer.Cells) -> Artist:
     places = map(layer.ramp_position, np.linspace(0, 1, len(LIGHT.ramp)))
-    ramp = LinearSegmentedColormap.from_list("ramp", list(zip(places, LIGHT.ramp, strict=True)))
+    colours = list(zip(places, LIGHT.ramp, strict=True))
+    look: dict[str, Any] = {"ec": LIGHT.paper, "lw": 2 * PIXEL}
+    if item.scale:
+        colours, look = layer.matrix_colours(item, LIGHT), {"clim": item.scale}
+    ramp = LinearSegmentedColormap.from_list("ramp", colours)
     up, across = (np.arange(count + 1) - 0.5 for count in item.values.shape)
-    mesh = axes.pcolormesh(across, up, item.values, cmap=ramp, ec=LIGHT.paper, lw=2 * PIXEL)
+    mesh = axes.pcolormesh(across, up, item.values, cmap=ramp, **look)
     beside = axes.inset_axes((1.02, 0, 0.025, 1))
-    bar = axes.figure.colorbar(mesh, cax=beside, format=FuncFormatter(_percent))
+    bar = axes.figure.colorbar(
+        mesh, cax=beside, format=None if item.scale else FuncFormatter(_percent)
+    )
     bar.set_label(item.name, color=LIGHT.ink, size=TYPE_SIZE)
     bar.ax.spines[:].set_visible(False)
     _style_ticks(bar.ax)

@@ -14,7 +14,13 @@ from svmviz.figures.scene import Array, Axis, Layer, Scene
 Json = dict[str, Any]
 
 FONT = '"Source Sans", "Source Sans Pro", system-ui, sans-serif'
-SYMBOLS = {"ring": "circle-open", "cross": "x-thin-open", "diamond": "diamond-open", "star": "star"}
+SYMBOLS = {
+    "ring": "circle-open",
+    "square": "square-open",
+    "cross": "x-thin-open",
+    "diamond": "diamond-open",
+    "star": "star",
+}
 DASHES = {"solid": "solid", "dash": "7px,5px", "dot": "2px,3px"}
 LONGEST_NAME = 48
 
@@ -132,7 +138,7 @@ def trace(item: Layer, style: Style) -> Json:
         case layer.Marks():
             sign = {
                 "symbol": SYMBOLS[item.symbol].removesuffix("" if item.width else "-open"),
-                "size": item.size * scale * (1 if item.symbol == "ring" else 0.75),
+                "size": item.size * scale * (1 if item.symbol in ("ring", "square") else 0.75),
                 "color": palette[item.colour],
                 "line": {"width": item.width * scale},
             }
@@ -152,7 +158,7 @@ def trace(item: Layer, style: Style) -> Json:
                 "legendrank": 1,
             }
         case layer.Cells():
-            return built | _cells(item, palette)
+            return built | (_matrix if item.scale else _cells)(item, palette)
     raise TypeError(f"{type(item).__name__} is not a trace")
 
 
@@ -194,6 +200,20 @@ def hover_data(item: layer.Points) -> Any:
     # Rounding noise would show the slack of a point on its margin as 3e-12.
     details: Array = np.where(np.abs(item.details) < 1e-9, 0, item.details)
     return details.tolist()
+
+
+def _matrix(item: layer.Cells, palette: Palette) -> Json:
+    assert item.scale
+    low, high = item.scale
+    return {
+        "type": "heatmap",
+        "z": item.values.tolist(),
+        "zmin": low,
+        "zmax": high,
+        "hoverinfo": "z",
+        "colorscale": layer.matrix_colours(item, palette),
+        "colorbar": {"thickness": 12, "outlinewidth": 0, "nticks": 6, "xpad": 4},
+    }
 
 
 def _cells(item: layer.Cells, palette: Palette) -> Json:

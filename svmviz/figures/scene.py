@@ -31,6 +31,7 @@ class Line:
     dash: Dash = "solid"
     opacity: float = 1.0
     legend: bool = True
+    still: bool = False  # it stays as it is through a drag, so it need not be redrawn
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,7 +56,7 @@ class Marks:
 
     name: str
     xy: Array
-    symbol: Literal["ring", "cross", "diamond", "star"]
+    symbol: Literal["ring", "square", "cross", "diamond", "star"]
     size: float
     colour: Colour = "ink"
     width: float = 1.8  # of the outline; with none, the sign is filled
@@ -92,6 +93,7 @@ class Cells:
     values: Array  # shares from 0 to 1; NaN is blank
     hover: Sequence[Sequence[str]]
     legend: bool = False
+    scale: tuple[float, float] | None = None  # for a matrix of plain numbers: its colours' range
 
 
 Layer = Area | Line | Points | Marks | Curve | Rule | Cells
@@ -140,3 +142,12 @@ def _sign(layer: Layer) -> str | None:
 def ramp_position(share: float) -> float:
     """Where on a map's range a share of its colours lies: most go to the best cells."""
     return share**0.4
+
+
+def matrix_colours(item: Cells, palette: Palette) -> list[tuple[float, str]]:
+    """Places from 0 to 1 and their colours: the ramp above zero, and another hue below it."""
+    assert item.scale
+    low, high = item.scale
+    zero, steps = -low / (high - low), len(palette.ramp) - 1
+    above = [(zero + (1 - zero) * i / steps, colour) for i, colour in enumerate(palette.ramp)]
+    return [(0.0, palette.bias), *above] if low < 0 else above

@@ -22,6 +22,10 @@ def _count(label: str) -> Fact:
     return Fact(label, "{:,}".format)
 
 
+def _share_above(share: float) -> str:
+    return percent(share) if share < 1 else f"{share:,.0%}"
+
+
 FACTS = {
     "train_rows": _count("Training rows"),
     "features": _count("Features"),
@@ -35,9 +39,7 @@ FACTS = {
     "angle": Fact("Direction of w", lambda degrees: f"{number(degrees, 3)}°"),
     "offset": Fact("Distance from the origin"),
     "objective": Fact("Objective J"),
-    "excess": Fact(
-        "J above optimum", lambda share: percent(share) if share < 1 else f"{share:,.0%}"
-    ),
+    "excess": Fact("J above optimum", _share_above),
     "equivalent_C": Fact("Equivalent C"),
     # The ideas
     "paying": _count("Points that pay"),
@@ -46,6 +48,26 @@ FACTS = {
     "bumps": _count("Landmarks"),
     "full_bumps": _count("Full SVM's bumps"),
     "full_accuracy": Fact("Full SVM's accuracy", percent),
+    "own_objective": Fact("Your J"),
+    "own_width": Fact("Your street"),
+    "hard_width": Fact("Hard street", lambda width: number(width, 3) if width else "none"),
+    "within_class": Fact("Mean K within a class"),
+    "between_classes": Fact("Mean K between classes"),
+    "kernel_features": Fact("Features of φ", lambda n: f"{n:,.0f}" if n < 1e12 else number(n, 2)),
+    "recall": Fact("Recall", percent),
+    "false_alarms": _count("False alarms"),
+    "balanced_accuracy": Fact("Balanced accuracy", percent),
+    "auc": Fact("AUC", "{:.3f}".format),
+    # The dual
+    "clear": _count("Clear, α = 0"),
+    "on_margin": _count("On the margin"),
+    "at_bound": _count("At the bound"),
+    "slack": Fact("Total slack"),
+    "largest_alpha": Fact("Largest α"),
+    "dual": Fact("Dual D"),
+    "gap": Fact("Duality gap", percent),
+    "smo_steps": _count("SMO steps"),
+    "optimum": Fact("Exact trainer's J"),
     # Bias and variance
     "error": Fact("Error on new points", percent),
     "noise": Fact("Noise", percent),
@@ -71,7 +93,8 @@ FACTS = {
         )
     },
 }
-PLACEHOLDER = re.compile(r"\{([^{}]*)\}")
+# Two words and a dot. Other braces, such as a set's, are just text.
+PLACEHOLDER = re.compile(r"\{([A-Za-z]\w*\.[A-Za-z][\w.]*)\}")
 UNKNOWN_YET = "…"
 
 

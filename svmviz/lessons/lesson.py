@@ -13,6 +13,7 @@ PICTURES = ("model", "descent", "compare", "bias", "map", "advice", *specs(View)
 CONTROLS = (*specs(Settings), "source", "size", "noise", "seed")
 TOOLS = ("explore", "add", "move", "erase")
 SIGNS = ("rings", "crosses", "test points")
+PARTS = ("plane", "hard margin", "objectives", "alphas", "curves", "pair", "climb")  # of an idea
 
 
 @dataclass(frozen=True)
@@ -27,7 +28,7 @@ class Step:
     after: Experiment  # what its answer is about
     controls: tuple[str, ...]
     tool: str
-    hide: tuple[str, ...]  # some of SIGNS
+    hide: tuple[str, ...]  # some of SIGNS and PARTS
     watch: tuple[str, ...]  # facts shown live
     claims: tuple[Claim, ...]
 

@@ -1,6 +1,7 @@
 """Reading lesson files: the built-in course, then a teacher's own."""
 
 import os
+import re
 import tomllib
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
@@ -17,7 +18,7 @@ from svmviz.experiment.link import DEFAULT, PREFIXES, from_fields, to_fields
 from svmviz.experiment.value import SOURCES, UPLOADS
 from svmviz.lessons.claims import Claim
 from svmviz.lessons.facts import FACTS, PLACEHOLDER, check_reference
-from svmviz.lessons.lesson import CONTROLS, PICTURES, SIGNS, TOOLS, Lesson, Step
+from svmviz.lessons.lesson import CONTROLS, PARTS, PICTURES, SIGNS, TOOLS, Lesson, Step
 
 COURSE = Path(__file__).with_name("course")
 FOLDER_VARIABLE = "SVMVIZ_LESSONS"
@@ -60,13 +61,22 @@ def catalogue(own_folders: Sequence[Path] | None = None) -> Catalogue:
         folders.append(Path(own))
         if not os.path.isdir(own):
             found.faults.append(f"{FOLDER_VARIABLE} does not name a folder.")
-    for path in (path for folder in folders for path in sorted(folder.glob("*.toml"))):
+    for path in (path for folder in folders for path in lesson_files(folder)):
         try:
             found.lessons[path.stem] = _read(path, path.stat().st_mtime_ns)
         except (OSError, ValueError) as error:
             cause = error.strerror if isinstance(error, OSError) else error
             found.faults.append(f"The lesson {path.name} cannot be read. {cause}")
     return found
+
+
+def lesson_files(folder: Path) -> list[Path]:
+    """By name, with numbers in their own order: 10 comes after 9."""
+
+    def padded(path: Path) -> str:
+        return re.sub("[0-9]+", lambda digits: digits[0].zfill(20), path.name)
+
+    return sorted(folder.glob("*.toml"), key=padded)
 
 
 @lru_cache(256)
@@ -120,7 +130,7 @@ def _step(table: dict[str, Any], folder: Path | None) -> Step:
         after=from_fields(_fields(table["after"], before, folder)),
         controls=tuple(dict.fromkeys(_known("control", table["controls"], CONTROLS))),
         tool=_known("tool", [table["tool"]], TOOLS)[0],
-        hide=_known("sign", table["hide"], SIGNS),
+        hide=_known("sign", table["hide"], SIGNS + PARTS),
         watch=_known("fact", table["watch"], FACTS),
         claims=tuple(Claim.parse(str(claim)) for claim in table["claims"]),
     )

@@ -184,11 +184,13 @@ def test_rare_classes_are_judged_as_scikit_learn_judges_them():
     assert f"area {roc_auc_score(y_test, f):.3f}" in shown.words
 
     shown.send(("roc", {"phase": "down", "x": 0.5, "y": 1, "touch": False}))
-    says_yes = f > shown.state.threshold
+    says_yes = f > shown.experiment.view.threshold
     assert says_yes[y_test == 0].mean() == pytest.approx(0.5, abs=0.02)
     assert f"with {says_yes[y_test == 0].sum()} false alarms" in shown.blocks["threshold"]["help"]
     contour = np.concatenate(shown.layers()["Threshold"].paths)
-    assert reference.decision_function(contour) == pytest.approx(shown.state.threshold, abs=0.02)
+    assert reference.decision_function(contour) == pytest.approx(
+        shown.experiment.view.threshold, abs=0.02
+    )
 
 
 def test_a_model_of_one_class_is_called_that_and_balancing_cures_it():

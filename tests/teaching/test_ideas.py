@@ -38,6 +38,14 @@ def test_every_idea_of_a_link_has_a_picture():
     assert list(IDEAS) == list(specs(View)["idea"].choices)
 
 
+def test_the_chooser_reaches_every_idea_in_two_clicks():
+    screen, reached = Headless("ideas", "source=blank"), []
+    for topic, _, _ in screen.blocks["topic"]["options"]:
+        for idea, _, _ in screen.send(("topic", topic)).blocks["view-idea"]["options"]:
+            reached.append(screen.send(("view-idea", idea)).experiment.view.idea)
+    assert reached == list(IDEAS)
+
+
 def test_points_stand_on_the_cost_curve_of_their_class():
     screen = Headless("ideas", "idea=cost&delta=2&C=4&sigma=0.5")
     X, y = seen(screen)
@@ -116,6 +124,12 @@ def test_a_bump_is_the_gaussian_kernel_and_keeps_its_peak(data, sigma):
     assert np.linalg.norm(ring - landmark, axis=1) == pytest.approx(sigma)
 
 
+def test_the_bump_is_no_sliver_when_the_features_units_differ():
+    screen = Headless("ideas", "v=1&source=penguins&idea=bump&features=0_3&classes=0_2")
+    box = screen.blocks["bump"]["layout"]["scene"]["aspectratio"]
+    assert box["x"] == box["y"]
+
+
 def test_the_bumps_add_up_to_f():
     screen = Headless("ideas", "idea=sum&size=100&C=30&sigma=0.5")
     reference = SVC(C=30, gamma=2, tol=1e-8).fit(*seen(screen))
@@ -152,12 +166,19 @@ def test_the_sparse_chart_is_what_scikit_learn_scores():
 @pytest.mark.parametrize(
     ("data", "refusing", "advice"),
     [
-        ("source=blank", "cost margin lift bump sum sparse", "Draw some in the Lab"),
-        ("source=dna&size=40", "margin lift bump sum sparse", "Choose other data"),
-        ("source=wide&size=40", "margin lift bump sum", "Choose two under Data options"),
-        ("source=iris&features=0_1", "cost margin lift sum", "choose a pair"),
+        ("source=blank", " ".join(IDEAS), "Draw some in the Lab"),
+        ("source=dna&size=40", "margin line lift bump sum sparse", "Choose other data"),
+        ("source=wide&size=40", "margin line lift bump sum", "Choose two under Data options"),
+        (
+            "source=iris&features=0_1",
+            "cost margin line slack roc lift sum kkt path smo",
+            "choose a pair",
+        ),
         ("source=blank&added=0_0_0~1_2_2", "sparse", "held-out rows"),
         ("source=blank&added=1_1_0~1_1_1&test_size=0", "margin sparse", "Choose other|held-out"),
+        ("size=40&kernel=landmarks&n_landmarks=3&smo_step=0&slack=drawn", "", ""),
+        ("size=40&C=0.01&lam=100&delta=10&sigma=0.01&reduction=mean&slack=drawn", "", ""),
+        ("size=20&kernel=polynomial&degree=8&C=10000&lam=0.001&delta=0.1&slack=drawn", "", ""),
         ("size=2000&kernel=chi2&loss=logistic&sigma=3", "", ""),
     ],
 )

@@ -87,8 +87,18 @@ def bump_figure(problem: Problem, landmark: Array, sigma: float, style: Style) -
     xyz = np.column_stack([xy, similarity(problem, xy, landmark, sigma) + space.HOVER])
     points, legend = space.dots(problem, rows, xyz, style)
     bump = space.relief(grid.xs, grid.ys, heights, {0: "grid", 1: "accent"}, style)
-    axes = [*floor, Axis("Similarity", (-0.03, 1.05))]
-    return space.figure([bump, *points], axes, legend, style, equal=True)
+    axes = [*floor, Axis("Similarity", (-0.03, 1.1))]
+    peak = np.append(landmark, 1 + space.HOVER)
+    stem = space.wires([np.array([np.append(landmark, 0), peak])], "ink", 3, style)
+    traces = [bump, *points, stem, _diamond(peak, style)]
+    legend.append(Marks("Landmark", landmark[None], "diamond", 0, width=0))
+    return space.figure(traces, axes, legend, style, equal=problem.shared_unit)
+
+
+def _diamond(place: Array, style: Style) -> Json:
+    look = {"symbol": "diamond", "size": 8 * style.scale, "color": style.palette.ink}
+    x, y, z = place[:, None].tolist()
+    return {"type": "scatter3d", "mode": "markers", "marker": look, "x": x, "y": y, "z": z}
 
 
 def _nodes_near(axis: Axis, centre: float, sigma: float) -> Array:

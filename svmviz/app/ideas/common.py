@@ -1,22 +1,39 @@
 """What the ideas share: the data that they need, the chosen point and the usual blocks."""
 
-from collections.abc import Callable
+import math
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
 from svmviz.app.blocks import Block, box, text
 from svmviz.app.frame import Frame
-from svmviz.app.plots import Pointer, figure_plot, picture
+from svmviz.app.plots import Pointer, figure_plot, picture, style_of, window_of, zoomable_plot
 from svmviz.app.state import State
 from svmviz.data.dataset import dense
 from svmviz.errors import UserError
 from svmviz.experiment.problem import Array, Problem
 from svmviz.experiment.result import Result
 from svmviz.figures.decision import decision_scene
-from svmviz.figures.plotly_figure import Json
-from svmviz.figures.scene import Scene
+from svmviz.figures.palette import marker
+from svmviz.figures.plotly_figure import Json, Style
+from svmviz.figures.scene import Axis, Layer, Marks, Scene
 from svmviz.figures.window import Window
+from svmviz.model.settings import Settings
+
+CLOSEST = 4  # pixels between two points of a chart, below which one stands for both
+
+
+class Label(NamedTuple):
+    """Words written on a plot."""
+
+    words: str
+    place: Sequence[float]
+    colour: str
+    anchor: str = "center"
+    size: float = 15
 
 
 def suitable(frame: Frame, *, plane: bool = True, pair: bool = True, text: bool = False) -> Problem:
@@ -37,8 +54,16 @@ def suitable(frame: Frame, *, plane: bool = True, pair: bool = True, text: bool 
     return problem
 
 
+def sample_of(frame: Frame, settings: Settings, most: int) -> tuple[Problem, str]:
+    """About `most` training rows, and a sentence that says so if some are left out."""
+    whole = frame.problem(settings)
+    sample = frame.work.now(Problem.sampled, whole, most)
+    note = f"This is a sample of {sample.train_rows:,} of the {whole.train_rows:,} training rows."
+    return sample, note if sample.train_rows < whole.train_rows else ""
+
+
 def explained(words: str) -> Block:
-    return box("explanation", text(words))
+    return box("explanation", text(words.strip()))
 
 
 def as_seen(problem: Problem) -> Problem:
@@ -49,16 +74,25 @@ def as_seen(problem: Problem) -> Problem:
     return replace(problem.restated(dense(problem.Z), names), shared_unit=True)
 
 
-def chosen_row(frame: Frame, problem: Problem, otherwise: Callable[[Array], int]) -> int:
+def chosen_row(
+    frame: Frame, problem: Problem, otherwise: Callable[[Array], int], among: Array | None = None
+) -> int:
     """The training row last clicked on, or else the pick of those drawn."""
-    rows = _drawn_training_rows(problem)
+    rows = _drawn_training_rows(problem) if among is None else among
     found = rows[problem.row_numbers[rows] == frame.experiment.view.point]
     return int(found[0] if len(found) else otherwise(rows))
 
 
 def choose_nearest(problem: Problem, window: Window, state: State, pointer: Pointer) -> State:
     rows = _drawn_training_rows(problem)
-    distances = np.hypot(*((problem.points[rows] - (pointer.x, pointer.y)) / window.pixel).T)
+    return choose_among(problem, rows, problem.points[rows], window, state, pointer)
+
+
+def choose_among(
+    problem: Problem, rows: Array, xy: Array, window: Window, state: State, pointer: Pointer
+) -> State:
+    """`xy` is where `rows` stand in the picture."""
+    distances = np.hypot(*((xy - (pointer.x, pointer.y)) / window.pixel).T)
     return state.set("view", point=int(problem.row_numbers[rows[distances.argmin()]]))
 
 
@@ -73,5 +107,74 @@ def model_picture(frame: Frame, result: Result) -> Block:
     return picture(frame, "idea", "The model", result.problem, result, draw)
 
 
+def side_by_side(frame: Frame, pictures: Mapping[str, Block | None]) -> Block:
+    """A lesson may hide some by these names, to give the rest a projector's room."""
+    shown = [block for name, block in pictures.items() if block and name not in frame.hidden_signs]
+    return box({1: "sides alone", 3: "sides thirds"}.get(len(shown), "sides"), *shown)
+
+
+def round_up(value: float) -> float:
+    """To 1, 1.5, 2, 3, 5 or 7 times a power of ten: an axis that ends there seldom moves."""
+    decade = 10 ** math.floor(math.log10(value))
+    return next(decade * m for m in (1, 1.5, 2, 3, 5, 7, 10) if decade * m >= value)
+
+
 def space_picture(id: str, name: str, figure: Json) -> Block:
     return box("picture space", figure_plot(id, name, figure), text("Drag to turn it.", "caption"))
+
+
+def live_chart(
+    frame: Frame,
+    id: str,
+    name: str,
+    axes: tuple[Axis, Axis],
+    draw: Callable[[Window], Sequence[Layer]],
+    *,
+    caption: str = "",
+    labels: Sequence[Label] = (),
+    on_pointer: Callable[[Window, State, Pointer], State] | None = None,
+) -> Block:
+    """A chart of shapes, which keeps up with a drag for as long as its axes stay as they are."""
+    across, up = axes
+    assert across.range
+    assert up.range
+    left, right, bottom, top = map(float, (*across.range, *up.range))
+    home, revision = partial(Window, (left, right, bottom, top)), f"{left} {right} {bottom} {top}"
+    window = window_of(frame, id, revision, home)
+    plot = zoomable_plot(
+        frame,
+        id,
+        name,
+        Scene(caption, across, up, draw(window)),
+        window,
+        home(),
+        revision,
+        on_pointer=partial(on_pointer, window) if on_pointer else None,
+        labels=label_shapes(labels, style_of(frame)),
+    )
+    return box("picture", plot, text(caption, "caption") if caption else None)
+
+
+def label_shapes(labels: Sequence[Label], style: Style) -> list[Json]:
+    shapes = []
+    for words, (x, y), colour, anchor, size in labels:
+        font = {"size": size * style.scale, "color": style.palette[colour]}
+        label = {"text": f"<b>{words}</b>", "font": font, "xanchor": anchor}
+        corners = {"x0": float(x), "x1": float(x), "y0": float(y), "y1": float(y)}
+        shapes.append(
+            {"type": "rect", "name": words, "line": {"width": 0}, "label": label} | corners
+        )
+    return shapes
+
+
+def moving_points(problem: Problem, rows: Array, xy: Array, window: Window) -> list[Layer]:
+    """Rows that move with the sliders, and so are marks, in their classes' colours."""
+    layers: list[Layer] = []
+    for group in np.unique(problem.y[rows]).tolist():
+        own = xy[problem.y[rows] == group]
+        apart = np.unique((own / window.pixel // CLOSEST) @ (1, 1j), return_index=True)[1]
+        marks = Marks(problem.classes[group], own[apart], "ring", 10, group, width=0)
+        layers.append(
+            replace(marks, symbol="square", size=7) if marker(group) == "square" else marks
+        )
+    return layers

@@ -77,15 +77,16 @@ def cost_scenes(result: Result) -> list[Scene]:
 
 
 def _curves(result: Result, sign: int, reach: float) -> list[Layer]:
-    delta, in_use = result.settings.delta, result.settings.loss
+    """Each keeps its look whichever is in use, so that words can name it by that."""
+    delta = result.settings.delta
     f = np.union1d(np.linspace(-reach, reach, 81), [sign * delta])
     curves: list[Layer] = [
         Curve(
             name.capitalize(),
             f,
             loss.value(sign * f, delta),
-            "ink" if name == in_use else "accent",
-            "solid" if name == in_use else "dash",
+            "ink" if loss.has_margin else "accent",
+            "solid" if loss.has_margin else "dash",
         )
         for name, loss in LOSSES.items()
     ]

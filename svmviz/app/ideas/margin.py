@@ -8,7 +8,15 @@ import numpy as np
 
 from svmviz.app.blocks import Block, box, stat, text
 from svmviz.app.frame import Frame
-from svmviz.app.ideas.common import as_seen, choose_nearest, chosen_row, explained, suitable
+from svmviz.app.ideas.common import (
+    Label,
+    as_seen,
+    choose_nearest,
+    chosen_row,
+    explained,
+    label_shapes,
+    suitable,
+)
 from svmviz.app.layout import Panel
 from svmviz.app.plots import style_of, window_of, zoomable_plot
 from svmviz.app.readouts import warning
@@ -102,16 +110,9 @@ def margin_labels(projection: Projection, window: Window, style: Style) -> list[
         ("x", projection.x + 1.4 * step, "variance"),
         ("0", ORIGIN - step, "ink"),
     ]
-    return [
-        {"type": "rect", "name": letter, "x0": x, "x1": x, "y0": y, "y1": y, "line": {"width": 0}}
-        | {"label": {"text": f"<b>{letter}</b>", "font": _font(colour, style)}}
-        for letter, place, colour in letters
-        for x, y in [place.tolist()]
-    ]
-
-
-def _font(colour: str, style: Style) -> Json:
-    return {"size": 21 * style.scale, "color": style.palette[colour]}
+    return label_shapes(
+        [Label(name, xy.tolist(), colour, size=21) for name, xy, colour in letters], style
+    )
 
 
 def _arrow_length(projection: Projection, window: Window) -> float:
@@ -134,6 +135,7 @@ def panel(frame: Frame) -> Panel:
     problem, model = result.problem, result.model
     if model.norms[0] < SHORTEST_W * settings.delta:
         raise UserError("The best w here is zero, since no line helps. Choose other data.")
+    frame.models["The model"] = trained
     row = chosen_row(frame, problem, partial(_clearest, result))
     projection = Projection(model.parameters[0], float(model.intercepts[0]), problem.points[row])
     words = (

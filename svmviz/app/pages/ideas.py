@@ -3,28 +3,64 @@
 from dataclasses import replace
 from functools import partial
 
-from svmviz.app.blocks import Block, box, button
+from svmviz.app.blocks import Block, box, button, choice, details
 from svmviz.app.controls import control, kernel_sliders
 from svmviz.app.data_menu import with_source
 from svmviz.app.frame import Frame
-from svmviz.app.ideas import IDEAS, Idea
+from svmviz.app.ideas import IDEAS, TOPICS, Idea
 from svmviz.app.layout import built, lay_out
-from svmviz.experiment.value import SOURCES
+from svmviz.app.state import State
+from svmviz.experiment.value import SOURCES, View
+from svmviz.model.spec import specs
+
+RARER_SETTINGS = ("class_weight", "reduction")  # they act wherever C does
 
 
 def page(frame: Frame) -> Block:
-    name, settings = frame.experiment.view.idea, frame.experiment.settings
-    idea = IDEAS[name]
-    in_effect = replace(settings, trainer="exact", **idea.fixed)
-    names = [*idea.settings, *(kernel_sliders(settings) if "kernel" in idea.settings else ())]
-    controls = [control(frame, name, in_effect=in_effect, menu=name == "kernel") for name in names]
+    name = frame.experiment.view.idea
     workbench = lay_out(
-        box("controls", *controls, _best_data(frame, idea)),
-        built(partial(idea.panel, frame), "hint"),
+        _controls(frame, IDEAS[name]), built(partial(IDEAS[name].panel, frame), "hint")
     )
     # With an id of its own, one idea's plots are not reused for the next one's.
-    workbench = replace(workbench, id=f"idea-{name}")
-    return box("ideas", control(frame, "idea", "view", menu=False), workbench)
+    return box("ideas", _chooser(name), replace(workbench, id=f"idea-{name}"))
+
+
+def _chooser(name: str) -> Block:
+    """A topic, and then one of its few ideas."""
+    topic = next(topic for topic, ideas in TOPICS.items() if name in ideas)
+    titles = specs(View)["idea"].choices
+
+    def show(state: State, idea: str) -> State:
+        return state.set("view", idea=idea)
+
+    def open_topic(state: State, chosen: str) -> State:
+        return state if chosen == topic else show(state, next(iter(TOPICS[chosen])))
+
+    return box(
+        "chooser",
+        choice("topic", "Topic", topic, [(each, each, "") for each in TOPICS], open_topic),
+        choice(
+            "view-idea", "Idea", name, [(each, titles[each], "") for each in TOPICS[topic]], show
+        ),
+    )
+
+
+def _controls(frame: Frame, idea: Idea) -> Block:
+    settings = frame.experiment.settings
+    in_effect = replace(settings, trainer="exact", **idea.fixed)
+    names = [*idea.settings, *(kernel_sliders(settings) if "kernel" in idea.settings else ())]
+    rarer = [name for name in RARER_SETTINGS if "C" in names and name not in names]
+
+    def setting(name: str) -> Block:
+        return control(frame, name, in_effect=in_effect, menu=name in ("kernel", *RARER_SETTINGS))
+
+    return box(
+        "controls",
+        *(control(frame, name, "view", menu=False) for name in idea.view),
+        *map(setting, names),
+        _best_data(frame, idea),
+        details("More settings", *map(setting, rarer)) if rarer else None,
+    )
 
 
 def _best_data(frame: Frame, idea: Idea) -> Block | None:

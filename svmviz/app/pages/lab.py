@@ -73,7 +73,8 @@ def panel(frame: Frame, *, with_descent: bool = True, with_readouts: bool = True
         )
     result = descent.replayed(frame, finished)
     temperature = temperature_for(frame, finished) if result is finished else None
-    plot = show(result, lambda window: decision_scene(result, window, temperature, state.threshold))
+    threshold = frame.experiment.view.threshold
+    plot = show(result, lambda window: decision_scene(result, window, temperature, threshold))
     frame.models["The model"] = finished.at_step(frame.experiment.view.replay)  # with every row
     curves = descent.curves(frame, result) if with_descent else None
     bare = Panel(

@@ -21,7 +21,7 @@ from svmviz.app.blocks import (
 from svmviz.app.data_menu import any_control, top_menu
 from svmviz.app.embedding import IFRAME, embedding_query
 from svmviz.app.frame import Frame
-from svmviz.app.ideas import IDEAS
+from svmviz.app.ideas import IDEAS, onward_from, sources_for
 from svmviz.app.layout import Panel, built
 from svmviz.app.lesson_place import (
     address,
@@ -38,7 +38,6 @@ from svmviz.app.pages import advice, bias_variance, comparison, lab, tuning
 from svmviz.app.readouts import NOT_YET
 from svmviz.app.state import Embedding, LessonPlace, State
 from svmviz.errors import UserError
-from svmviz.experiment.link import to_query
 from svmviz.experiment.prepare import prepare
 from svmviz.experiment.value import Experiment
 from svmviz.lessons.facts import FACTS, Runs, fill
@@ -103,11 +102,12 @@ def _bar(state: State) -> Block:
     assert place.exercise
     lessons, name = catalogue().lessons, place.name
     numbers = [(str(index), str(index + 1), "") for index in range(len(lessons[name].steps))]
+    onward = onward_from(lessons[name].steps[place.index].show, place.exercise.experiment)
     onwards = element(
         "a",
-        text="Continue in the Lab",
+        text=onward.label,
         look="button",
-        href=f"./?{to_query(place.exercise.experiment)}",
+        href=onward.address,
         target="_blank",
         title="Opens these points and settings in a new tab.",
     )
@@ -197,7 +197,7 @@ def _story(frame: Frame, place: LessonPlace, step: Step, runs: Runs | None) -> l
     def part(label: str, words: str, look: str) -> Block | None:
         return box(f"part {look}", text(label, "label"), text(fill(words, runs))) if words else None
 
-    controls = [any_control(frame, name) for name in step.controls]
+    controls = [any_control(frame, name, sources_for(step)) for name in step.controls]
     false = [claim.text for claim in step.claims if runs and not claim.holds(runs)]
     answer = part("Answer", step.answer, "answer")
     return [

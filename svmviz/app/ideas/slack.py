@@ -1,0 +1,125 @@
+"""The hard margin, C = ∞, beside the soft margin and its slack."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+from math import inf
+from time import perf_counter
+
+from svmviz.app.blocks import Block, box, heading, message, stat
+from svmviz.app.frame import Frame
+from svmviz.app.ideas.common import explained, side_by_side, suitable
+from svmviz.app.ideas.duality import HINGE, Duality, marked_scene
+from svmviz.app.layout import Panel
+from svmviz.app.plots import picture
+from svmviz.app.readouts import NOT_YET, warning
+from svmviz.app.training import FRAME_TIME_LIMIT, PREVIEW_ROWS, result_for
+from svmviz.experiment.problem import Problem
+from svmviz.experiment.result import Fit, Result, fit, for_trainer
+from svmviz.experiment.words import number
+from svmviz.figures.decision import empty_scene
+from svmviz.figures.scene import Scene
+from svmviz.figures.window import Window
+from svmviz.model.exact import NotSeparableError
+from svmviz.model.settings import Settings
+
+PATIENCE = 15.0  # seconds
+LOOKING = "Looking for a hard margin…"
+NOT_SEPARABLE = "Not separable: with this kernel, no street keeps the classes apart."
+UNDECIDED = "Undecided: no hard margin was found, and none was ruled out. Try fewer rows."
+
+
+@dataclass(frozen=True, eq=False)
+class HardMargin:
+    fit: Fit | None  # None if the classes are not separable
+
+    @property
+    def timed_out(self) -> bool:
+        return bool(self.fit and self.fit.timed_out)
+
+
+def hard_margin(
+    problem: Problem,
+    settings: Settings,
+    *,
+    time_limit: float = PATIENCE,
+    clock: Callable[[], float] = perf_counter,
+) -> HardMargin:
+    try:
+        return HardMargin(fit(problem, settings, time_limit=time_limit, clock=clock))
+    except NotSeparableError:
+        return HardMargin(None)
+
+
+def panel(frame: Frame) -> Panel:
+    suitable(frame, plane=False, text=True)
+    settings = frame.settings(**HINGE)
+    soft = Duality(result_for(frame, settings))
+    problem = frame.problem(settings)
+    hard, why_none = _hard_result(frame, problem, settings)
+    words = (
+        "The hard margin lets no point into the street, so it exists only if the classes are "
+        "separable. The soft margin lets a point fall short of its margin by a slack, "
+        f"ξ, and charges {soft.bound_name} for each unit of it. As C grows, the soft "
+        "margin becomes the hard one, if there is one."
+    )
+    draw = partial(marked_scene, soft, slack=True)
+    show = partial(picture, frame, group="margins" if problem.is_plane else "")
+    right = show("soft", "The soft margin", soft.result.problem, soft.result, draw)
+    left = None
+    if hard:
+        left = show("hard", "The hard margin", problem, hard, partial(marked_scene, Duality(hard)))
+    elif problem.is_plane:
+        left = show("hard", "The hard margin", problem, None, partial(_points_alone, problem))
+    width = hard.margin_width if hard else 0.0 if why_none == NOT_SEPARABLE else None
+    facts = soft.facts | {"hard_width": width} if soft.facts and why_none != LOOKING else {}
+    verdict = None if hard else _verdict(why_none)
+    halves = {
+        "hard margin": box("half", heading("Hard margin, C = ∞"), left, verdict),
+        "plane": box("half", heading(f"Soft margin, C = {settings.C:,g}"), right),
+    }
+    return Panel(
+        [side_by_side(frame, halves)],
+        explanation=explained(words),
+        headline=_numbers(hard, why_none, soft),
+        warning=warning(soft.result),
+        facts=facts,
+    )
+
+
+def _hard_result(frame: Frame, problem: Problem, settings: Settings) -> tuple[Result | None, str]:
+    """The hard margin, or else why there is none to show."""
+    # With no slack to put a price on, none of these can move it.
+    unpriced = {"C": inf, "lam": 1.0, "reduction": "sum", "class_weight": "none"}
+    settings = for_trainer(replace(settings, **unpriced), "exact")  # type: ignore[arg-type]
+    if problem.train_rows <= PREVIEW_ROWS:
+        haste = {"time_limit": FRAME_TIME_LIMIT, "clock": frame.clock}
+        frame.work.attempt(hard_margin, problem, settings, **haste)
+    if not (found := frame.work.later(hard_margin, problem, settings)):
+        return None, LOOKING
+    if not found.fit:
+        return None, NOT_SEPARABLE
+    return (
+        (Result(problem, settings, found.fit), "")
+        if found.fit.model.converged
+        else (None, UNDECIDED)
+    )
+
+
+def _points_alone(problem: Problem, window: Window) -> Scene:
+    return empty_scene(problem, window).without(["test points"])
+
+
+def _verdict(words: str) -> Block:
+    return message(words, "hint" if words == LOOKING else "warning")
+
+
+def _numbers(hard: Result | None, why_none: str, soft: Duality) -> Block:
+    missing, is_known = NOT_YET if why_none == LOOKING else "none", not soft.result.provisional
+    return box(
+        "stats centred",
+        stat("Hard street width", number(hard.margin_width, 3) if hard else missing),
+        stat("Its support vectors", f"{len(hard.model.support):,}" if hard else missing),
+        stat("Soft street width", number(soft.result.margin_width, 3)),
+        stat("Total slack", number(soft.slack.sum(), 3) if is_known else NOT_YET, look="slack"),
+    )

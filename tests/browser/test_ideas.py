@@ -1,0 +1,23 @@
+import numpy as np
+import pytest
+
+LINE = "ideas?idea=line&source=overlap&size=40"
+
+
+@pytest.mark.parametrize("touch", [False, True])
+def test_a_line_is_moved_and_turned_by_mouse_or_finger(visitor, touch):
+    app = visitor(has_touch=touch).open(LINE)
+    drag, before = app.touch_drag if touch else app.drag, app.stat("Your J")
+    drag(app.on_screen(*app.marked("Middle", "own")[0], "own"), app.on_screen(0.3, -0.4, "own"))
+    assert app.marked("Middle", "own")[0] == pytest.approx([0.3, -0.4], abs=0.05)
+    drag(app.on_screen(*app.marked("Knobs", "own")[0], "own"), app.on_screen(-0.7, 0.6, "own"))
+    across, up = np.diff(app.marked("Knobs", "own"), axis=0)[0]
+    assert up / across == pytest.approx(-1, abs=0.1)
+    assert app.stat("Your J") != before
+
+
+def test_a_line_is_turned_by_keyboard(visitor):
+    app = visitor().open(LINE)
+    before = app.marked("Knobs", "own")
+    app.slider("Turn").press("PageUp")
+    assert np.abs(app.settle().marked("Knobs", "own") - before).max() > 0.1
