@@ -26,7 +26,8 @@ def is_separable(X, y):
 
 def least_half_square(X, y):
     options = clarabel.DefaultSettings()
-    options.verbose, options.tol_gap_abs = False, 1e-14  # the objective can be tiny
+    options.verbose = False
+    options.tol_gap_abs = options.tol_gap_rel = 1e-12  # the objective can be tiny
     P, A = sparse.diags([1.0] * X.shape[1] + [0.0]).tocsc(), sparse.csc_matrix(constraints(X, y))
     cones = [clarabel.NonnegativeConeT(len(X))]
     program = P, np.zeros(P.shape[0]), A, -np.ones(len(X)), cones, options
