@@ -22,6 +22,10 @@ def _count(label: str) -> Fact:
     return Fact(label, "{:,}".format)
 
 
+def _thousandths(value: float) -> str:
+    return number(round(value, 3), 3)
+
+
 def _share_above(share: float) -> str:
     return percent(share) if share < 1 else f"{share:,.0%}"
 
@@ -51,8 +55,8 @@ FACTS = {
     "own_objective": Fact("Your J"),
     "own_width": Fact("Your street"),
     "hard_width": Fact("Hard street", lambda width: number(width, 3) if width else "none"),
-    "within_class": Fact("Mean K within a class"),
-    "between_classes": Fact("Mean K between classes"),
+    "within_class": Fact("Mean K within a class", _thousandths),
+    "between_classes": Fact("Mean K between classes", _thousandths),
     "kernel_features": Fact("Features of φ", lambda n: f"{n:,.0f}" if n < 1e12 else number(n, 2)),
     "recall": Fact("Recall", percent),
     "false_alarms": _count("False alarms"),

@@ -110,7 +110,7 @@ def model_picture(frame: Frame, result: Result) -> Block:
 def side_by_side(frame: Frame, pictures: Mapping[str, Block | None]) -> Block:
     """A lesson may hide some by these names, to give the rest a projector's room."""
     shown = [block for name, block in pictures.items() if block and name not in frame.hidden_signs]
-    return box({1: "sides alone", 3: "sides thirds"}.get(len(shown), "sides"), *shown)
+    return box({1: "sides alone", 3: "sides thirds"}.get(len(shown), "sides two"), *shown)
 
 
 def round_up(value: float) -> float:

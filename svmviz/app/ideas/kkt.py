@@ -46,6 +46,8 @@ def panel(frame: Frame) -> Panel:
 
     def draw(window: Window) -> Scene:
         scene = marked_scene(duality, window, slack=frame.experiment.view.slack == "drawn")
+        if "alphas" in frame.hidden_signs:  # the ring only ties the two pictures together
+            return scene
         return replace(scene, layers=[*scene.layers, _chosen(duality.places(np.array([row])))])
 
     in_plane = partial(choose_among, problem, rows, duality.places(rows))

@@ -1,5 +1,6 @@
 """Rare classes: the threshold, what it finds, and the ROC curve of all thresholds."""
 
+from dataclasses import replace
 from typing import Any
 
 from svmviz.analysis import metrics
@@ -12,10 +13,11 @@ from svmviz.app.plots import picture
 from svmviz.app.readouts import NOT_YET, warning
 from svmviz.app.training import result_for
 from svmviz.figures.decision import decision_scene
-from svmviz.figures.scene import Scene
+from svmviz.figures.scene import Area, Scene
 from svmviz.figures.window import Window
 from svmviz.lessons.facts import FACTS, facts_of
 
+REGION_OPACITY = 0.12
 SHOWN = ("test_accuracy", "recall", "false_alarms", "balanced_accuracy")
 
 
@@ -32,7 +34,14 @@ def panel(frame: Frame) -> Panel:
     )
 
     def draw(window: Window) -> Scene:
-        return decision_scene(result, window, threshold=threshold).without(["rings", "crosses"])
+        """Only the threshold matters here, so the margins and the steps of shading go."""
+        scene = decision_scene(result, window, threshold=threshold).without(["rings", "crosses"])
+        layers = [
+            replace(layer, opacity=REGION_OPACITY) if isinstance(layer, Area) else layer
+            for layer in scene.layers
+            if layer.name != "Margins" and (not isinstance(layer, Area) or "Region" in layer.name)
+        ]
+        return replace(scene, layers=layers)
 
     plane = picture(frame, "idea", "The model", result.problem, result, draw)
     labels = {name: FACTS[name].label for name in SHOWN} | {"test_accuracy": "Accuracy"}
