@@ -1,3 +1,4 @@
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -163,5 +164,8 @@ def test_the_course_exercise_gives_the_course_answer(visitor, real_data):
     app.upload("ex6data3.mat", (real_data / "ex6data3.mat").read_bytes())
     close_menu(app).get_by_label("Kernel").select_option("gaussian")
     app.settle().go_to("C × σ map").get_by_label("Grid").select_option("ng")
-    best = "96.5%, at C = 1 with σ = 0.1 and at C = 1 with σ = 0.3 and at C = 3 with σ = 0.1"
-    assert f"Best validation accuracy: {best}" in app.settle().words
+    best = re.search(r"Best choice: .*validation accuracy of 96\.5%.*", app.settle().words)
+    assert best
+    assert all(
+        f"C = {C} with σ = {sigma}" in best[0] for C, sigma in ((1, 0.1), (1, 0.3), (3, 0.1))
+    )
