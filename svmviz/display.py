@@ -6,7 +6,7 @@ from typing import Any
 class Pictured:
     """Only a notebook calls this, so computing still needs nothing of drawing."""
 
-    def _repr_mimebundle_(self, **_: Any) -> tuple[dict[str, Any], dict[str, Any]]:
+    def _repr_mimebundle_(self, **_: Any) -> dict[str, Any]:
         from svmviz.notebook.pictures import displayed
 
         return displayed(self)

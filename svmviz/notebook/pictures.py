@@ -1,7 +1,6 @@
 """Still pictures: of a fitted model, and of the results of `tune` and `bias_variance`."""
 
 import json
-from base64 import b64encode
 from dataclasses import replace
 from textwrap import wrap
 from typing import Any
@@ -154,16 +153,16 @@ def _keys(X: Matrix) -> list[Any]:
     return [(indices[span].tobytes(), rows.data[span].tobytes()) for span in spans]
 
 
-def displayed(result: Any) -> tuple[dict[str, Any], dict[str, Any]]:
-    """A result's picture for a notebook: plotly's, and a PNG for viewers that lack plotly."""
+def displayed(result: Any) -> dict[str, Any]:
+    """A result's picture for a notebook: plotly's, and an SVG for viewers that lack plotly."""
     is_map = isinstance(result, Tuning)
     scene = _map(result) if is_map else decomposition_scene(result)
     figure = _plotly(scene, HEIGHT if is_map else SHORT_HEIGHT)
-    data = {
+    return {
         "application/vnd.plotly.v1+json": json.loads(Figure(figure).to_json()),
-        "image/png": b64encode(picture(scene, "png")).decode(),
+        # Given a PNG, plotly's own renderer would show that in the figure's place.
+        "image/svg+xml": picture(scene, "svg").decode(),
     }
-    return data, {"image/png": {"width": WIDTH}}
 
 
 def _map(tuning: Tuning) -> Scene:

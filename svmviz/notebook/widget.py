@@ -34,7 +34,6 @@ if TYPE_CHECKING:
     from svmviz.notebook.estimator import LabSVM
 
 HOST = Host(pool.background)
-REDRAW: dict[str, Any] = {"events": [], "seq": 0}
 
 
 @cache
@@ -136,16 +135,18 @@ class LabWidget(anywidget.AnyWidget):
         self.send({"view": view, "frame": frame})
 
     def _redraw(self) -> None:
-        for view in self._views.values():
-            if view.shown is not self._visit.state.experiment and view.requests.empty():
-                view.requests.put_nowait(REDRAW)
+        """A view is told once and must ask, since one in a closed tab never said goodbye."""
+        for name, view in self._views.items():
+            if view.shown is not None and view.shown is not self._visit.state.experiment:
+                view.shown = None
+                self.send({"view": name, "stale": True})
 
 
 class WidgetTransport:
     """One view of a widget. Its plots' sizes and zooms are its own; the rest is shared."""
 
-    def __init__(self, visit: Visit, send: Callable[[str], None], changed: Callable[[], None]):
-        self._visit, self._send, self._changed = visit, send, changed
+    def __init__(self, visit: Visit, send: Callable[[str], None], redraw: Callable[[], None]):
+        self._visit, self._send, self._redraw = visit, send, redraw
         self._own: dict[str, Any] = {"viewports": {}, "dark": False}
         self.shown: Experiment | None = None
         self.requests: asyncio.Queue[dict[str, Any]] = asyncio.Queue()
@@ -161,6 +162,5 @@ class WidgetTransport:
         state = self._visit.on_screen.state
         assert state
         self._own = {name: getattr(state, name) for name in self._own}
-        before, self.shown = self.shown, state.experiment
-        if before is not self.shown:
-            self._changed()
+        self.shown = state.experiment
+        self._redraw()

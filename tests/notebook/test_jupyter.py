@@ -28,7 +28,7 @@ def test_the_example_runs_and_shows_its_pictures(needs, jupyter_environment, mon
     notebook = nbclient.execute(nbformat.read(EXAMPLE, 4), cwd=str(tmp_path), timeout=120)
     outputs = [output for cell in notebook.cells for output in cell.get("outputs", ())]
     kinds = [kind for output in outputs for kind in output.get("data", ())]
-    assert [kinds.count(kind) for kind in (WIDGET, PLOTLY, "image/png")] == [2, 4, 2]
+    assert [kinds.count(kind) for kind in (WIDGET, PLOTLY, "image/svg+xml")] == [2, 4, 2]
     assert [output.text for output in outputs if output.get("name") == "stderr"] == []
     assert len(json.dumps(notebook.metadata)) < 50_000  # the widgets' state, which holds no plotly
 
@@ -133,6 +133,11 @@ def test_the_theme_and_the_cells_width_are_followed(notebook):
         assert widget.element.evaluate("(el) => el.scrollWidth <= el.clientWidth")
         assert widget.on_plot("(el) => el.layout.width === el.clientWidth && el.clientWidth > 380")
     assert box["height"] < 850
+
+
+def test_set_moves_the_sliders_on_screen(notebook):
+    notebook.run("w.set(C=3)")
+    assert notebook.own.settle().number("C") == 3
 
 
 def test_long_work_finishes_while_the_kernel_is_idle(notebook):

@@ -235,7 +235,12 @@ def test_without_anywidget_lab_says_what_to_install_and_plot_still_works():
 
 def test_views_share_the_sliders_but_not_the_zoom():
     widget, frames = lab(), {"left": Queue(), "right": Queue()}
-    widget.send = lambda message: frames[message["view"]].put(json.loads(message["frame"]))
+
+    def hear(message):
+        if "frame" in message:
+            frames[message["view"]].put(json.loads(message["frame"]))
+        else:
+            ask(message["view"])
 
     def ask(view, *events):
         request = {"kind": "request", "view": view, "request": {"events": events, "seq": 1}}
@@ -246,6 +251,7 @@ def test_views_share_the_sliders_but_not_the_zoom():
             pass
         return changes[id]
 
+    widget.send = hear
     for view in frames:
         ask(view)
         revision = next_with(view, "lab")["revision"]

@@ -1,4 +1,3 @@
-import base64
 import json
 
 import numpy as np
@@ -104,8 +103,8 @@ def test_plot_names_what_is_wrong(model, labels, error, words):
 
 
 def shown(result):
-    data, _ = result._repr_mimebundle_(include=None, exclude=None)
-    assert base64.b64decode(data["image/png"]).startswith(b"\x89PNG")
+    data = result._repr_mimebundle_(include=None, exclude=None)
+    assert "<svg" in data["image/svg+xml"]
     return Figure(json.loads(json.dumps(data["application/vnd.plotly.v1+json"], allow_nan=False)))
 
 

@@ -40,11 +40,12 @@ function load(model) {
   });
 }
 
-function connect(model, { opened, receive }, warn) {
+function connect(model, { opened, receive }, { warn, redraw }) {
   const view = randomName();
   let timer;
   const hear = (message) => {
     if (message.view !== view) return;
+    if (message.stale) return redraw();
     clearTimeout(timer);
     receive(JSON.parse(message.frame));
   };
@@ -82,7 +83,8 @@ function keepKeys(event) {
 }
 
 function mount(LiveView, model, page) {
-  const transport = (listener) => connect(model, listener, (words) => view.warn(words));
+  const news = { warn: (words) => view.warn(words), redraw: () => view.send(":stale", null) };
+  const transport = (listener) => connect(model, listener, news);
   const noAddress = { show() {} };
   page.replaceChildren();
   const view = new LiveView(page, transport, noAddress, { page, prefix: `${randomName()}-` });
