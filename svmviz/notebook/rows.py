@@ -68,7 +68,10 @@ def features_of(X: Any, schema: Schema) -> Matrix:
     """A model's features out of new rows: a data frame's by name, and an array's by position."""
     sheet = sheet_of(X)
     by_name = sheet.header and (schema.header or set(schema.names) <= set(sheet.names))
-    if not by_name and len(sheet.names) not in (schema.columns, len(schema.names)):
+    # The chosen features alone will do, unless they could be in either of two orders.
+    is_ordered = list(schema.places) == sorted(schema.places)
+    widths = (schema.columns, len(schema.names)) if is_ordered else (schema.columns,)
+    if not by_name and len(sheet.names) not in widths:
         raise DataError(
             f"X has {counted(len(sheet.names), 'column')}, and the Lab's data had "
             f"{schema.columns:,}. Give it the same columns, in order."

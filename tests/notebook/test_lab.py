@@ -148,10 +148,10 @@ def test_what_was_learned_is_in_the_datas_units():
     assert errors[0] == errors[1]
 
 
-@pytest.mark.parametrize("width", [1, 3, 5])
+@pytest.mark.parametrize("width", [1, 2, 3, 5])
 def test_the_model_refuses_other_columns(width):
     with pytest.raises(UserError, match=f"X has {width} column"):
-        lab(WIDE, y, features=[0, 1]).model.predict(np.ones((2, width)))
+        lab(WIDE, y, features=[1, 0]).model.predict(np.ones((2, width)))
 
 
 def test_drawn_points_train_and_a_drawn_class_leaves_the_other_labels_alone():
