@@ -9,7 +9,6 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from benchmarks.browser import (
-    OUR_LINES,
     THEIR_LINES,
     baseline_server,
     frame_rate,
@@ -23,6 +22,8 @@ from tests.browser import harness
 from tests.browser.driver import App
 
 MOST_MEGABYTES = 14
+POSTER_HAS_COME = """document.querySelector(".live .plot")
+  && performance.getEntriesByType("resource").some(({ name }) => name.endsWith("poster.svg"))"""
 
 
 def first_visit(browser, url: str) -> tuple[float, float]:
@@ -32,7 +33,7 @@ def first_visit(browser, url: str) -> tuple[float, float]:
         with browser.new_page(viewport=harness.LAPTOP) as page:
             began = time.perf_counter()
             page.goto(url, wait_until="commit")
-            page.wait_for_function("(lines) => document.querySelector(lines)", arg=OUR_LINES)
+            page.wait_for_function(POSTER_HAS_COME)
             picture = time.perf_counter() - began
             page.wait_for_function("document.documentElement.dataset.python === 'live'")
             times.append((picture, time.perf_counter() - began))
@@ -73,7 +74,7 @@ def measure() -> Iterator[Row | Reading]:
         yield Row("First visit to live sliders", "baseline's launch", live, theirs, 0.5)
         theirs = their_latency(browser)
         with browser.new_page(viewport=harness.LAPTOP) as page:
-            ours = our_latency(App(page, url).open())
+            ours = our_latency(App(page, url).open("?sigma=0.5"))  # or a click lands on the thumb
         yield Row("Slider to painted plot, default page", "baseline", ours, theirs, 4)
         with harness.server() as server:
             theirs = drag_seconds(browser, server.url)

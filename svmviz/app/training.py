@@ -36,7 +36,13 @@ def result_for(
         trainers.append("descent" if settings.trainer == "exact" else "exact")
     each = [for_trainer(settings, trainer) for trainer in trainers]
     limit = FRAME_TIME_LIMIT / len(each)
-    attempts = [_attempt(frame, problem, own, slot, limit) for own in each]
+    # Descent may use the time that the optimum did not need.
+    began = frame.clock()
+    tried: dict[str, Fit | None] = {}
+    for own in sorted(each, key=lambda own: own.trainer != "exact"):
+        left = FRAME_TIME_LIMIT - (frame.clock() - began) if tried else limit
+        tried[own.trainer] = _attempt(frame, problem, own, slot, max(limit, left))
+    attempts = [tried[own.trainer] for own in each]
     fits = [frame.work.later(fit, problem, own) for own in each]
     note = ""
     if not fits[0] and attempts[0] and problem.train_rows <= PREVIEW_ROWS:

@@ -7,6 +7,7 @@ import shutil
 import tempfile
 import tomllib
 from collections.abc import Sequence
+from dataclasses import replace
 from html import escape
 from importlib import metadata
 from importlib.resources import files
@@ -15,13 +16,16 @@ from string import Template
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 from svmviz.app.pages import PAGES
+from svmviz.app.visit import Visit
 from svmviz.errors import UserError
 from svmviz.experiment.course_data import offer_file
+from svmviz.export.pictures import picture
 from svmviz.lessons.loader import catalogue
 from svmviz.site import runtime
 from svmviz.site.baked import bake
 from svmviz.site.menus import SOURCE
 from svmviz.site.runtime import Report
+from svmviz.site.tab import opening_screen
 
 HERE = Path(__file__).parent
 PACKAGE = HERE.parent
@@ -71,6 +75,7 @@ def build_site(
         report("Drawing the opening picture and packing the Python, in Pyodide.")
         script = [HERE / "static" / "pack.mjs", packages / "pyodide", wheels, python, assets]
         runtime.run([node, *map(str, script)], "Pyodide could not pack the site.")
+        (assets / "poster.svg").write_bytes(_poster())
         size = _first_visit(assets)
         _write_pages(site, assets.rename(site / f"assets-{_fingerprint(assets)}"))
         (site / "licences.txt").write_text(_licences(packages, wheels), "utf-8")
@@ -114,10 +119,17 @@ def _copy_assets(assets: Path, packages: Path) -> None:
         shutil.copyfile(source, assets / name)
 
 
+def _poster() -> bytes:
+    """The opening plot as an image, for the moment until the browser has plotly."""
+    visit = Visit()
+    opening_screen(visit).frame()
+    return picture(replace(next(iter(visit.on_screen.scenes.values())), title=""), "svg")
+
+
 def _fingerprint(assets: Path) -> str:
     """Part of each address, so that a browser never mixes the files of two builds."""
     digest = hashlib.sha256()
-    for path in sorted(assets.iterdir()):
+    for path in sorted(set(assets.iterdir()) - {assets / "poster.svg"}):  # which has a date in it
         digest.update(path.read_bytes())
     return digest.hexdigest()[:10]
 

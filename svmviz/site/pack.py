@@ -18,12 +18,12 @@ import msgspec
 
 from svmviz.app.frame import Frame
 from svmviz.app.pages import PAGES
-from svmviz.app.screen import THEME, Screen
+from svmviz.app.screen import THEME
 from svmviz.app.state import State
 from svmviz.app.visit import Visit
 from svmviz.app.work import Host, Work
 from svmviz.data.builtin import BUILT_IN
-from svmviz.site.menus import with_menus
+from svmviz.site.tab import opening_screen
 
 # The plot's usual size in each kind of window, as site.js tells them apart. Marks are drawn in the
 # data's units, so one picture would not suit them all.
@@ -39,7 +39,7 @@ NEVER_USED = (
 
 def pack(out: str, *folders: str) -> None:
     """`folders` become python.zip, and the standard library stdlib.zip."""
-    host = Host(None, clock=lambda: 0.0)  # type: ignore[arg-type]
+    host = opening_screen(Visit()).host
     for entry in BUILT_IN.values():
         entry.load(10, 0, 0)
     for page in PAGES.values():  # so that whatever they import is among the modules
@@ -61,8 +61,8 @@ def pack(out: str, *folders: str) -> None:
 
 def _opening(host: Host, pixels: tuple[int, int], *, dark: bool) -> str:
     """The first page's first frame, as if the browser had reported a plot of `pixels`."""
-    visit, page = Visit(), partial(with_menus, next(iter(PAGES.values())))
-    screen = Screen(visit, page, host)
+    visit = Visit()
+    screen = opening_screen(visit, host)
     blocks = msgspec.json.decode(screen.frame([(THEME, dark)]))["changes"]
     id, plot = next((id, block) for id, block in blocks.items() if block.get("revision"))
     view = {"pixels": pixels, "bounds": None, "revision": plot["revision"]}
@@ -71,7 +71,7 @@ def _opening(host: Host, pixels: tuple[int, int], *, dark: bool) -> str:
     bounds = [end for axis in (scene.x, scene.y) for end in _stretched(*axis.range or ())]
     view |= {"pixels": [OVERSHOOT * side for side in pixels], "bounds": bounds}
     screen.frame([(f"{id}:view", view)])
-    return Screen(visit, page, host).frame()
+    return opening_screen(visit, host).frame()
 
 
 def _stretched(low: float, high: float) -> tuple[float, float]:

@@ -50,10 +50,13 @@ class Tab:
 
     def open(self, page: str, query: str | None, send: Callable[[str], None]) -> None:
         """Leave the last page for this one. Without a `query`, the visit goes on as it stands."""
-        if self._conversation:
-            self._conversation.cancel()
         if query is not None:
             self.visit.apply(partial(arrive_at_site, query))
+        if self._conversation:
+            self._conversation.cancel()
+        elif page == next(iter(PAGES)) and self.visit.state == State():
+            # Python's first fits are slow, and would put a provisional picture over the opening.
+            opening_screen(Visit(), self.host).frame()
         self.visit.apply(lambda state: replace(state, open_menu=""))
         self._requests, self._send = asyncio.Queue(), send
         screen = Screen(self.visit, partial(with_menus, PAGES[page]), self.host)
@@ -97,6 +100,12 @@ class Tab:
         if kind == "script":
             return {"name": "model.py", "text": sklearn_script(result)}, warning
         return {"name": FILE_NAME, "text": predictions_csv(result).decode()}, warning
+
+
+def opening_screen(visit: Visit, host: Host | None = None) -> Screen:
+    """The first page, on a clock that stands still, so that no fit is cut short."""
+    unhurried = replace(host or Host(None), clock=lambda: 0.0)  # type: ignore[arg-type]
+    return Screen(visit, partial(with_menus, next(iter(PAGES.values()))), unhurried)
 
 
 def arrive_at_site(query: str, state: State) -> State:

@@ -100,26 +100,30 @@ function startWorker() {
 // The picture that was drawn when the site was built is of the first page's defaults alone.
 const asksForOpening = () => mounted.page === firstPage && /^(v=2)?$/.test(arrival ?? "");
 
-async function fetchOpening() {
-  if (!asksForOpening()) return null;
+async function showOpening() {
+  if (!asksForOpening()) return;
   const size = innerWidth <= 760 || innerHeight <= 520 ? "phone" : innerWidth > 1650 ? "large" : "laptop";
-  return (await fetched(`opening-${size}-${html.dataset.theme}.json`)).json();
+  const frame = await (await fetched(`opening-${size}-${html.dataset.theme}.json`)).json();
+  if (!asksForOpening() || html.dataset.python) return;
+  for (const [id, { kind, look }] of Object.entries(frame.changes)) {
+    if (kind !== "plot") continue;
+    mounted.view.remove(id);
+    // Until plotly is here, an image stands in the plot's place.
+    const attributes = { class: "plot poster", "data-look": look };
+    if (!window.Plotly) frame.changes[id] = { kind: "element", tag: "div", text: "", children: [], attributes };
+  }
+  mounted.view.receive(frame);
 }
 
+// The picture has the connection to itself, and then plotly has.
 async function start() {
   main.inert = true;
-  const opening = fetchOpening();
-  // The picture has the connection to itself until plotly is here.
+  await showOpening();
   const plotly = await (await fetched("plotly.js")).blob();
-  const files = downloadPython();
   startWorker();
   await Promise.all([
-    files.then((files) => worker.postMessage({ files })),
-    runScript(plotly).then(async () => {
-      const frame = await opening;
-      if (frame && asksForOpening()) mounted.view.receive(frame);
-      announcePlotly();
-    }),
+    downloadPython().then((files) => worker.postMessage({ files })),
+    runScript(plotly).then(showOpening).then(announcePlotly),
   ]);
 }
 
@@ -202,8 +206,7 @@ function chooseTheme() {
   } catch {
     // A frame may be denied storage, and then the choice lasts for this visit.
   }
-  if (html.dataset.python) return;
-  fetchOpening().then((frame) => frame && window.Plotly && !html.dataset.python && mounted.view.receive(frame));
+  if (!html.dataset.python) showOpening();
 }
 
 // Downloads

@@ -77,15 +77,18 @@ def test_every_lesson_step_has_the_servers_numbers(site_visitor, host):
 
 def test_a_visit(site_visitor, download, monkeypatch, capsys):
     app, held = site_visitor(color_scheme="dark"), []
-    app.route("**/python.zip", lambda route: held.append(route))
-    app.goto(app.base)
+    app.route(re.compile(r"python\.zip|plotly\.js"), lambda route: held.append(route))
 
-    # The opening picture is there before Python, and says so.
+    # The opening picture is there before plotly and Python, and says that it is not live.
+    with app.expect_request("**/plotly.js"), app.expect_response("**/poster.svg"):
+        app.goto(app.base)
+    assert app.locator(".poster").first.bounding_box()["height"] > 300
+    held[0].continue_()
     app.wait_for_selector(LINES, state="attached")
     assert "not live yet" in app.locator("#status").inner_text()
     assert app.locator("main").get_attribute("inert") is not None
     opening = app.stat("Test accuracy"), app.stat("Support vectors")
-    held[0].continue_()
+    held[1].continue_()
     assert (app.settle().stat("Test accuracy"), app.stat("Support vectors")) == opening
     assert app.locator("#status").is_hidden()
 
