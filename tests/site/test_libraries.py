@@ -55,7 +55,7 @@ def visit_everything(baked):
     for name, lesson in catalogue().lessons.items():
         for step in range(len(lesson.steps)):
             query = f"lesson={name}&step={step + 1}&answer=1"
-            Headless("lessons", query, host=host, patient=True)
+            Headless("lessons", query, host=host)  # its long work is that of the pages
     sources = [f"source={name}" for name in BUILT_IN]
     for query in (*sources, *(f"kernel={name}" for name in KERNELS)):
         tab.visit = Headless(query=f"{query}&size=60&steps=20", host=host, patient=True).visit

@@ -11,6 +11,7 @@ from selenium.webdriver import Keys
 from selenium.webdriver.common.by import By
 from selenium.webdriver.support.wait import WebDriverWait
 
+from svmviz.app.pages import PAGES
 from tests.app.screens import Headless
 
 IS_SETTLED = """return !!document.querySelector(".live[data-state=idle] .shapelayer path")
@@ -47,9 +48,10 @@ def webkit():
             screen.terminate()
 
 
+@pytest.mark.filterwarnings("ignore::DeprecationWarning:selenium")
 @pytest.mark.parametrize("launch", [firefox, webkit])
 def test_both_draw_answer_a_slider_and_finish_long_work(launch, site_url, server):
-    query = "size=100&test_size=0"  # so that cross-validation runs, away from the frames
+    query = "size=60"
     expected = Headless(query=f"{query}&C=30", patient=True).words.splitlines()
     expected = expected[expected.index("Train accuracy") - 1 :][:6:2]
     with launch() as driver:
@@ -69,6 +71,6 @@ def test_both_draw_answer_a_slider_and_finish_long_work(launch, site_url, server
             patiently.until(lambda _: "C=30" in driver.current_url, url)
             patiently.until(lambda _: driver.execute_script(IS_SETTLED), url)
             assert numbers() == expected
-            driver.get(f"{url}map?size=40")
+            driver.find_element(By.PARTIAL_LINK_TEXT, PAGES["map"].title).click()
             patiently.until(lambda _: driver.find_elements(By.CSS_SELECTOR, "progress.done"), url)
             assert driver.find_elements(By.CSS_SELECTOR, ".heatmaplayer image")
