@@ -187,7 +187,8 @@ def _as_utf8(content: bytes, encoding: str | None = None) -> tuple[bytes, str]:
             raise DataError(_BINARY)
         encoding = best.encoding.replace("_", "-")
     try:
-        text = content.decode(encoding).removeprefix("\ufeff").encode()
+        is_ready = encoding == "utf-8" and content.isascii()
+        text = content if is_ready else content.decode(encoding).removeprefix("\ufeff").encode()
     except UnicodeError:
         raise DataError(
             f"The text is not valid {encoding}. Choose its encoding, or save it as UTF-8."

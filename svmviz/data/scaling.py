@@ -16,6 +16,7 @@ SCALINGS = {
     "minmax": "Min–max to [−1, 1]",
 }
 METHODS = ("none", "standard", "minmax", "unit")  # those really used; "unit" maps to [0, 1]
+HOMEWORK_ROWS = 30
 SMALLEST_RANGE, LARGEST_RANGE = 0.1, 20  # what `auto` leaves alone, as textbook files expect
 
 
@@ -48,6 +49,8 @@ def are_comparable(X: Array) -> bool:
     spread, apart = np.nanvar(known, axis=0).mean(), np.nanmean(known, axis=0).var()
     if X.shape[1] <= 2:
         return bool(apart <= 100 * spread)
+    if len(X) > HOMEWORK_ROWS and np.nanmax(np.abs(known)) > 1:  # nobody has scaled it yet
+        return False
     return bool(apart <= spread and ranges[varying].max() <= 3 * ranges[varying].min())
 
 

@@ -54,7 +54,8 @@ def test_gaps_are_filled_from_the_training_rows_alone():
 @pytest.mark.parametrize(
     ("offsets", "sizes", "scaling"),
     [
-        ([0, 0, 0], [1, 2, 1], "none"),
+        ([0, 0, 0], [1, 0.5, 1], "none"),
+        ([0, 0, 0], [15, 15, 15], "standard"),
         ([0, 0, 2000], [1, 1, 1], "standard"),
         ([0, 0, 0], [1, 1, 15], "standard"),
         ([0, 5], [1, 15], "none"),
