@@ -173,7 +173,8 @@ def parse(content: bytes, choices: Choices, like: Schema | None = None) -> Sheet
         sheet = read_libsvm(text)
     else:
         sheet = read_delimited(text, choices, known)
-        pa.default_memory_pool().release_unused()
+        if len(text) > 10 * MEGABYTE:  # Arrow would keep several times that for its next file
+            pa.default_memory_pool().release_unused()
     return replace(sheet, encoding=encoding)
 
 
