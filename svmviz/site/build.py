@@ -19,6 +19,7 @@ from svmviz.app.pages import PAGES
 from svmviz.app.visit import Visit
 from svmviz.errors import UserError
 from svmviz.experiment.course_data import offer_file
+from svmviz.experiment.link import DEFAULT, to_query
 from svmviz.export.pictures import picture
 from svmviz.lessons.loader import catalogue
 from svmviz.site import runtime
@@ -161,6 +162,7 @@ def _write_pages(site: Path, assets: Path) -> None:
             root=root,
             assets=root + assets.name,
             page=path or first,
+            defaults=to_query(DEFAULT),
             links="\n    ".join(links),
             sizes=escape(json.dumps(sizes)),
         )

@@ -82,6 +82,10 @@ def file_server(folder):
         def log_message(self, *_):
             pass
 
+        def handle(self):
+            with suppress(ConnectionError):  # the browser has left
+                super().handle()
+
     with ThreadingHTTPServer(("127.0.0.1", 0), partial(Quiet, directory=folder)) as files:
         Thread(target=files.serve_forever, daemon=True).start()
         try:

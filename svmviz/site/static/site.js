@@ -98,7 +98,7 @@ function startWorker() {
 }
 
 // The picture that was drawn when the site was built is of the first page's defaults alone.
-const asksForOpening = () => mounted.page === firstPage && /^(v=2)?$/.test(arrival ?? "");
+const asksForOpening = () => mounted.page === firstPage && ["", html.dataset.defaults].includes(arrival);
 
 async function showOpening() {
   if (!asksForOpening()) return;
