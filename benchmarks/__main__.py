@@ -1,6 +1,5 @@
 """Run the named benchmarks, or all of them, and print Markdown tables."""
 
-import os
 import sys
 from importlib import import_module
 
@@ -20,7 +19,6 @@ NAMES = (
 def main(names: list[str]) -> None:
     if unknown := set(names) - set(NAMES):
         sys.exit(f"No benchmark is called {', '.join(unknown)}. Choose from {', '.join(NAMES)}.")
-    os.environ["OPENBLAS_NUM_THREADS"] = "1"  # libsvm has one thread, so NumPy gets one too
     for name in names or NAMES:
         print(f"\n## {name}")
         columns = None
