@@ -86,7 +86,9 @@ def warm_starts() -> Iterator[Row]:
         warm = train(X, y, replace(settings, C=0.85))
         ours = fastest(partial(train, X, y, settings, warm=warm), BUDGET)
         peer = fastest_peer(X, y, settings, LEAST_WAIT)
-        yield Row(f"Warm from C = 0.85 to 1: moons, {size:,} × 2, {kernel}", peer.name, ours, peer.seconds)
+        yield Row(
+            f"Warm from C = 0.85 to 1: moons, {size:,} × 2, {kernel}", peer.name, ours, peer.seconds
+        )
 
 
 def along_C() -> Iterator[Row]:
@@ -140,7 +142,9 @@ def spam(folder: Path) -> Iterator[Row]:
 def banana(folder: Path) -> Iterator[Row]:
     table = np.loadtxt(folder / "banana.csv", delimiter=",", encoding="utf-8-sig")
     learn, test = np.split(np.random.default_rng(0).permutation(table), [len(table) * 7 // 10])
-    sparse = train(learn[:, :2], learn[:, 2], Settings(kernel="landmarks", n_landmarks=50, sigma=0.5))
+    sparse = train(
+        learn[:, :2], learn[:, 2], Settings(kernel="landmarks", n_landmarks=50, sigma=0.5)
+    )
     full = svc(Settings(sigma=0.5)).fit(learn[:, :2], learn[:, 2])
     ours, theirs = (partial(model.predict, test[:, :2]) for model in (sparse, full))
     accuracies = (f"{np.mean(predict() == test[:, 2]):.1%}" for predict in (ours, theirs))

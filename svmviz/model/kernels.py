@@ -398,7 +398,9 @@ def dense(X: Rows) -> np.ndarray:
 
 def row_squares(X: Rows) -> np.ndarray:
     """‖x‖² of each row."""
-    return X.power(2) @ np.ones(X.shape[1]) if is_sparse(X) else np.einsum("ij,ij->i", X, X)
+    if not is_sparse(X):
+        return np.einsum("ij,ij->i", X, X)
+    return type(X)((X.data**2, X.indices, X.indptr), X.shape) @ np.ones(X.shape[1])
 
 
 def _columns(X: Rows) -> Iterator[tuple[np.ndarray, np.ndarray]]:

@@ -151,7 +151,8 @@ class Coefficients(Space):
         """Roughly that of K among 200 rows: their spread, over how near each is to its nearest."""
         sample = np.arange(0, self.rows, self.rows // 200 + 1)
         few = sample[::12]
-        distances = self.diagonal[few, None] + self.diagonal[sample] - 2 * self.block(few, sample)
+        lengths = np.sqrt(self.diagonal.clip(min=1e-300))  # which gradient steps allow for
+        distances = 2 - 2 * self.block(few, sample) / lengths[few, None] / lengths[sample]
         spread = distances.std()
         distances[distances <= 1e-6 * abs(distances.mean())] = np.inf  # itself, and its duplicates
         return float(100 * spread / np.sort(distances.min(axis=1))[len(few) // 2])
@@ -259,12 +260,13 @@ class Computed(Coefficients):
                 sums += self._load(missing[part]).T.dot(w[missing[part]])
             return sums
         order = np.concatenate([missing, np.setdiff1d(np.arange(self.rows), missing)])
-        later = np.zeros_like(w)
-        later[missing] = w[missing]
+        ordered, totals = w[order], np.zeros(w.shape)
+        ordered[len(missing) :] = 0
         for across, down, K in self._tiles(order, len(missing)):
-            sums[order[down]] += K.T.dot(later[order[across]])
-            if across != down:
-                sums[order[across]] += K.dot(later[order[down]])
+            totals[down] += K.T.dot(ordered[across])
+            if across != down and down.start < len(missing):
+                totals[across] += K.dot(ordered[down])
+        sums[order] += totals
         return sums
 
     def row(self, row: int) -> np.ndarray:
@@ -323,11 +325,11 @@ class Computed(Coefficients):
         self, rows: np.ndarray | None, first: int
     ) -> Iterator[tuple[slice, slice, np.ndarray]]:
         """K among `rows`, or all: the tiles of its upper half that touch the `first` few."""
-        parts = _cut(self.rows if rows is None else len(rows), TILE)
-        chosen = parts if rows is None else [rows[part] for part in parts]
-        for i in range(len(_cut(first, TILE))):
-            for j in range(i, len(parts)):
-                yield parts[i], parts[j], self._compute(chosen[i], chosen[j])
+        among = self if rows is None else Computed(self.X[rows], self.settings, self.dtype)
+        parts = _cut(among.rows, TILE)
+        for index, across in enumerate(parts[: len(_cut(first, TILE))]):
+            for down in parts[index:]:
+                yield across, down, among._compute(across, down)
 
     def _compute(self, rows: Rows, columns: Rows, out: np.ndarray | None = None) -> np.ndarray:
         if self._pairs:

@@ -124,13 +124,13 @@ class Newton:
             steps += 1
             moved = at.beta - loss.anchor
             solved = length == 1 and self._same_piece(before, at)
-            nearly = not full_step and descent * loss.penalty <= moved.dot(moved) / 2
+            nearly = not full_step and descent * loss.penalty <= moved.dot(moved)
             if (solved or (nearly and rough)) and np.abs(moved).max() <= loss.penalty * tolerance:
                 return at
             if (solved or not full_step) and self.stop():
                 return at
             if full_step := solved or nearly:
-                growth = 20 if steps == 1 else 5 if steps <= 3 else 2
+                growth = 20 if steps == 1 else 3 if steps <= 3 else 2
                 at, steps = loss.sharpen(at, min(growth * loss.penalty, greatest)), 0
             elif steps % CRAWL == 0 or (length < 0.1 and not len(at.free) and steps > 2):
                 loss.round_off(loss.anchor, loss.penalty / 30)
@@ -168,7 +168,7 @@ class Newton:
         for attempt in range(40):
             at = loss.multipliers(self.f + (df if length == 1 else length * df))
             slope = linear + length * square - float(at.beta.dot(df))
-            if abs(slope) <= descent * 0.15 or attempt == 39:
+            if abs(slope) <= descent * 0.1 or attempt == 39:
                 break
             low, high = (low, length) if slope > 0 else (length, high)
             moving = df[at.free]
@@ -193,13 +193,13 @@ class Newton:
         """Soft enough that many rows are free, yet stiff enough to hold f in place."""
         program = self.program
         variance = max(program.space.variance, 1e-12)
-        if largest := np.abs(guess).max() / program.reach:
-            # The better the guess, the sharper the corner can start.
+        penalty = 3 * np.abs(guess).max() / program.reach
+        if not penalty:
+            penalty = min(6 * program.c / program.reach, 15 / variance)
+        elif guess is self.w:  # then f is its own, and shows how good a guess it is
             up, down = program.violations(guess, self.f)
             violation = min(max((up.max() + down.max()) / program.reach, 1e-6), 1)
-            penalty = min(3 * largest / violation**0.2, max(greatest, 3 * largest))
-        else:
-            penalty = min(6 * program.c / program.reach, 15 / variance)
+            penalty = min(penalty / violation**0.2, max(greatest, penalty))
         return max(penalty, 5 / (program.rows * variance))
 
     def _greatest_penalty(self) -> float:

@@ -10,11 +10,12 @@ from svmviz.model.exact.program import Program, Stop
 from svmviz.model.spaces import Coefficients
 
 TOLERANCE = 0.025  # the KKT violation that is good enough, as a share of f's resolution
+STEPS_A_ROW = 2  # for each row that has moved
 CHECK_EVERY = 16  # steps
 
 
-def guess(program: Program, steps_a_row: float, stop: Stop) -> np.ndarray:
-    """A feasible β, after at most about `steps_a_row` steps for each row that has moved."""
+def guess(program: Program, stop: Stop) -> np.ndarray:
+    """A feasible β, from which Newton's method can take over."""
     space, epsilon = program.space, program.epsilon
     assert isinstance(space, Coefficients)
     beta = program.feasible(np.zeros(program.rows))
@@ -30,7 +31,7 @@ def guess(program: Program, steps_a_row: float, stop: Stop) -> np.ndarray:
         np.subtract(fall + slopes.item(i), gradient, slopes)  # of raising βᵢ and lowering each βⱼ
         if step % CHECK_EVERY == 0 and (
             slopes.max() <= TOLERANCE * program.resolution
-            or step > 50 + steps_a_row * len(moved)
+            or step > 50 + STEPS_A_ROW * len(moved)
             or stop()
         ):
             return beta

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from svmviz.errors import UserError
-from svmviz.model.exact import gradient, pairs, working_sets
+from svmviz.model.exact import gradient, working_sets
 from svmviz.model.exact.certificate import GOAL, Solution, Start, certify, evaluate, goal
 from svmviz.model.exact.newton import PRECISION, Newton
 from svmviz.model.exact.program import Program, Stop
@@ -68,17 +68,13 @@ def _search(program: Program, start: Start | None, stop: Stop) -> Iterator[Solut
 
 def _whole(program: Program, start: Start | None, stop: Stop) -> Iterator[Solution]:
     """All rows at once: by gradient steps if they will do, and otherwise by Newton's method."""
-    space, first, best = program.space, _worth_using(program, start), None
-    if isinstance(space, Stored) and not program.logistic and program.rows > POLISHED_ROWS:
-        if space.condition <= WELL_CONDITIONED:
-            best, sufficed = _by_gradient(program, first, stop)
-            yield best
-            if sufficed and best.gap <= GOAL:
-                return
-            first = best.start
-        elif first is None:
-            beta = pairs.guess(program, 1, stop)
-            first = evaluate(program, beta, 0.0, space.scores(beta), beta).start
+    first, best = _worth_using(program, start), None
+    if _suits_gradient(program, warm=first is not None):
+        best, sufficed = _by_gradient(program, first, stop)
+        yield best
+        if sufficed and best.gap <= GOAL:
+            return
+        first = best.start
     for attempt in range(ATTEMPTS + (first is not None)):
         point = _by_newton(program, first or _cold(program), PRECISION, stop)
         if point.gap <= GOAL:
@@ -87,6 +83,14 @@ def _whole(program: Program, start: Start | None, stop: Stop) -> Iterator[Soluti
         yield (best := best.improved_by(point) if best else point)
         # A guess must not fail where a cold start works.
         first = None if first and not attempt else point.start
+
+
+def _suits_gradient(program: Program, *, warm: bool) -> bool:
+    """A warm start saves Newton's method more than it saves gradient steps."""
+    space = program.space
+    if not isinstance(space, Stored) or program.logistic or program.rows <= POLISHED_ROWS:
+        return False
+    return space.condition <= WELL_CONDITIONED / (2 if warm else 1)
 
 
 def _cold(program: Program) -> Start:

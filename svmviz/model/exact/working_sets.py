@@ -10,7 +10,15 @@ from dataclasses import replace
 import numpy as np
 
 from svmviz.model.exact import gradient, low_rank, pairs
-from svmviz.model.exact.certificate import GOAL, Solution, Start, certify, goal, untrained
+from svmviz.model.exact.certificate import (
+    CERTIFIED,
+    GOAL,
+    Solution,
+    Start,
+    certify,
+    goal,
+    untrained,
+)
 from svmviz.model.exact.newton import PRECISION, Newton
 from svmviz.model.exact.program import Program, Stop
 from svmviz.model.spaces import Coefficients, Computed, Stored
@@ -18,7 +26,9 @@ from svmviz.model.spaces import Coefficients, Computed, Stored
 WELL_CONDITIONED = 100  # up to which gradient steps are tried first
 LOW_RANK = 400_000  # condition × rows, from which a factor of low rank is looked for
 MAX_NEWTON_ROWS = 3_000
+MAX_LOGISTIC_ROWS = 800  # under which all rows are free
 MAX_GRADIENT_ROWS = 5_000
+NEWTON_BLOCK = 600  # rows, when the free ones do not fit
 PATIENCE = 3  # rounds without progress
 
 
@@ -26,12 +36,14 @@ def search(program: Program, start: Start | None, stop: Stop) -> Iterator[Soluti
     """A first guess that suits K, and then rounds until the optimum is certified."""
     space, best = program.space, untrained(program)
     assert isinstance(space, Coefficients)
-    by_gradient = space.condition <= WELL_CONDITIONED and not program.logistic
+    # Pair steps need single rows of K, which only a computed kernel gives quickly.
+    by_pairs = space.condition > WELL_CONDITIONED and isinstance(space, Computed)
+    by_gradient = not by_pairs and not program.logistic
     if space.condition * space.rows >= LOW_RANK and (guess := low_rank.guess(program, start, stop)):
         best, start, by_gradient = best.improved_by(guess), guess.start, False
     yield best
     if start is None and not by_gradient and not program.logistic:
-        beta, guide = pairs.guess(program, 2, stop), None
+        beta, guide = pairs.guess(program, stop), None
     else:
         # A start's own f is a better guide than the f of its β, which is only nearly right.
         beta, guide = (best.beta, best.scores) if start is None else (start.beta, start.f)
@@ -81,68 +93,67 @@ class _Rounds:
 
     def _round(self, point: Solution, guide: np.ndarray) -> tuple[np.ndarray, float]:
         """β and b, after solving for one working set."""
-        program, beta, free = self.program, point.beta.copy(), self.program.free(point.beta)
-        up, down = program.violations(beta, guide)
-        tolerance = goal(program, beta) / 2
+        program, beta, b = self.program, point.beta.copy(), point.b
+        free, tolerance = program.free(beta), goal(program, beta) / 2
+        up, down = (side / (program.resolution or 1) for side in program.violations(beta, guide))
         free_count = int(np.count_nonzero(free))
-        violators = int(
-            np.count_nonzero(np.maximum(up, down)[~free] > tolerance * program.resolution)
-        )
-        by_gradient = self.by_gradient or (
-            free_count > 0.8 * MAX_NEWTON_ROWS and not program.logistic
-        )
-        if by_gradient:
-            extra = program.rows if self.all_support else max(300, int(np.count_nonzero(beta)))
-        else:
-            extra = 60 + free_count // 2 if beta.any() else 300
-        extra = min(extra, 3 * violators // 2 + free_count // 10 + (15 if by_gradient else 60))
-        most = MAX_GRADIENT_ROWS if by_gradient else MAX_NEWTON_ROWS
-        rows = self._working_set(free, (up, down), extra, most)
+        entering = int(np.count_nonzero(np.maximum(up, down)[~free] > tolerance))
+        if free_count > 0.8 * MAX_NEWTON_ROWS and not program.logistic:
+            self.by_gradient = True
+        rows = self._working_set(beta, free, entering, (up, down), tolerance)
+        total = program.total - beta.sum() + beta[rows].sum()
         # Precision is wasted while many rows are still to enter.
-        unsettled = 0.0 if len(rows) == program.rows else min(1, violators / (free_count + 30))
-        violation = min((up.max() + down.max()) / (program.resolution or 1), 2)
-        loose = violation * unsettled if unsettled > 0.03 and violators > 3 else 0.0
-        old, f, b = beta[rows], point.f[rows], point.b
-        total = program.total - beta.sum() + old.sum()
-        if by_gradient:
-            if self.all_support and program.rows == len(rows):
-                tolerance = goal(program, beta + program.high / 2 + program.low / 2) / 2
-            K = self.space.square(rows, np.float32 if _single_will_do(program) else np.float64)
-            part = program.with_clearance(tolerance / 2).part(rows, Stored(K), total)
-            tolerance = 0.1 * loose if loose > 100 * tolerance else tolerance
-            steps = _steps_worth_taking(len(rows), (len(rows) + free_count) / 2)
-            beta[rows], self.by_gradient = gradient.ascend(
-                part, old, f, tolerance, steps, self.stop
-            )
-            entered = np.count_nonzero(beta[rows][old == 0]) > 0.9 * np.count_nonzero(old == 0)
-            self.all_support = bool(entered and (self.all_support or not old.any()))
-        else:
-            part = program.with_clearance(PRECISION).part(
-                rows, Stored(self.space.square(rows)), total
-            )
-            newton = Newton(part, old, b, f, self.stop)
-            beta[rows] = newton.minimise(
-                old, 0.01 * loose if loose > 1000 * tolerance else PRECISION
-            )
-            b = newton.b
+        unsettled = min(1, entering / (free_count + 30)) * (len(rows) < program.rows)
+        loose = min(up.max() + down.max(), 2) * unsettled if unsettled > 0.03 else 0.0
+        old, f = beta[rows], point.f[rows]
+        if not self.by_gradient:
+            part = program.part(rows, Stored(self.space.square(rows)), total)
+            newton = Newton(part.with_clearance(PRECISION), old, b, f, self.stop)
+            precision = loose / 100 if loose > 1000 * tolerance else PRECISION
+            beta[rows] = newton.minimise(old, precision)
+            return beta, newton.b
+        if self.all_support and len(rows) == program.rows:  # so many are about to be free
+            tolerance = CERTIFIED / 2
+        K = self.space.square(rows, np.float32 if _single_will_do(program) else np.float64)
+        part = program.with_clearance(tolerance / 2).part(rows, Stored(K), total)
+        precision = loose / 10 if loose > 100 * tolerance else tolerance
+        steps = _steps_worth_taking(len(rows), (len(rows) + free_count) / 2)
+        beta[rows], self.by_gradient = gradient.ascend(part, old, f, precision, steps, self.stop)
+        entered = np.count_nonzero(beta[rows][old == 0]) > 0.9 * np.count_nonzero(old == 0)
+        self.all_support = bool(entered and (self.all_support or not old.any()))
         return beta, b
 
     def _working_set(
-        self, free: np.ndarray, violations: tuple[np.ndarray, np.ndarray], extra: int, most: int
+        self,
+        beta: np.ndarray,
+        free: np.ndarray,
+        entering: int,
+        violations: tuple[np.ndarray, np.ndarray],
+        tolerance: float,
     ) -> np.ndarray:
-        """The free rows if they fit, and the worst violators in either direction."""
-        chosen, rows = free.copy(), len(free)
-        room = most - int(np.count_nonzero(free))
-        if room < min(extra, most // 5):
-            chosen[:], extra, room = False, most, most
-        count = min(min(extra, room) // 2, rows - 1)
+        """The free rows if they fit, and as many violators of each direction as is worthwhile."""
+        rows, chosen = len(beta), free.copy()
+        free_count, support = int(np.count_nonzero(free)), int(np.count_nonzero(beta))
+        if not self.by_gradient:
+            most = MAX_LOGISTIC_ROWS if self.program.logistic else MAX_NEWTON_ROWS
+            extra = 60 + free_count // 2 + rows // 200
+        else:
+            most = MAX_GRADIENT_ROWS
+            extra = rows if self.all_support else min(max(support, 300), 1000 + free_count // 2)
+        spare = free_count // 10 + (25 if self.by_gradient else 60)  # rows that may yet violate
+        extra = min(extra, 3 * entering // 2 + spare) if support else min(300, rows)
+        if most - free_count < min(extra, most // 5):
+            chosen[:], extra, free_count = False, most if self.by_gradient else NEWTON_BLOCK, 0
+        count = min(min(extra, most - free_count) // 2, rows - 1)
         for violation in violations:
-            # The worst violators are often neighbours that say the same thing, so mix them up.
-            mix = np.square(np.square(self.rng.random(rows)))
-            priority = np.where(violation > 0, violation * mix, violation)
+            # The worst violators are outliers, or neighbours that say the same: so draw lots.
+            lots = self.rng.random(rows) * violation.clip(min=0) ** (
+                0.25 if self.by_gradient else 0.5
+            )
+            priority = np.where(violation > tolerance, tolerance + lots, violation)
             priority[chosen] = -np.inf
-            worst = np.argpartition(-priority, count)[:count]
-            chosen[worst[priority[worst] > -np.inf]] = True
+            first = np.argpartition(-priority, count)[:count]
+            chosen[first[priority[first] > -np.inf]] = True
         nearly_all = rows <= most and np.count_nonzero(chosen) > 0.75 * rows
         return np.arange(rows) if nearly_all else chosen.nonzero()[0]
 
