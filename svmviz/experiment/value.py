@@ -119,7 +119,7 @@ class View:
         choices={"hidden": "No slack lines", "drawn": "Draw slack"},
     )
     smo_step: int = setting(1, "SMO step", "The step on show.", kind=int, high=MOST_SMO_STEPS)
-    line_angle: float = setting(20.0, "Turn", "Its slant, in degrees.", high=180)
+    line_angle: float = setting(70.0, "Turn", "Its slant, in degrees.", high=180)
     line_x: float = setting(50.0, "Across", "Its middle, from 0 to 100.", high=100)
     line_y: float = setting(55.0, "Up", "Its middle, from 0 to 100.", high=100)
     optimum: str = setting(

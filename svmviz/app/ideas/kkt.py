@@ -28,7 +28,7 @@ from svmviz.experiment.words import number
 from svmviz.figures.scene import Array, Axis, Layer, Line, Marks, Scene
 from svmviz.figures.window import Window
 
-SHARES = (-0.1, 1.16)  # of its bound, the range in which α is drawn
+SHARES = (-0.12, 1.12)  # of its bound, the range in which α is drawn
 
 
 def panel(frame: Frame) -> Panel:
@@ -124,9 +124,9 @@ def _labels(across: Axis) -> list[Label]:
     left, right = across.range
     inset = 0.05 * (right - left)
     return [
-        Label("past the margin", (left + inset / 2, 1.1), "ink", "left"),
+        Label("past the margin", (left + inset / 2, 0.82), "ink", "left"),
         Label("on it", (1 + inset, 0.55), "accent", "left"),
-        Label("clear of it", (right - inset / 2, 0.1), "muted", "right"),
+        Label("clear of it", (right - inset / 2, 0.15), "muted", "right"),
     ]
 
 

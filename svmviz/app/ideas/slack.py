@@ -25,7 +25,7 @@ from svmviz.model.settings import Settings
 
 PATIENCE = 15.0  # seconds
 LOOKING = "Looking for a hard margin…"
-NOT_SEPARABLE = "Not separable: with this kernel, no street keeps the classes apart."
+NOT_SEPARABLE = "Not separable with this kernel: there is no empty street."
 UNDECIDED = "Undecided: no hard margin was found, and none was ruled out. Try fewer rows."
 
 

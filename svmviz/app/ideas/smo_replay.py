@@ -243,7 +243,7 @@ def _climb_chart(frame: Frame, run: Climb, count: int, optimum: Result) -> Block
         ]
     across = Axis("Step", (-0.03 * end, 1.03 * end))
     up = Axis("Share of the optimum", (-0.05, HIGHEST), percent=True)
-    labels = [Label("optimum", (end, 0.9), "muted", "right")]
+    labels = [Label("optimum", (0.97 * end, 0.8), "muted", "right")]
     caption = "The optimum always lies between them."
     return live_chart(
         frame, "climb", "J and D", (across, up), lambda _: layers, caption=caption, labels=labels
