@@ -181,11 +181,14 @@ def _numbers(run: Climb, count: int, optimum: Result) -> Block:
 
 
 def _unfinished(run: Climb) -> Block | None:
+    if run.has_met:
+        return None
+    cause = "SMO is slow" if len(run.steps) == MOST_SMO_STEPS else "Rounding hides the optimum"
     words = (
         f"The replay stops after {len(run.steps):,} steps, with a gap of {percent(run.gaps[-1])}. "
-        "SMO is slow when C is large or the features are not scaled."
+        f"{cause} when C is large or the features are not scaled."
     )
-    return None if run.has_met else message(words, "hint")
+    return message(words, "hint")
 
 
 def _pair_chart(frame: Frame, duality: Duality, run: Climb, count: int) -> Block:
