@@ -15,6 +15,7 @@ from svmviz.model.settings import Settings
 from svmviz.model.train import train
 
 TIMED_ROWS = 1000
+SHORTEST_TIMING = 0.005  # seconds. A browser's clock may tick only once a millisecond.
 SIGNIFICANCE = 0.05
 
 Outcome = TypeVar("Outcome")
@@ -33,21 +34,22 @@ def measure(examples: Examples, cuts: Sequence[Fold], settings: Settings) -> Mea
     """Give both models the same `cuts`, so that their rows pair up."""
     (found,) = held_out(examples, cuts, settings, [settings.C])
     Z = examples.prepared()
-    model, training = _timed(lambda: train(Z, examples.y, settings, sample_weight=examples.weights))
+    model, training = timed(lambda: train(Z, examples.y, settings, sample_weight=examples.weights))
     rows = Z[np.arange(TIMED_ROWS) % Z.shape[0]]
-    _, predicting = _timed(lambda: model.predict(rows))
+    _, predicting = timed(lambda: model.predict(rows))
     one_class = only_class(model.classes[decide(model.train_scores)])
     support_vectors = None if model.alpha is None else len(model.support)
     return Measurement(found, one_class, support_vectors, training, predicting)
 
 
-def _timed(work: Callable[[], Outcome]) -> tuple[Outcome, float]:
-    """Quick work is run up to five times and its best time kept, as one run is mostly noise."""
+def timed(work: Callable[[], Outcome]) -> tuple[Outcome, float]:
+    """Quick work is timed up to five times and its best time kept, as one run is mostly noise."""
     times: list[float] = []
     while len(times) < 5 and sum(times) < 0.05:
-        start = time.perf_counter()
-        outcome = work()
-        times.append(time.perf_counter() - start)
+        start, runs, elapsed = time.perf_counter(), 0, 0.0
+        while elapsed < SHORTEST_TIMING:
+            outcome, runs, elapsed = work(), runs + 1, time.perf_counter() - start
+        times.append(elapsed / runs)
     return outcome, min(times)
 
 

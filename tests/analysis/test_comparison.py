@@ -1,3 +1,6 @@
+import itertools
+import time
+
 import numpy as np
 import pytest
 from scipy.stats import binomtest
@@ -5,7 +8,7 @@ from sklearn.datasets import make_moons
 from sklearn.model_selection import cross_val_score
 from sklearn.svm import SVC
 
-from svmviz.analysis.comparison import is_better, measure
+from svmviz.analysis.comparison import is_better, measure, timed
 from svmviz.analysis.metrics import SCORINGS
 from svmviz.analysis.validation import Examples, HeldOut, folds
 from svmviz.model.settings import Settings
@@ -55,3 +58,9 @@ def test_the_scoring_decides_who_wins_on_a_rare_class():
     ignoring, finding = scored(y, -np.ones(500)), scored(y, (np.arange(500) % 5 == 0) - 0.5)
     assert is_better(ignoring, finding, "accuracy")
     assert is_better(finding, ignoring, "balanced_accuracy")
+
+
+def test_quick_work_takes_some_time_even_on_a_browsers_coarse_clock(monkeypatch):
+    readings = itertools.count()  # twenty to each tick of a millisecond
+    monkeypatch.setattr(time, "perf_counter", lambda: next(readings) // 20 / 1000)
+    assert timed(lambda: None)[1] == pytest.approx(0.00005, rel=0.25)

@@ -1,6 +1,5 @@
 """A few landmarks beside the full Gaussian SVM: accuracy against the cost of a prediction."""
 
-import timeit
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
@@ -8,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from svmviz.analysis.comparison import TIMED_ROWS
+from svmviz.analysis.comparison import TIMED_ROWS, timed
 from svmviz.app.blocks import Block, box, progress
 from svmviz.app.controls import number_slider
 from svmviz.app.frame import Frame
@@ -46,7 +45,7 @@ def trade(problem: Problem, settings: Settings) -> Trade:
     model = train(X[is_train], y[is_train], settings)
     accuracy = (model.predict(X[~is_train]) == y[~is_train]).mean()
     rows = X[np.arange(TIMED_ROWS) % len(X)]
-    seconds = min(timeit.repeat(lambda: model.predict(rows), number=1, repeat=5))
+    _, seconds = timed(lambda: model.predict(rows))
     bumps = model.support if model.landmarks is None else model.landmarks
     return Trade(len(bumps), float(accuracy), seconds)
 
