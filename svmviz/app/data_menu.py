@@ -16,7 +16,7 @@ from svmviz.data.dataset import Dataset, dense
 from svmviz.errors import UserError
 from svmviz.experiment.edits import Edits
 from svmviz.experiment.link import DEFAULT, from_query
-from svmviz.experiment.source import whole_dataset
+from svmviz.experiment.source import brings_held_out, whole_dataset
 from svmviz.experiment.upload import Upload
 from svmviz.experiment.value import TUTORIAL, DataChoice, Experiment
 from svmviz.model.spec import specs
@@ -148,7 +148,7 @@ def _data_options(state: State) -> list[Block | None]:
 
 
 def why_no_split(data: DataChoice) -> str:
-    if data.source == "file" and (data.test_file or whole_dataset(data).X_validation is not None):
+    if brings_held_out(data):
         return "Your data brings its own held-out rows."
     return "Every drawn point is a training point." if data.source == "blank" else ""
 

@@ -6,7 +6,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from svmviz.data.builtin import BUILT_IN, BuiltIn, fixed
-from svmviz.data.dataset import DataError, Dataset, Matrix, dense
+from svmviz.data.dataset import DataError, Dataset, Matrix, dense, is_sparse
 from svmviz.data.limits import MAX_FILE_BYTES
 from svmviz.experiment.link import to_query
 from svmviz.experiment.source import account, chosen_rows
@@ -67,11 +67,13 @@ def _offer(name: str, uploads: dict[str, Upload]) -> BuiltIn:
     if name in SOURCES and not (name in BUILT_IN and BUILT_IN[name].link):
         raise DataError(f"{name} is the name of a built-in data set. Rename the file.")
     choice = DataChoice(source="file", **uploads)  # type: ignore[arg-type]
-    data = _in_memory(uploads["file"].name, *chosen_rows(choice))
+    title, (table, test) = uploads["file"].name, chosen_rows(choice)
+    data = _in_memory(title, table, test)
     rows, features = len(data.y), len(data.feature_names)
     shape = f"{rows:,} rows of {features:,} feature{'s' * (features != 1)}"
     about = " ".join([f"{shape}, labelled by “{data.label_name}”.", *account(choice)])
-    BUILT_IN[name] = replace(fixed(uploads["file"].name, about, lambda: data), link=link)
+    entry = replace(fixed(title, about, lambda: data), is_table=not uploads["file"].plain)
+    BUILT_IN[name] = replace(entry, link=link, was_sparse=is_sparse(table.X))
     return BUILT_IN[name]
 
 

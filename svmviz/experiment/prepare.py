@@ -90,6 +90,7 @@ def _recipe(choice: DataChoice, X: Matrix, categories: Categories, kernel: str) 
     recipe = Recipe.suited(X, choice.scale, categories, non_negative=non_negative)
     # A table's columns come in any units, so modest ranges alone are no reason to leave them.
     is_table = choice.source == "file" and choice.file and not choice.file.plain
+    is_table = is_table or (choice.source in BUILT_IN and BUILT_IN[choice.source].is_table)
     left_alone = choice.scale == "auto" and recipe.scaling == "none"
     if is_table and left_alone and X.ndim == 2 and not is_sparse(X) and recipe.numbers(X).size:
         return (

@@ -19,6 +19,7 @@ from svmviz.app.screen import FAULT, Screen
 from svmviz.app.state import State
 from svmviz.app.visit import Visit
 from svmviz.app.work import Executor, Host
+from svmviz.data.builtin import BUILT_IN
 from svmviz.errors import UserError
 from svmviz.experiment.course_data import with_course_data
 from svmviz.experiment.link import from_query, to_fields
@@ -32,8 +33,8 @@ from svmviz.model.shortfall import trouble
 from svmviz.site.menus import with_menus
 
 NEEDS_UPLOAD = (
-    "This link needs a file that this site does not have, so these are the defaults. "
-    "Your data says how to open it in the full app."
+    "This link needs an upload, which this site cannot take, so these are the defaults. "
+    "Your data says how to get the full app."
 )
 PICTURE_PIXELS = {"width": 900, "height": 680}
 CAPTION_LETTERS, CAPTION_LINE_PIXELS = 125, 18
@@ -115,7 +116,10 @@ def arrive_at_site(query: str, state: State) -> State:
         if experiment.data.source == "file":
             fields = dict(parse_qsl(query, keep_blank_values=True))
             others = {name: fields[name] for name in fields.keys() & {"only", "sliders"}}
-            query = urlencode(to_fields(with_course_data(experiment)) | others)
+            baked = with_course_data(experiment)
+            if BUILT_IN[baked.data.source].was_sparse:  # the link's numbers could differ
+                return replace(state, notice=NEEDS_UPLOAD)
+            query = urlencode(to_fields(baked) | others)
     except MissingFile:
         return replace(state, notice=NEEDS_UPLOAD)
     except UserError:

@@ -90,6 +90,13 @@ def test_a_link_to_an_upload_opens_on_the_site_only_if_that_file_is_baked_in(cou
     assert arrive_at_site(f"{link}&label=2", State()).notice == NEEDS_UPLOAD
 
 
+def test_a_link_to_a_sparse_upload_is_refused_since_its_numbers_could_differ(course):
+    path = course / "words.svm"
+    path.write_text("".join(f"{row % 2} {row + 1}:30\n" for row in range(120)))
+    offer_file(path)
+    assert arrive_at_site(to_query(uploaded(path)), State()).notice == NEEDS_UPLOAD
+
+
 @pytest.mark.parametrize("name", ["ex6data1.mat", "ex6data3.mat", "titanic.csv", "promoters.csv"])
 def test_real_files_give_the_numbers_of_their_uploads(course, real_data, name):
     offer_file(real_data / name)
