@@ -7,7 +7,7 @@ import pytest
 
 ROOT = Path(__file__).parents[1]
 CORE = {"model", "data", "analysis", "experiment"}
-HOST_LIBRARIES = {"streamlit", "starlette", "pebble"}
+HOST_LIBRARIES = {"streamlit", "starlette"}
 MAY_IMPORT = {
     "model": {"data"},
     "data": set(),

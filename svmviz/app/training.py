@@ -43,7 +43,9 @@ def result_for(
         left = FRAME_TIME_LIMIT - (frame.clock() - began) if tried else limit
         tried[own.trainer] = _attempt(frame, problem, own, slot, max(limit, left))
     attempts = [tried[own.trainer] for own in each]
-    fits = [frame.work.later(fit, problem, own) for own in each]
+    # One at a time: the model in front comes sooner, and a large set is in one worker, not two.
+    fits = [frame.work.later(fit, problem, each[0])]
+    fits += [(frame.work.later if fits[0] else frame.work.known)(fit, problem, s) for s in each[1:]]
     note = ""
     if not fits[0] and attempts[0] and problem.train_rows <= PREVIEW_ROWS:
         fits, note = attempts, "Provisional: still training."

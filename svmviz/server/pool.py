@@ -6,6 +6,7 @@ Each worker has a pipe of its own, so one that dies or is stopped takes only its
 import logging
 import multiprocessing
 import os
+import pickle
 import signal
 import time
 import traceback
@@ -27,6 +28,7 @@ T = TypeVar("T")
 WORKERS = min(os.cpu_count() or 1, 4)
 LONGEST_TASK = 300.0  # seconds
 POLL = 0.05  # seconds between looks at whether a running task is still wanted
+PIECE_BYTES, LARGE_RESULT = 2**20, 32 * 2**20
 STOPPED = "The server stopped this work, probably for lack of memory. Use fewer rows."
 
 log = logging.getLogger(__name__)
@@ -108,15 +110,15 @@ class Pool:
         generation, worker = self._generation, self._free_worker()
         deadline, is_reusable = time.monotonic() + self._longest_task, False
         try:
-            worker.pipe.send((task, args))
+            _send(worker.pipe, (task, args))
             while not worker.pipe.poll(POLL):
                 if is_unwanted():
                     raise Interrupted(STOPPED)
                 if time.monotonic() > deadline:
                     limit = f"{self._longest_task:g} s"
                     raise UserError(f"This took over {limit} and was stopped. Use fewer rows.")
-            result, error = worker.pipe.recv()
-            is_reusable = True
+            (result, error), size = _receive(worker.pipe)
+            is_reusable = size < LARGE_RESULT  # the libraries that made one keep their memory
         except (EOFError, OSError):
             result, error = None, Interrupted(STOPPED)
         finally:
@@ -136,6 +138,27 @@ class Pool:
                     return worker
                 worker.stop()
         return Worker()
+
+
+def _send(pipe: Connection, value: Any) -> None:
+    """Arrays go in pieces from where they lie: a pickle of them would be a second copy."""
+    buffers: list[pickle.PickleBuffer] = []
+    rest = pickle.dumps(value, protocol=5, buffer_callback=buffers.append)
+    arrays = [buffer.raw() for buffer in buffers]
+    pipe.send((rest, [len(array) for array in arrays]))
+    for array in arrays:
+        for start in range(0, len(array), PIECE_BYTES):
+            pipe.send_bytes(array[start : start + PIECE_BYTES])
+
+
+def _receive(pipe: Connection) -> tuple[Any, int]:
+    """The value, and the bytes in its arrays."""
+    rest, sizes = pipe.recv()
+    arrays = [bytearray(size) for size in sizes]
+    for array in arrays:
+        for start in range(0, len(array), PIECE_BYTES):
+            pipe.recv_bytes_into(array, start)
+    return pickle.loads(rest, buffers=arrays), sum(sizes)
 
 
 def use_one_thread() -> None:
@@ -159,14 +182,14 @@ def _work(pipe: Connection) -> None:
 def _answer(pipe: Connection) -> None:
     """In a function of its own, so that an idle worker holds nothing of its last task."""
     try:
-        task, args = pipe.recv()
-        pipe.send((task(*args), None))
+        (task, args), _ = _receive(pipe)
+        _send(pipe, (task(*args), None))
     except UserError as error:
-        pipe.send((None, error))
+        _send(pipe, (None, error))
     except MemoryError:
-        pipe.send((None, UserError(STOPPED)))
+        _send(pipe, (None, UserError(STOPPED)))
     except Exception:
-        pipe.send((None, RuntimeError(traceback.format_exc())))
+        _send(pipe, (None, RuntimeError(traceback.format_exc())))
 
 
 background = Pool(WORKERS)  # for the pages
