@@ -37,12 +37,13 @@ def smo(
     rising_end, falling_end = np.where(is_positive, bounds, 0), np.where(is_positive, 0, bounds)
     while True:
         # i gains most from a rise in its α y, and j is the partner that promises most.
-        i = int(np.where(alpha != rising_end, slopes, -np.inf).argmax())
+        i = _first_best(np.where(alpha != rising_end, slopes, -np.inf), delta)
         violations = np.maximum(slopes[i] - slopes, 0) * (alpha != falling_end)
         if violations.max() <= TOLERANCE * delta:
             return
         curvatures = np.maximum(diagonal[i] + diagonal - 2 * K[i], FLATTEST)
-        j = int((violations**2 / curvatures).argmax())
+        gains = violations**2 / curvatures
+        j = _first_best(gains, gains.max())
 
         # Along the pair's line D is a parabola. Go to its peak, or as far as the box allows.
         peak = violations[j] / curvatures[j]
@@ -53,3 +54,8 @@ def smo(
         alpha[j] = falling_end[j] if t == room_j else alpha[j] - t * y[j]
         slopes = slopes - t * (K[i] - K[j])
         yield PairStep(i, j, float(peak), float(t), alpha)
+
+
+def _first_best(values: np.ndarray, scale: float) -> int:
+    """A step leaves its pair tied. Rounding, which differs between machines, must not choose."""
+    return int((values >= values.max() - 1e-12 * scale).argmax())
