@@ -24,11 +24,11 @@ def server(browser, tmp_path_factory):
 
 
 @pytest.fixture
-def visitor(browser, server):
-    """Makes visitors. A test fails if one meets a traceback, a console error or another host."""
-    apps, logged = [], len(server.log.read_text())
+def visitor_of(browser):
+    """Makes visitors of an address. A test fails if one meets a console error or another host."""
+    apps = []
 
-    def make(url=server.url, browser=browser, **options):
+    def make(url, browser=browser, **options):
         context = browser.new_context(**{"viewport": harness.LAPTOP} | options)
         apps.append(App(context.new_page(), url))
         return apps[-1]
@@ -37,6 +37,13 @@ def visitor(browser, server):
     for app in apps:
         app.page.context.close()
     assert [problem for app in apps for problem in app.problems] == []
+
+
+@pytest.fixture
+def visitor(visitor_of, server):
+    """Makes visitors of the server. A test fails if that logs a traceback."""
+    logged = len(server.log.read_text())
+    yield lambda url=server.url, **options: visitor_of(url, **options)
     assert "Traceback" not in server.log.read_text()[logged:]
 
 

@@ -2,11 +2,11 @@ import os
 import shutil
 import subprocess
 import sys
+from functools import partial
 
 import pytest
 
 from tests.browser import harness
-from tests.browser.driver import App
 from tests.site.courses import fruit, write_course
 
 SUB_PATH = "courses/ml 101/"
@@ -39,16 +39,5 @@ def site_url(built):
 
 
 @pytest.fixture
-def site_visitor(browser, site_url):
-    """Makes visitors. A test fails if one meets a console error or another host."""
-    apps = []
-
-    def make(**options):
-        context = browser.new_context(**{"viewport": harness.LAPTOP} | options)
-        apps.append(App(context.new_page(), site_url))
-        return apps[-1]
-
-    yield make
-    for app in apps:
-        app.page.context.close()
-    assert [problem for app in apps for problem in app.problems] == []
+def site_visitor(visitor_of, site_url):
+    return partial(visitor_of, site_url)

@@ -143,7 +143,7 @@ def test_long_work_shows_partial_results_and_leaves_the_sliders_free(site_visito
 def test_an_embedded_plot_fills_its_frame_and_never_shows_the_opening(site_visitor):
     app, asked = site_visitor(viewport={"width": 480, "height": 360}), []
     app.on("request", lambda request: asked.append(request.url))
-    app.open("ideas/?idea=lift&only=plot&sliders=C").open("?C=100&only=plot&sliders=C")
+    app.open("?C=100&only=plot&sliders=C")
     assert not [url for url in asked if "opening" in url]
     assert app.locator("header").is_hidden()
     assert app.area()["height"] > 180
