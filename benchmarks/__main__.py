@@ -9,6 +9,7 @@ NAMES = (
     "hall",
     "site",
     "training",
+    "tasks",
     "growth",
     "analysis",
     "reading",

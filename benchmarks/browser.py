@@ -20,6 +20,16 @@ OUR_LINES = ".plot:not([data-look=spark], [data-look=chart]) .shapelayer path"
 THEIR_LINES = ".contourlevel path"
 SIGMAS = (0.25, 0.3, 0.35, 0.4, 0.45, 0.55, 0.6, 0.7, 0.8, 0.9, 1, 1.1, 1.2, 1.4)
 DRAG_SECONDS = 1.5
+OUR_POINTS = ".plot[data-look=main] .scatterlayer .point:first-child"  # where no line moves
+TASK_DRAGS = (
+    ("Regression's curve", "σ", "?source=sine", OUR_LINES),
+    ("Regression's curve", "ε", "?source=sine", OUR_LINES),
+    ("Regression's surface", "σ", "?source=hills", OUR_LINES),
+    ("Predicted against true", "σ", "?source=five", OUR_POINTS),
+    ("The bundle of curves", "σ", "bias-variance?source=sine", OUR_LINES),
+    ("Outliers", "σ", "?source=clusters", OUR_LINES),
+    ("Outliers", "ν", "?source=clusters", OUR_LINES),
+)
 IDEA_DRAGS = (
     ("kkt&slack=drawn", "C"),
     ("path", "C"),
@@ -36,7 +46,8 @@ WATCH = """(lines) => {
   window.log = { pointerdown: [], pointerup: [], painted: [] };
   for (const name of ["pointerdown", "pointerup"])
     addEventListener(name, (event) => log[name].push(event.timeStamp), true);
-  const now = () => [...document.querySelectorAll(lines)].map((p) => p.getAttribute("d")).join("");
+  const now = () => [...document.querySelectorAll(lines)]
+    .map((p) => p.getAttribute("d") + p.getAttribute("transform")).join("");
   let last = now();
   const afterPaint = new MessageChannel();
   afterPaint.port1.onmessage = () => log.painted.push(performance.now());
@@ -105,8 +116,8 @@ def _far_apart(values):
     return [value for pair in zip(values[half:], values[:half], strict=True) for value in pair]
 
 
-def frame_rate(app: App, start, end) -> float:
-    app.evaluate(WATCH, OUR_LINES)
+def frame_rate(app: App, start, end, lines: str = OUR_LINES) -> float:
+    app.evaluate(WATCH, lines)
     app.mouse.move(*start)
     app.mouse.down()
     began = time.perf_counter()
@@ -150,6 +161,7 @@ def measure() -> Iterator[Row | Reading]:
                 yield from _banana(browser, visit, Path(folder, "banana.csv").resolve())
             yield from _frame_rates(visit)
             yield from _idea_frame_rates(visit)
+            yield from _task_frame_rates(visit)
             yield from _long_work(visit)
 
 
@@ -206,6 +218,21 @@ def _idea_frame_rates(visit) -> Iterator[Row]:
     with visit("ideas?idea=line&seed=5") as app:
         rate = frame_rate(app, app.on_screen(0, 1, "own"), app.on_screen(1, -0.5, "own"))
     yield Row("Ideas, line: a frame of dragging the line", "Lab", 1 / rate, lab["C"], 0.7)
+
+
+def _task_frame_rates(visit) -> Iterator[Row]:
+    """The same for the pictures of regression and outliers."""
+
+    def dragging(label: str, path: str, lines: str = OUR_LINES) -> float:
+        with visit(f"{path}seed=6") as app:
+            return 1 / frame_rate(
+                app, app.along(label, 0.02, -1), app.along(label, 0.98, -1), lines
+            )
+
+    lab = dragging("σ", "?")
+    for title, label, path, lines in TASK_DRAGS:
+        ours = dragging(label, f"{path}&", lines)
+        yield Row(f"{title}: a frame of dragging {label}", "Lab, σ", ours, lab, 0.7)
 
 
 def _long_work(visit) -> Iterator[Reading]:

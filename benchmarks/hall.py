@@ -17,8 +17,8 @@ from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from websockets.asyncio.client import connect
 
 from benchmarks.report import Reading, duration
-from svmviz.app.controls import MAIN_SLIDERS
 from svmviz.data.builtin import BUILT_IN
+from svmviz.model.tasks import CLASSES, TASKS
 from tests.browser import harness
 from tests.browser.driver import App
 
@@ -52,7 +52,7 @@ async def visitor(url: str, number: int):
                 return reply
 
             async def move() -> float:
-                slider = f"settings-{rng.choice(MAIN_SLIDERS)}"
+                slider = f"settings-{rng.choice(TASKS[CLASSES].sliders)}"
                 began = time.perf_counter()
                 await ask([[slider, rng.randrange(blocks[slider]["stops"])]])
                 return time.perf_counter() - began

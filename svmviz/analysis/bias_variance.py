@@ -37,11 +37,12 @@ from svmviz.data.preparation import Recipe
 from svmviz.data.split import Rows, rows_by_class
 from svmviz.display import Pictured
 from svmviz.errors import UserError
-from svmviz.model.fitted import decide, scores_of
+from svmviz.model.fitted import scores_of
 from svmviz.model.inputs import check_signs
 from svmviz.model.kernels import CURVED
 from svmviz.model.settings import Settings
 from svmviz.model.spec import specs
+from svmviz.model.tasks import decide
 
 JUDGED_ROWS = 1000
 CURVE_CS = (*CS, 10_000)
@@ -528,7 +529,7 @@ def bias_variance(
     if type(model) is not SVM:  # a subclass may do more to its rows
         y, y_test = np.ravel(y), np.ravel(y_test)
         X = _checked_for_estimator(model, X, y, X_test, y_test)
-        source = Bootstrap(Examples(X, y), seed)
+        source = Bootstrap(Examples(X, np.unique(y, return_inverse=True)[1]), seed)
         jobs = [(model, X, y, source.rows(number), X_test) for number in range(rounds)]
         return decompose(list(workers(n_jobs)(_estimator_round, jobs)), y_test)
     settings = replace(model.settings(), trainer="exact")

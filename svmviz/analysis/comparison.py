@@ -10,7 +10,6 @@ import numpy as np
 
 from svmviz.analysis.metrics import SCORINGS, only_class
 from svmviz.analysis.validation import Examples, Fold, HeldOut, held_out
-from svmviz.model.fitted import decide
 from svmviz.model.settings import Settings
 from svmviz.model.train import train
 
@@ -37,7 +36,8 @@ def measure(examples: Examples, cuts: Sequence[Fold], settings: Settings) -> Mea
     model, training = timed(lambda: train(Z, examples.y, settings, sample_weight=examples.weights))
     rows = Z[np.arange(TIMED_ROWS) % Z.shape[0]]
     _, predicting = timed(lambda: model.predict(rows))
-    one_class = only_class(model.classes[decide(model.train_scores)])
+    has_classes = settings.task_entry.has_classes
+    one_class = only_class(model.predictions(model.train_scores)) if has_classes else None
     support_vectors = None if model.alpha is None else len(model.support)
     return Measurement(found, one_class, support_vectors, training, predicting)
 

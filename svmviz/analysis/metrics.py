@@ -1,7 +1,8 @@
-"""How good a classifier is, given each row's true class and the model's scores for it.
+"""How good a model is, given each row's true label and the model's scores for it.
 
 `y` holds class codes 0, 1, … and `scores` is a model's f, shaped (rows, k). `classes` names the
-code behind each of the model's classes, since a model may not have met them all.
+code behind each of the model's classes, since a model may not have met them all. In regression,
+`y` holds floats.
 """
 
 from collections.abc import Callable
@@ -12,10 +13,9 @@ import numpy as np
 
 from svmviz.data.dataset import Array
 from svmviz.errors import UserError
-from svmviz.model.fitted import decide
-from svmviz.model.losses import LOSSES
 from svmviz.model.settings import Settings
 from svmviz.model.spec import AUTO
+from svmviz.model.tasks import decide, explained
 
 LOPSIDED = 0.8  # the largest class's share, above which plain accuracy flatters
 # A tiny C can score well with every f next to 0, and then one more row moves b past them all. No
@@ -57,8 +57,12 @@ def only_class(predicted: Array) -> int | None:
     return int(predicted[0]) if len(predicted) > 1 and (predicted == predicted[0]).all() else None
 
 
+def are_numbers(y: Array) -> bool:
+    return y.dtype.kind == "f"
+
+
 def is_lopsided(y: Array) -> bool:
-    return len(y) > 0 and bool(np.bincount(y).max() > LOPSIDED * len(y))
+    return len(y) > 0 and not are_numbers(y) and bool(np.bincount(y).max() > LOPSIDED * len(y))
 
 
 class Roc(NamedTuple):
@@ -94,7 +98,9 @@ def roc(is_positive: Array, f: Array) -> Roc | None:
 
 def relative_losses(y: Array, scores: Array, classes: Array, settings: Settings) -> Array:
     """Each row's loss as a share of what f = 0 would lose. `scores` may have leading axes."""
-    loss, is_own, delta = LOSSES[settings.loss].value, y[:, None] == classes, settings.delta
+    if are_numbers(y):
+        return np.abs(scores[..., 0] - y) / (np.abs(y - y.mean()).mean() or 1)
+    loss, is_own, delta = settings.loss_entry.value, y[:, None] == classes, settings.delta
     if scores.shape[-1] == 1:
         margins = [np.where(is_own[:, 1], scores[..., 0], -scores[..., 0])]
     else:  # the row's own class, which the model may not have met, and its closest rival
@@ -133,6 +139,7 @@ class Scoring:
     by_class: bool  # every class counts the same, however few its rows
     is_share: bool = True  # of rows, and so written as a percentage
     rows_a_credit: int = 1  # AUC is made of pairs, so each row's luck is in two classes' credits
+    of_numbers: bool = False  # it judges a regression
 
     def weights(self, y: Array) -> Array:
         """Each row's share in the score."""
@@ -152,16 +159,26 @@ SCORINGS = {
     "accuracy": Scoring("Accuracy", _hits, by_class=False),
     "balanced_accuracy": Scoring("Balanced accuracy", _hits, by_class=True),
     "auc": Scoring("AUC", _pairs_in_order, by_class=True, is_share=False, rows_a_credit=2),
+    "r2": Scoring(
+        "R²", lambda y, f, _: explained(y, f[:, 0]), by_class=False, is_share=False, of_numbers=True
+    ),
 }
 
 
+def scorings_for(y: Array) -> list[str]:
+    return [name for name, entry in SCORINGS.items() if entry.of_numbers == are_numbers(y)]
+
+
 def resolve_scoring(scoring: str, y: Array) -> str:
-    """A key of SCORINGS. "auto" is balanced accuracy where one class dominates the rows `y`."""
+    """A key of SCORINGS. "auto" is balanced accuracy where one class dominates the rows `y`.
+
+    A score for another task counts as "auto", so that it can outlast a change of task.
+    """
     if not isinstance(scoring, str) or scoring not in (AUTO, *SCORINGS):
         raise UserError(f"scoring must be one of {', '.join((AUTO, *SCORINGS))}, not {scoring!r}.")
-    if scoring != AUTO:
+    if scoring in scorings_for(y):
         return scoring
-    return "balanced_accuracy" if is_lopsided(y) else "accuracy"
+    return "balanced_accuracy" if is_lopsided(y) else scorings_for(y)[0]
 
 
 def score(scoring: str, y: Array, scores: Array, classes: Array) -> float:

@@ -12,9 +12,11 @@ from numpy.typing import ArrayLike
 from svmviz.analysis.metrics import (
     LOSS_PRICE,
     SCORINGS,
+    are_numbers,
     only_class,
     relative_losses,
     resolve_scoring,
+    scorings_for,
 )
 from svmviz.analysis.validation import (
     FOLDS,
@@ -151,7 +153,9 @@ class Tuning(Pictured):
     def chosen(self) -> tuple[float, float]:
         """The (C, σ) to use: of the cells within the noise of the top, a robust one."""
         top = np.nanmax(self.scores)
-        noise = 2 * math.sqrt(max(top * (1 - top), 1 / self.rows) / self.rows)
+        # The variance of one row's credit: that of a hit, or of a squared error.
+        variance = (1 - top) ** 2 / 2 if SCORINGS[self.scoring].of_numbers else top * (1 - top)
+        noise = 2 * math.sqrt(max(variance, 1 / self.rows) / self.rows)
         merits = self.scores - LOSS_PRICE * self.losses
         equals = self._near_top(np.where(self.scores >= top - noise, merits, np.nan), ALIKE)
         return max(equals, key=lambda cell: self.scores[self.place(*cell)].round(9))
@@ -212,7 +216,7 @@ def _measure_cells(search: Search, sigma: float, fold_numbers: list[int]) -> Arr
         if np.isnan(scores).any():
             raise DataError("AUC needs two classes among the held-out rows of every fold.")
         losses = scoring.mean(y, relative_losses(y, f, classes, settings))
-        one_class = [only_class(found.predicted) is not None for found in along_C]
+        one_class = [not are_numbers(y) and only_class(at.predicted) is not None for at in along_C]
         cells.append([scores, losses, [found.converged for found in along_C], one_class])
     return np.array(cells).swapaxes(1, 2)
 
@@ -237,7 +241,8 @@ def tune(
     `GridSearchCV` would make, or a scikit-learn splitter; a `validation` set (X, y) takes their
     place. `model`, an `SVM` or `Settings`, gives the other settings. `scale` is fitted inside each
     fold. `scoring` is "accuracy", "balanced_accuracy" or "auc"; "auto" is balanced accuracy where
-    one class has over 80% of the rows. `progress(done, total)` is called after each σ.
+    one class has over 80% of the rows. With an `SVR` as the model it is "r2".
+    `progress(done, total)` is called after each σ.
     """
     settings = _settings_of(model)
     examples, unseen = checked_examples(settings, X, y, validation)
@@ -247,7 +252,9 @@ def tune(
         examples = replace(examples, recipe=recipe)
     if sigmas is None:
         sigmas = suited_sigmas(examples.prepared(), settings)
-    scoring = resolve_scoring(scoring, examples.y)
+    asked, scoring = scoring, resolve_scoring(scoring, examples.y)
+    if asked not in (AUTO, scoring):
+        raise UserError(f"For this model, scoring must be {' or '.join(scorings_for(examples.y))}.")
     if unseen is None:
         cuts = folds(examples.y, cv, X=examples.X)
     else:

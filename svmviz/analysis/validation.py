@@ -9,16 +9,17 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from svmviz.analysis.metrics import SCORINGS
+from svmviz.analysis.metrics import SCORINGS, are_numbers
 from svmviz.chance import stream
 from svmviz.data.dataset import Array, DataError, Matrix, stacked
 from svmviz.data.preparation import Preparation, Recipe
-from svmviz.data.split import Rows, fold_numbers, rows_by_class, sample
+from svmviz.data.split import Rows, fold_numbers, rows_by_class, sample, strata
 from svmviz.errors import UserError
-from svmviz.model.fitted import Model, decide, scores_of
-from svmviz.model.inputs import check_labels, checked_rows, row_weights
+from svmviz.model.fitted import Model, scores_of
+from svmviz.model.inputs import check_labels, checked_numbers, checked_rows, row_weights
 from svmviz.model.kernels import with_sigma
 from svmviz.model.settings import Settings
+from svmviz.model.tasks import decide
 from svmviz.model.train import train, train_along
 
 FOLDS = 5
@@ -35,7 +36,7 @@ class Examples:
     """Labelled rows as the user has them, and how they are prepared for a model."""
 
     X: Matrix
-    y: Array  # class codes
+    y: Array  # class codes, or floats to regress on
     recipe: Recipe = field(default_factory=Recipe)
     weights: Array | None = None  # they count in training, and not in any score
     repeats: Array | None = None  # how often a bootstrap drew each row, which is held only once
@@ -50,8 +51,8 @@ class Examples:
 
     def sampled_rows(self, count: int, seed: int) -> Rows:
         """About `count` rows in the classes' proportions, but enough of a rare one to judge by."""
-        rows = sample(self.y, count, seed)
-        for members in rows_by_class(self.y):
+        rows = sample(strata(self.y), count, seed)
+        for members in rows_by_class(strata(self.y)):
             left_out = stream("rare rows", seed).permutation(np.setdiff1d(members, rows))
             lacking = LEAST_OF_A_CLASS - (len(members) - len(left_out))
             rows = np.union1d(rows, left_out[: max(0, lacking)])
@@ -108,11 +109,15 @@ def folds(y: Array, cv: Any = FOLDS, *, seed: int | None = None, X: Matrix = Non
 def _stratified(y: Array, wanted: Any, seed: int | None) -> list[Fold]:
     if not isinstance(wanted, Integral) or wanted < 2:
         raise UserError(f"cv must be a splitter or a whole number of 2 or more, not {wanted!r}.")
-    sizes = np.sort(np.unique(y, return_counts=True)[1])
-    if len(sizes) < 2 or sizes[-2] < 2:
-        raise DataError("Cross-validation needs two classes with at least two rows each.")
-    count = min(int(wanted), sizes[-2])
-    numbers = fold_numbers(y, count, seed)
+    if are_numbers(y):
+        most, needs = len(y) // 2, "at least four rows"  # R² takes two
+    else:
+        most = np.sort([0, 0, *np.unique(y, return_counts=True)[1]])[-2]
+        needs = "two classes with at least two rows each"
+    if most < 2:
+        raise DataError(f"Cross-validation needs {needs}.")
+    count = min(int(wanted), most)
+    numbers = fold_numbers(strata(y), count, seed)
     return [(np.flatnonzero(numbers != k), np.flatnonzero(numbers == k)) for k in range(count)]
 
 
@@ -132,7 +137,7 @@ class HeldOut:
 
     @property
     def predicted(self) -> Array:
-        return self.classes[decide(self.scores)]
+        return self.scores[:, 0] if are_numbers(self.y) else self.classes[decide(self.scores)]
 
     def credits(self, scoring: str) -> list[tuple[Array, Array]]:
         """For each fold, its rows' classes and the credit that each row earned."""
@@ -155,7 +160,8 @@ def held_out(
     examples: Examples, cuts: Sequence[Fold], settings: Settings, Cs: Sequence[float]
 ) -> list[HeldOut]:
     """Cross-validation at each C."""
-    classes, scores, converged = np.unique(examples.y), [], []
+    classes = np.empty(0, int) if are_numbers(examples.y) else np.unique(examples.y)
+    scores, converged = [], []
     for kept, rows in cuts:
         preparation, models = examples.take(kept).fit(settings, Cs)
         found = scores_of(models, preparation.apply(examples.X[rows]))
@@ -197,6 +203,9 @@ def checked_examples(
 ) -> tuple[Examples, Examples | None]:
     """A caller's rows, and any that will judge a model of them, with one code for each label."""
     rows, labels = _checked(X, y, settings)
+    is_regression = settings.task_entry.predicts_numbers
+    if unseen is None and is_regression:
+        return Examples(rows, labels), None
     if unseen is None:
         return Examples(rows, np.unique(labels, return_inverse=True)[1]), None
     check_same_columns(X, unseen[0])
@@ -204,6 +213,8 @@ def checked_examples(
     if other_rows.shape[1:] != rows.shape[1:]:
         found, wanted = other_rows.shape[1], rows.shape[1]
         raise DataError(f"The held-out rows have {found} features, not {wanted}.")
+    if is_regression:
+        return Examples(rows, labels), Examples(other_rows, other_labels)
     check_shared_classes(labels, other_labels)
     codes = np.unique(np.append(labels, other_labels), return_inverse=True)[1]
     return Examples(rows, codes[: len(labels)]), Examples(other_rows, codes[len(labels) :])
@@ -213,9 +224,15 @@ def _checked(X: ArrayLike, y: ArrayLike, settings: Settings) -> tuple[Matrix, Ar
     rows, labels = checked_rows(X, settings), np.ravel(y)
     if len(labels) != rows.shape[0] or not len(labels):
         raise DataError(f"Every row needs one label: got {rows.shape[0]:,} and {len(labels):,}.")
+    if settings.task_entry.predicts_numbers:
+        return rows, checked_numbers(labels, len(labels))
+    if not settings.task_entry.has_labels:
+        raise UserError("A model is judged by its labels, and the search for outliers has none.")
     check_labels(labels)
     if labels.dtype.kind == "f" and not np.array_equal(labels, labels.round()):
-        raise DataError("The labels hold fractions, so they are not classes.")
+        raise DataError(
+            "The labels hold fractions, so they are not classes. Regression takes an SVR."
+        )
     return rows, labels
 
 

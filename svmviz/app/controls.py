@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import cache, partial
 from typing import Any
 
-from svmviz.analysis.metrics import is_lopsided
+from svmviz.analysis.metrics import is_lopsided, scorings_for
 from svmviz.app import blocks
 from svmviz.app.blocks import Block, Handler, Option, box, details
 from svmviz.app.frame import Frame
@@ -21,7 +21,6 @@ from svmviz.model.spec import AUTO, Spec, specs
 # About evenly spaced on a log scale, and all of them easy to say.
 STOPS_IN_A_DECADE = "1 1.1 1.2 1.4 1.6 1.8 2 2.2 2.5 2.7 3 3.5 4 4.5 5 5.5 6 7 8 9"
 EVERYTHING = "all"
-MAIN_SLIDERS = ("C", "lam", "delta", "learning_rate", "sigma")
 KERNEL_SLIDERS = ("degree", "n_landmarks")  # shown only with a kernel that has them
 NARROWEST, WIDEST = 1 / 30, 10  # the σ slider reaches at least these multiples of the data's σ
 
@@ -29,7 +28,9 @@ NARROWEST, WIDEST = 1 / 30, 10  # the σ slider reaches at least these multiples
 def model_controls(frame: Frame, *more: Block | None) -> Block:
     """The column of controls for a page that trains exactly."""
     settings = frame.experiment.settings
-    shown = [name for name in MAIN_SLIDERS if name != "learning_rate"] + kernel_sliders(settings)
+    shown = [name for name in main_sliders(frame) if name != "learning_rate"] + kernel_sliders(
+        settings
+    )
     return box(
         "controls",
         *(control(frame, name) for name in ("kernel", *shown)),
@@ -38,8 +39,24 @@ def model_controls(frame: Frame, *more: Block | None) -> Block:
     )
 
 
+def main_sliders(frame: Frame) -> tuple[str, ...]:
+    return frame.problem().task_entry.sliders
+
+
+def of_the_task(frame: Frame, *names: str) -> list[str]:
+    """Those of the settings `names` that the task has."""
+    return [name for name in names if name not in frame.problem().task_entry.unused]
+
+
+def scoring_control(frame: Frame) -> Block | None:
+    """Only classes have a choice of scores."""
+    return control(frame, "scoring", "view") if frame.problem().task_entry.has_classes else None
+
+
 def has_lopsided_classes(frame: Frame) -> bool:
     problem = frame.problem()
+    if not problem.task_entry.has_classes:
+        return False
     return is_lopsided(problem.y[problem.is_train]) and not problem.edited.all()
 
 
@@ -48,9 +65,8 @@ def kernel_sliders(settings: Settings) -> list[str]:
 
 
 def rarer_controls(frame: Frame, part: str = "settings") -> list[Block]:
-    return [
-        control(frame, name, part) for name in ("class_weight", "loss", "reduction", "random_state")
-    ]
+    names = of_the_task(frame, "class_weight", "loss", "reduction", "random_state")
+    return [control(frame, name, part) for name in names]
 
 
 def control(
@@ -70,10 +86,16 @@ def control(
     spec, value, id = specs(values)[name], getattr(values, name), f"{part}-{name}"
     change = partial(_with_value, part, name)
     if isinstance(values, Settings):
-        in_effect = in_effect or replace(values, trainer="exact")
+        in_effect = frame.problem().posed(in_effect or replace(values, trainer="exact"))
         reason = reason or in_effect.why_unused(name) or ""
+        if help := in_effect.task_entry.helps.get(name):
+            spec = replace(spec, help=help)
     if spec.choices:
         options = _kernels(frame) if name == "kernel" else options_of(spec)
+        if name == "scoring":
+            usable = (AUTO, *scorings_for(frame.problem().y))
+            options = [option for option in options if option[0] in usable]
+            value = value if value in usable else AUTO
         return blocks.choice(
             id, spec.label, value, options, change, menu=menu, help=spec.help, reason=reason
         )
@@ -158,6 +180,8 @@ def number_slider(
 
 @cache
 def _stops(low: float, high: float, kind: type) -> tuple[Any, ...]:
+    if low == 0 and kind is float:
+        return tuple(step / 100 for step in range(round(100 * high) + 1))
     if low <= 0:  # a seed has no scale to slide along
         return ()
     decades = range(math.floor(math.log10(low)), math.ceil(math.log10(high)) + 1)

@@ -1,6 +1,7 @@
 """The row above every page: the choice of rows, features and classes, and starting afresh."""
 
 from collections.abc import Callable, Collection, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -16,10 +17,11 @@ from svmviz.data.dataset import Dataset, dense
 from svmviz.errors import UserError
 from svmviz.experiment.edits import Edits
 from svmviz.experiment.link import DEFAULT, from_query
-from svmviz.experiment.source import brings_held_out, whole_dataset
+from svmviz.experiment.source import brings_held_out, source_dataset, task_of, whole_dataset
 from svmviz.experiment.upload import Upload
 from svmviz.experiment.value import TUTORIAL, DataChoice, Experiment
-from svmviz.model.spec import specs
+from svmviz.model.spec import AUTO, specs
+from svmviz.model.tasks import TASKS
 
 EXAMPLES = {
     "The widest street": from_query("source=blobs&size=60&noise=0.35&kernel=linear&C=100"),
@@ -27,6 +29,8 @@ EXAMPLES = {
     "A ring": from_query("source=circles"),
     "Spirals": from_query("source=spirals&size=500&C=10&sigma=0.5"),
     "A rare class": from_query("source=lopsided&size=1000&class_weight=balanced"),
+    "A curve in its tube": from_query("source=sine&size=100&epsilon=0.35&sigma=0.8"),
+    "Outliers and clusters": from_query("source=clusters&nu=0.2&sigma=0.8"),
     "Handwritten digits": from_query("source=digits"),
     "Overfitting": from_query("noise=0.3&C=1000&sigma=0.2"),
     "Underfitting: the TensorFlow tutorial": TUTORIAL,
@@ -48,12 +52,39 @@ def top_row(state: State) -> Block:
     start = element("a", text="New here? Start with lesson 1", look="start", href=FIRST_LESSON)
     return box(
         "top",
+        _task_control(state),
         data_control(state, "source"),
         top_menu(state, "Data options", partial(_data_options, state)),
         choice("example", "Example", in_use, examples, _with_example, menu=True),
         button("reset", "Reset", _reset, look="quiet", help=about_reset),
         start if state.experiment == DEFAULT else None,
     )
+
+
+def _task_control(state: State) -> Block:
+    """It shows the task in effect, chosen or not."""
+    spec, data = specs(DataChoice)["task"], state.experiment.data
+    try:
+        task = task_of(data)
+    except UserError:  # a link's file is still to come
+        task = next(iter(TASKS))
+    options = [option for option in options_of(spec) if option[0] != AUTO]
+    return choice("data-task", spec.label, task, options, with_task, menu=True, help=spec.help)
+
+
+def with_task(state: State, name: str) -> State:
+    """Built-in data that cannot serve the task gives way to some that can."""
+    data = state.experiment.data
+    if data.source in BUILT_IN and name != AUTO and TASKS[name].has_labels:
+        own = source_dataset(data)
+        is_numeric = bool(BUILT_IN[data.source].link) and own.y.dtype.kind == "i"
+        if own.task != name and not is_numeric:
+            return with_source(state, TASKS[name].first_data, task=AUTO)
+    changes = {"task": name, "classes": (), "edits": Edits()}
+    if data.features and max(data.features) >= len(source_dataset(data).feature_names):
+        changes["features"] = ()  # the label was one of them
+    chosen = replace(state.open_undoably(state.changed("data", **changes)), tool=None)
+    return replace(chosen, notice=DROPPED) if data.edits else chosen
 
 
 def top_menu(state: State, label: str, contents: Callable[[], Sequence[Block | None]]) -> Block:
@@ -85,15 +116,30 @@ def _reset(state: State) -> State:
 
 def with_source(state: State, source: str, **more: Any) -> State:
     features = BUILT_IN[source].opening_features if source in BUILT_IN else ()
-    fresh = {"features": features, "classes": (), "edits": Edits()}
+    task = _lasting_task(state, source)
+    fresh = {"task": task, "features": features, "classes": (), "edits": Edits()}
     chosen = state.changed("data", source=source, **(fresh | more)).changed("view", threshold=0.0)
     return replace(state.open_undoably(chosen), tool=None)
+
+
+def _lasting_task(state: State, source: str) -> str:
+    """New data brings its own task. But a canvas has none, and any classes may hold outliers."""
+    data = state.experiment.data
+    if source == "blank":
+        with suppress(UserError):
+            return AUTO if TASKS[task := task_of(data)].has_classes else task
+    seeks_outliers = data.task != AUTO and not TASKS[data.task].has_labels
+    if seeks_outliers and source in BUILT_IN:
+        return data.task if TASKS[task_of(DataChoice(source))].has_classes else AUTO
+    return AUTO
 
 
 def with_data(name: str, state: State, value: Any) -> State:
     """Edits are kept as far as they still mean the same points."""
     if name == "source":
         return with_source(state, value)
+    if name == "task":
+        return with_task(state, value)
     data = state.experiment.data
     edits = data.edits
     if name == "features" and value == data.features[::-1]:
@@ -139,7 +185,7 @@ def _data_options(state: State) -> list[Block | None]:
     return [
         text(built_in.about, "caption") if built_in else None,
         *_feature_pickers(chosen.features, data),
-        _class_pickers(chosen.classes, data),
+        _class_pickers(chosen.classes, data) if TASKS[task_of(chosen)].has_classes else None,
         *(data_control(state, name) for name in generated),
         data_control(state, "test_size", why_no_split(chosen)),
         data_control(state, "scale", "Strings are not scaled." if data.is_text else ""),

@@ -54,7 +54,14 @@ def curves(frame: Frame, result: Result) -> Block | None:
     return box(
         "history",
         chart(frame, "objective", "Objective by step", objective, look="spark", on_pointer=scrub),
-        chart(frame, "accuracy", "Accuracy by step", accuracy, look="spark", on_pointer=scrub),
+        chart(
+            frame,
+            "accuracy",
+            f"{accuracy.y.title} by step",
+            accuracy,
+            look="spark",
+            on_pointer=scrub,
+        ),
     )
 
 
@@ -67,7 +74,7 @@ def progress_note(frame: Frame, result: Result) -> Block:
     failure = trouble(ending)
     outcome = f"ends {_above(excess(ending, best))} above the optimum's J"
     if not result.is_descent:
-        where = ", the pale line," if result.problem.is_plane else ""
+        where = ", the pale line," if _has_pale_line(result.problem) else ""
         outcome = "fails" if failure else outcome.replace("the optimum's J", "its J")
         words = f"This is the optimum. Descent{where} {outcome}."
         bring = partial(State.set, part="settings", trainer="descent")
@@ -89,6 +96,10 @@ def progress_note(frame: Frame, result: Result) -> Block:
         return _note(words, "verdict", button("cure", "Go to the last step", finish))
     back = button("show-optimum", "Bring the optimum to the front", State.load)
     return _note(f"This is descent. It {outcome}.", "verdict", back)
+
+
+def _has_pale_line(problem: Problem) -> bool:
+    return problem.is_curve if problem.task_entry.predicts_numbers else problem.is_plane
 
 
 def _note(words: str, look: str, action: Block | None = None) -> Block:
@@ -123,15 +134,18 @@ def update_rule(result: Result) -> Block | None:
     rate, intercept_rate = (number(rate, 3) for rate in schedule.rates_at(step))
     rows, violated = run.batch(record)
     phi = "x" if settings.kernel_entry.is_linear else "φ(x)"
+    y, where = "y", "y f < δ"
+    if settings.task_entry.predicts_numbers:
+        y, where = "s", "|y − f| > ε, and s is the sign of y − f"
     lines = [
-        f"w ← w − η (λ′ w − C mean(v y {phi}))",
-        f"  = w − {rate} ({number(schedule.lam, 3)} w − {settings.C:g} mean(v y {phi}))",
-        f"b ← b + {intercept_rate} × {settings.C:g} mean(v y)",
+        f"w ← w − η (λ′ w − C mean(v {y} {phi}))",
+        f"  = w − {rate} ({number(schedule.lam, 3)} w − {settings.C:g} mean(v {y} {phi}))",
+        f"b ← b + {intercept_rate} × {settings.C:g} mean(v {y})",
     ]
     about = [f"v = 1 / (1 + exp(y f)), over a batch of {len(rows):,} rows."]
     if result.has_margin:
         count = int(violated[:, result.column].sum())
-        about = [f"v = 1 where y f < δ: {count:,} of the batch's {len(rows):,} rows."]
+        about = [f"v = 1 where {where}: {count:,} of the batch's {len(rows):,} rows."]
     about.append("λ′ = λ / m." if settings.reduction == "sum" else "λ′ = λ.")
     if schedule.momentum:
         about.append(

@@ -10,6 +10,7 @@ from svmviz.app.plots import Pointer
 from svmviz.app.state import State, Stroke
 from svmviz.data.limits import MAX_CLASSES
 from svmviz.experiment.prepare import class_names
+from svmviz.experiment.problem import Problem
 from svmviz.figures.window import Window
 
 TOOLS = {"explore": "Explore", "add": "Add", "move": "Move", "erase": "Erase"}
@@ -18,17 +19,24 @@ EDGE = 6  # pixels between a dragged point and the edge of the plot
 
 
 def tool_of(state: State) -> str:
-    if not state.problem().is_plane:
-        return "explore"
-    return state.tool or ("add" if state.experiment.data.source == "blank" else "explore")
+    tool = state.tool or ("add" if state.experiment.data.source == "blank" else "explore")
+    return "explore" if _why_not(state.problem(), tool) else tool
+
+
+def _why_not(problem: Problem, tool: str) -> str:
+    is_regression = problem.task_entry.predicts_numbers
+    if tool == "explore" or problem.is_curve:
+        return ""
+    if is_regression and tool == "add":
+        return "A new point's height is its label, so adding needs a model of one feature."
+    return "" if problem.is_plane else "To draw, choose two features under Data options."
 
 
 def drawing_tools(state: State) -> Block:
     problem, tool = state.problem(), tool_of(state)
-    why_not = "" if problem.is_plane else "To draw, choose two features under Data options."
-    options = [(key, label, "" if key == "explore" else why_not) for key, label in TOOLS.items()]
+    options = [(key, label, _why_not(problem, key)) for key, label in TOOLS.items()]
     pen = None
-    if tool == "add":
+    if tool == "add" and problem.task_entry.has_classes:
         names = class_names(problem.classes, min(len(problem.classes) + 1, MAX_CLASSES))
         labels = problem.classes + [f"{name} (new)" for name in names[len(problem.classes) :]]
         pen = choice(
@@ -89,7 +97,7 @@ def _place(pointer: Pointer, window: Window) -> tuple[float, float]:
 
 def _point_under(state: State, pointer: Pointer, window: Window) -> int | None:
     problem = state.problem().thinned
-    distances = np.hypot(*((problem.points - (pointer.x, pointer.y)) / window.pixel).T)
+    distances = np.hypot(*((problem.places - (pointer.x, pointer.y)) / window.pixel).T)
     if distances.min(initial=np.inf) > (TOUCH_REACH if pointer.touch else REACH):
         return None
     return int(problem.ids[distances.argmin()])

@@ -1,6 +1,7 @@
 """A page cut down to fit in a frame on somebody else's: one plot and its sliders, or one step."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 from urllib.parse import urlencode
 
@@ -10,13 +11,21 @@ from svmviz.app.data_menu import any_control
 from svmviz.app.frame import Frame
 from svmviz.app.layout import Panel
 from svmviz.app.state import Embedding, State
+from svmviz.errors import UserError
 from svmviz.experiment.link import to_query
 from svmviz.lessons.facts import FACTS
 from svmviz.lessons.lesson import CONTROLS
 
 # The browser puts the whole address in place of {link}.
 IFRAME = '<iframe src="{link}" title="svmviz" width="760" height="560" style="border:0"></iframe>'
-FACTS_SHOWN = ("train_accuracy", "test_accuracy", "error")
+FACTS_SHOWN = (
+    "train_accuracy",
+    "test_accuracy",
+    "error",
+    "test_r2",
+    "squared_error",
+    "train_outliers",
+)
 
 
 def arrive_embedded(state: State, fields: Mapping[str, str]) -> State:
@@ -39,7 +48,9 @@ def embedding_query(embedding: Embedding) -> str:
 def suggested(state: State) -> Embedding:
     """What Share offers: the plot, with the sliders that most change it."""
     settings = state.experiment.settings
-    names = ["C", "sigma", *kernel_sliders(settings), "learning_rate"]
+    with suppress(UserError):  # a link's file may be still to come
+        settings = state.problem().posed(settings)
+    names = ["C", "epsilon", "nu", "sigma", *kernel_sliders(settings), "learning_rate"]
     return Embedding("plot", tuple(name for name in names if not settings.why_unused(name)))
 
 

@@ -17,7 +17,7 @@ LABS_MODEL = "The Lab's model, at its optimum"  # for a page that shows no singl
 def model_titles(visit: Visit) -> dict[str, str]:
     """By name: the models on screen, or else the Lab's if there are rows for one."""
     try:
-        visit.state.problem().require_two_classes()
+        visit.state.problem().require_rows()
     except UserError:
         return {}
     models = visit.on_screen.models

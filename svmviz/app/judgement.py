@@ -18,11 +18,11 @@ from svmviz.app.training import when_affordable
 from svmviz.errors import UserError
 from svmviz.experiment.problem import Array
 from svmviz.experiment.result import Result, for_trainer
-from svmviz.experiment.validation import cross_validate
+from svmviz.experiment.validation import cross_validate, score_in_words
 from svmviz.experiment.value import DataChoice
-from svmviz.experiment.words import number, percent
+from svmviz.experiment.words import number, percent, task_score
 from svmviz.figures.roc import roc_scene, threshold_near
-from svmviz.model.fitted import decide
+from svmviz.model.tasks import decide
 
 THRESHOLD_STOPS = tuple(step / 20 for step in range(-50, 51))  # in units of δ
 MOST_CLASSES_CROSSED = 12  # beyond this, a confusion matrix is too wide to read
@@ -45,7 +45,7 @@ class Judgement:
             value = self.fold_score(scoring)
         else:
             value = metrics.score(scoring, self.y, self.scores, self.result.model.classes)
-        return "–" if math.isnan(value) else f"{value:.3f}" if scoring == "auc" else percent(value)
+        return score_in_words(scoring, value)
 
     @property
     def rows(self) -> str:
@@ -85,16 +85,17 @@ def leading_scoring(frame: Frame, result: Result) -> str:
 def held_out_stats(frame: Frame, judgement: Judgement) -> list[Block]:
     """The score that leads, if it is not the accuracy; the accuracy; and the way to swap it."""
     result, scoring = judgement.result, leading_scoring(frame, judgement.result)
+    task = result.problem.task_entry
     if judgement.kind == "training":
-        accuracy = stat("Test accuracy", "–", "No rows are held out.")
+        accuracy = stat(f"Test {task.score_name}", "–", "No rows are held out.")
     elif judgement.kind == "cross-validated":
-        help = "Every row trains the model, so this is the accuracy of cross-validation."
-        accuracy = stat("Cross-validated", judgement.score("accuracy"), help)
+        help = f"Every row trains the model, so this is the {task.score_name} of cross-validation."
+        accuracy = stat("Cross-validated", judgement.score(task.score_key), help)
     else:
-        label = f"{judgement.kind.capitalize()} accuracy"
-        accuracy = stat(label, percent(result.accuracy(train=False)))
+        label = f"{judgement.kind.capitalize()} {task.score_name}"
+        accuracy = stat(label, task_score(task, result.score(train=False)))
     swappable = box("swappable", accuracy, _split_button(frame.state))
-    if scoring == "accuracy":
+    if scoring == task.score_key:
         return [swappable]
     help = f"Measured {judgement.rows}. Every class counts the same, however few its rows."
     return [stat(metrics.SCORINGS[scoring].label, judgement.score(scoring), help), swappable]
@@ -111,7 +112,7 @@ def _split_button(state: State) -> Block | None:
 
 
 def one_class_warning(result: Result) -> Block | None:
-    only = metrics.only_class(result.predicted)
+    only = metrics.only_class(result.predicted) if result.problem.classes else None
     if only is None or result.provisional or result.record is not None:
         return None
     problem, settings = result.problem, result.settings
@@ -155,6 +156,24 @@ def by_class(judgement: Judgement) -> Block:
         f"scores {percent(metrics.baseline(trained_on, judgement.y))}."
     )
     return box("readout", heading(title), table(title, rows, look), text(guess, "caption"))
+
+
+def errors_readout(judgement: Judgement) -> Block:
+    """A regression's errors in the label's own units, beside those of guessing the mean."""
+    problem, scores = judgement.result.problem, judgement.scores
+    guesses = {
+        "This model": None if scores is None else scores[:, 0],
+        "Always the mean": problem.y[problem.is_train].mean(),
+    }
+    rows = [["", "Mean error", "Root mean square"]]
+    for name, predicted in guesses.items():
+        if predicted is None:
+            rows.append([name, NOT_YET, NOT_YET])
+        else:
+            errors = np.abs(predicted - judgement.y)
+            rows.append([name, number(errors.mean(), 3), number(np.sqrt(np.mean(errors**2)), 3)])
+    title = f"Errors in {problem.label_name} {judgement.rows}"
+    return box("readout", heading(title), table(title, rows))
 
 
 def roc_readout(frame: Frame, judgement: Judgement) -> Block | None:

@@ -55,7 +55,7 @@ def picture(
 ) -> Block:
     """A zoomable plot of the data's plane or of the score view, with its caption."""
     revision, framed = problem.view_key, frame.framed_on
-    if not (framed and framed.is_plane and framed.view_key == revision):
+    if not (framed and framed.can_draw and framed.view_key == revision):
         framed = result.problem if result else problem
     whole = partial(home, framed, result)
     window = window_of(frame, id, revision, whole)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from svmviz.app.blocks import Block, box, heading, message, stat, table, text
 from svmviz.experiment.result import Result
-from svmviz.experiment.words import number, percent
+from svmviz.experiment.words import number, percent, task_score
 from svmviz.export.script import sklearn_call
 from svmviz.model.fitted import heaviest_weights
 from svmviz.model.shortfall import is_short, trouble
@@ -19,6 +19,22 @@ NEARLY_ALL = 0.8
 
 def headline(result: Result, held_out: Sequence[Block] = ()) -> Block:
     """`held_out` takes the place of the plain accuracy on the held-out rows."""
+    problem, task = result.problem, result.problem.task_entry
+    name = task.score_name
+    train = stat(f"Train {name}", task_score(task, result.score(train=True)))
+    test = stat(
+        f"{problem.held_out.capitalize()} {name}", task_score(task, result.score(train=False))
+    )
+    if task.has_labels:
+        own = _of_the_margin(result) if task.has_classes else _of_the_tube(result)
+        stats = [train, *(held_out or [test]), *own, _excess(result) if result.is_descent else None]
+    else:
+        stats = [*_bounded_by_nu(result), test]
+    look = "stats" + " sum" * (not task.has_labels) + " provisional" * bool(result.provisional)
+    return box(look, *stats)
+
+
+def _of_the_margin(result: Result) -> list[Block]:
     problem = result.problem
     width = support = "–"
     if result.has_margin:
@@ -32,20 +48,39 @@ def headline(result: Result, held_out: Sequence[Block] = ()) -> Block:
     ringed, meaning = "Support vectors", "Training points with α > 0."
     if result.is_descent:
         ringed, meaning = "Inside margin", "Training points with y f ≤ δ. Descent has no α."
-    test = stat(f"{problem.held_out.capitalize()} accuracy", percent(result.accuracy(train=False)))
-    stats = [
-        stat("Train accuracy", percent(result.accuracy(train=True))),
-        *(held_out or [test]),
+    return [
         stat("Margin width", width, f"2δ / ‖w‖, {space}.{whose}"),
         stat(ringed, support, meaning + whose),
     ]
+
+
+def _of_the_tube(result: Result) -> list[Block]:
+    ringed, meaning = "Support vectors", "Training points on or outside the tube, with α > 0."
     if result.is_descent:
-        stats.append(_excess(result))
-    return box("stats provisional" if result.provisional else "stats", *stats)
+        ringed, meaning = "Outside tube", "Training points with |y − f| ≥ ε. Descent has no α."
+    return [
+        stat("Tube", f"±{number(result.model.tube, 3)}", "ε, in the label's own units."),
+        stat(ringed, NOT_YET if result.provisional else f"{len(result.model.support):,}", meaning),
+    ]
+
+
+def _bounded_by_nu(result: Result) -> list[Block | None]:
+    support, pieces = float(result.model.is_support.mean()), result.pieces
+    return [
+        stat("Outliers", percent(result.score(train=True)), "Training rows with f < 0."),
+        text("≤", "sign"),
+        stat("ν", percent(result.settings.nu)),
+        text("≤", "sign"),
+        stat("Support vectors", percent(support), "Training rows on the edge or outside it."),
+        stat("Pieces", f"{pieces.count:,}", "Each is a cluster.") if pieces else None,
+    ]
 
 
 def summary(result: Result) -> str:
     """The headline as a sentence."""
+    task = result.problem.task_entry
+    if not task.has_classes:
+        return f"Train {task.score_name}: {task_score(task, result.score(train=True))}."
     words = f"{percent(result.accuracy(train=True))} of the training rows are right"
     if (held_out := result.accuracy(train=False)) is not None:
         words += f", and {percent(held_out)} of the {result.problem.held_out} rows"
@@ -71,7 +106,7 @@ def warning(result: Result, *, of_descent: bool = True) -> Block | None:
 def _too_narrow(result: Result) -> Block | None:
     """In a plane, a narrow kernel's islands are plain to see. The score view hides them."""
     problem, settings = result.problem, result.settings
-    if problem.is_plane or not settings.kernel_entry.has_width:
+    if problem.can_draw or not settings.kernel_entry.has_width:
         return None
     usual = problem.usual_sigma(settings)
     if settings.width > usual / TOO_NARROW:
@@ -88,12 +123,16 @@ def _too_narrow(result: Result) -> Block | None:
 def objective(result: Result) -> Block:
     settings, model = result.settings, result.model
     rows = len(model.train_scores)
-    loss = "max(0, δ − y f)" if result.has_margin else "log(1 + exp(−y f))"
+    loss = settings.task_entry.objective if result.has_margin else "log(1 + exp(−y f))"
     mean = settings.reduction == "mean"
     weighted = settings.class_weight != "none" or result.problem.weights is not None
     lines = [f"J = {'(C/m)' if mean else 'C'} Σ {'weight · ' * weighted}{loss} + (λ/2) ‖w‖²"]
+    if not settings.task_entry.has_labels:
+        lines = [f"J = Σ {'weight · ' * weighted}{loss} + ν m b + ½ ‖w‖²"]
     if result.provisional:
         lines.append(f"  = {NOT_YET}")
+    elif not settings.task_entry.has_labels:
+        lines.append(f"  = {number(model.objective)}, with b = {number(model.intercepts[0])}")
     else:
         weight = f"({settings.C:g}/{rows})" if mean else f"{settings.C:g}"
         squares = math.fsum(norm * norm for norm in model.norms.tolist())
@@ -115,7 +154,12 @@ def objective(result: Result) -> Block:
 
 def _other_names(result: Result) -> str:
     """What the textbooks call this model."""
-    kernel = result.settings.kernel_entry
+    kernel, task = result.settings.kernel_entry, result.problem.task_entry
+    if task.predicts_numbers:
+        spread = f"{result.problem.label_name} ({number(result.model.label_spread, 3)})"
+        return f"Support vector regression. J and ε count in standard deviations of {spread}."
+    if not task.has_labels:
+        return "A one-class SVM: a hyperplane that parts the rows' features φ(x) from the origin."
     kind = "A soft-margin SVM" if result.has_margin else "Logistic regression"
     if kernel.is_linear:
         return f"{kind}, whose separator is the hyperplane w·x + b = 0."
@@ -147,7 +191,8 @@ def heaviest(result: Result) -> Block | None:
     kind = "substring" if problem.is_text else "weight"
     rows = [["Substring" if problem.is_text else "Feature", "Weight"]]
     rows += [[name, number(weight, 3)] for name, weight in weights]
-    title = f"Heaviest {kind}s (positive for {problem.classes[result.positive]})"
+    whose = f" (positive for {problem.classes[result.positive]})" if problem.classes else ""
+    title = f"Heaviest {kind}s{whose}"
     scaled = problem.recipe.scaling != "none"
     note = text("On the scaled features, so that they compare.", "caption") if scaled else None
     return box("readout", heading(title), table(title, rows), note)

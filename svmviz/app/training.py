@@ -30,7 +30,7 @@ def result_for(
     With `both_trainers`, the one that `settings` does not name stands beside it, once it is ready.
     """
     problem = problem or frame.problem(settings)
-    problem.require_two_classes()
+    problem.require_rows()
     trainers = [settings.trainer]
     if both_trainers:
         trainers.append("descent" if settings.trainer == "exact" else "exact")
@@ -82,7 +82,7 @@ def _seems_quick(problem: Problem, last: Fit | None) -> bool:
         return True
     if last:
         return not last.timed_out and last.seconds < FRAME_TIME_LIMIT / 2
-    scores = 1 if len(problem.classes) == 2 else len(problem.classes)
+    scores = 1 if len(problem.classes) <= 2 else len(problem.classes)
     return len(problem.y) * scores <= SURELY_QUICK
 
 
@@ -99,7 +99,8 @@ def _preview(
 
 def temperature_for(frame: Frame, result: Result) -> float | None:
     """For probability shading; None if that is not wanted, or not ready."""
-    if frame.experiment.view.shading != "probability" or result.provisional:
+    is_wanted = frame.experiment.view.shading == "probability"
+    if not (is_wanted and result.problem.task_entry.has_classes) or result.provisional:
         return None
     return when_affordable(frame, result)(_temperature, result.problem, result.model.settings)
 

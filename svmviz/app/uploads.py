@@ -15,6 +15,8 @@ from svmviz.errors import UserError
 from svmviz.experiment.edits import Edits
 from svmviz.experiment.upload import Upload
 from svmviz.experiment.value import DataChoice
+from svmviz.model.spec import AUTO
+from svmviz.model.tasks import OUTLIERS
 
 
 @dataclass(frozen=True)
@@ -97,6 +99,8 @@ def _with_file(state: State, upload: Upload) -> State:
 def _still_meant(data: DataChoice, upload: Upload) -> dict[str, Any]:
     """The plane, classes and drawn points, as far as the file's new reading still has them."""
     kept: dict[str, Any] = {"features": (), "classes": (), "edits": Edits()}
+    if data.task != OUTLIERS:  # another label may call for another task
+        kept["task"] = AUTO
     new = upload.table()
     with suppress(UserError, LookupError):  # the old reading may have failed
         assert data.file
@@ -106,7 +110,7 @@ def _still_meant(data: DataChoice, upload: Upload) -> dict[str, Any]:
             kept["features"] = tuple(map(new.schema.names.index, shown))
         old, new = data.file.table(data.features), upload.table(kept["features"])
         if old.label_name == new.label_name and set(old.y.tolist()) == set(new.y.tolist()):
-            kept["classes"] = data.classes
+            kept["classes"], kept["task"] = data.classes, data.task
             if old.schema.names == new.schema.names and not new.categories:
                 same_rows = len(old.y) == len(new.y) and data.file.sheet == upload.sheet
                 kept["edits"] = data.edits if same_rows else Edits(added=data.edits.added)

@@ -134,7 +134,7 @@ def _reading_flags(group: Any) -> None:
 
 def _data_flags(group: Any) -> None:
     names = {"action": Listed, "nargs": "+", "metavar": "NAME"}
-    group.add_argument("--label", metavar="NAME", help="The column that holds the classes.")
+    group.add_argument("--label", metavar="NAME", help="The column to predict.")
     group.add_argument("--features", **names, help="The columns to learn from.")
     group.add_argument(
         "--classes", **names, help="One class against the rest, or a pair. The last is positive."

@@ -15,7 +15,7 @@ from svmviz.experiment.result import Result
 from svmviz.experiment.source import account, brings_held_out, chosen_rows
 from svmviz.experiment.validation import score_in_words
 from svmviz.experiment.value import SOURCES, DataChoice
-from svmviz.experiment.words import number, percent, settings_in_words
+from svmviz.experiment.words import number, percent, settings_in_words, task_score
 from svmviz.export.script import sklearn_call
 from svmviz.model.fitted import heaviest_weights
 from svmviz.model.settings import Settings
@@ -42,9 +42,9 @@ def data_facts(data: DataChoice, problem: Problem) -> Facts:
     notes = [sentence for sentence in account(data) if not sentence.startswith("Set aside")]
     return {
         "data": data.file.name if reading and data.file else SOURCES[data.source],
-        "task": "classes",
+        "task": problem.task,
         "rows": problem.train_rows if brings_held_out(data) else len(problem.y),
-        "label": problem.label_name,
+        "label": problem.label_name if problem.task_entry.has_labels else None,
         "classes": problem.classes,
         "features": problem.feature_names,
         "categories": [problem.feature_names[index] for index in problem.recipe.categorical],
@@ -63,15 +63,17 @@ def data_facts(data: DataChoice, problem: Problem) -> Facts:
 def model_facts(result: Result, folds: HeldOut | None = None) -> Facts:
     """Of the model in front. `folds` stand in for held-out rows where there are none."""
     model, warning = result.model, trouble(result.fit.model)
+    task = result.problem.task_entry
+    has_street = task.has_classes and result.has_margin and result.is_binary
     facts: Facts = {
         "settings": _in_effect(result.settings),
         "step": result.step,
-        "train_accuracy": result.accuracy(train=True),
-        **_judgement(result, folds),
+        f"train_{task.score_key}": result.score(train=True),
+        **(_judgement if task.has_classes else _judgement_without_classes)(result, folds),
         "objective": float(model.objective),
         "optimal_objective": float((result.optimum or result.fit).model.objective),
         "support_vectors": len(model.support),
-        "margin_width": result.margin_width if result.has_margin and result.is_binary else None,
+        "margin_width": result.margin_width if has_street else None,
         "weights": None,
         "weight_names": None,
         "intercepts": model.intercepts.tolist(),
@@ -95,7 +97,7 @@ def _judgement(result: Result, folds: HeldOut | None) -> Facts:
     problem, facts = result.problem, {}
     held_out = ~problem.is_train
     y, scores = problem.y[held_out], result.scores[held_out]
-    for scoring in metrics.SCORINGS:
+    for scoring in metrics.scorings_for(problem.y):
         facts[f"test_{scoring}"] = metrics.score(scoring, y, scores, result.model.classes)
         facts[f"cv_{scoring}"] = folds.score(scoring) if folds else math.nan
     if held_out.any():
@@ -113,6 +115,22 @@ def _judgement(result: Result, folds: HeldOut | None) -> Facts:
         "recall": metrics.recalls(counts).tolist(),
         "precision": metrics.precisions(counts).tolist(),
         "only_class": None if only is None else problem.classes[only],
+    }
+
+
+def _judgement_without_classes(result: Result, folds: HeldOut | None) -> Facts:
+    problem, task = result.problem, result.problem.task_entry
+    facts: Facts = {f"test_{task.score_key}": result.score(train=False)}
+    if not task.predicts_numbers:
+        return facts | {
+            "outlier_rows": problem.row_numbers[(result.predicted < 0) & problem.is_train].tolist(),
+            "pieces": result.pieces.count if result.pieces else None,
+        }
+    errors = (result.predicted - problem.y)[~problem.is_train]
+    return facts | {
+        "cv_r2": folds.score(task.score_key) if folds else None,
+        "test_rmse": float(np.sqrt(np.mean(errors**2))) if len(errors) else None,
+        "tube": result.model.tube,
     }
 
 
@@ -136,7 +154,13 @@ def show(lines: Iterable[tuple[str, str]]) -> None:
 
 def data_lines(facts: Facts) -> Lines:
     yield "Data", f"{facts['data']}, {facts['rows']:,} rows"
-    yield "Label", f"{facts['label']}: {_listed(facts['classes'])}"
+    if facts["classes"]:
+        yield "Label", f"{facts['label']}: {_listed(facts['classes'])}"
+    else:
+        yield "Task", facts["task"]
+        yield from [("Label", f"{facts['label']}, standardised for training")] * bool(
+            facts["label"]
+        )
     yield "Features", _listed(facts["features"])
     if facts["categories"]:
         yield "One-hot encoded", _listed(facts["categories"])
@@ -153,22 +177,41 @@ def model_lines(result: Result, facts: Facts) -> Lines:
     yield "Model", settings_in_words(result.settings)
     if result.record is not None:
         yield "Replay", f"step {result.step:,} of {result.settings.steps:,}"
-    yield "Train accuracy", _accuracy(facts["train_accuracy"], facts["train_rows"])
-    yield from _score_lines(result, facts)
+    has_classes = result.problem.task_entry.has_classes
+    yield from (_score_lines if has_classes else _lines_without_classes)(result, facts)
     excess = number(round(100 * (result.excess or 0), 2))
     above = f", {excess}% above the optimum" if result.is_descent else ""
     yield "Objective J", f"{facts['objective']:.7g}{above}"
     if result.has_margin:
-        inside = " on or inside their margin" * result.is_descent
+        inside = (
+            " on or inside their margin" if has_classes else " outside the tube"
+        ) * result.is_descent
         yield "Support vectors", f"{facts['support_vectors']:,}{inside}"
     yield from _weight_lines(result, facts)
     for place, line in enumerate(sklearn_call(result).splitlines()):
         yield "In scikit-learn" * (place == 0), line
-    yield "", ""
-    yield from ((line, "") for line in _confusion_table(facts))
+    if has_classes:
+        yield "", ""
+        yield from ((line, "") for line in _confusion_table(facts))
+
+
+def _lines_without_classes(result: Result, facts: Facts) -> Lines:
+    task, held_out = result.problem.task_entry, facts["held_out"].capitalize()
+    for rows, name in (("train", "Train"), ("test", held_out), ("cv", "Cross-validated")):
+        if (score := facts.get(f"{rows}_{task.score_key}")) is not None:
+            yield f"{name} {task.score_name}", task_score(task, score)
+    if facts.get("test_rmse") is not None:
+        yield f"{held_out} error", f"{number(facts['test_rmse'])} (root mean square)"
+    if task.predicts_numbers:
+        yield "Tube", f"±{number(facts['tube'])} in the label's units"
+    if facts.get("outlier_rows"):
+        yield "Outlying rows", _listed(list(map(str, facts["outlier_rows"])))
+    if facts.get("pieces") is not None:
+        yield "Pieces", f"{facts['pieces']:,}"
 
 
 def _score_lines(result: Result, facts: Facts) -> Lines:
+    yield "Train accuracy", _accuracy(facts["train_accuracy"], facts["train_rows"])
     problem, judged_on = result.problem, facts["judged_on"]
     y = problem.y[problem.is_train]
     lines, prefix = [], "cv" if judged_on == CROSS_VALIDATION else "test"
@@ -232,8 +275,10 @@ def _width(text: str) -> int:
 def _weight_lines(result: Result, facts: Facts) -> Lines:
     problem = result.problem
     is_scaled = problem.scaler.method != "none"
-    for column, name in enumerate(_positive_classes(result)):
-        positive = f"positive for {name}"
+    names = _positive_classes(result) or ["the region"]
+    for column, name in enumerate(names):
+        is_regression = problem.task_entry.predicts_numbers
+        positive = f"predicting {problem.label_name}" if is_regression else f"positive for {name}"
         if (
             facts["weights"]
             and len(facts["weight_names"]) <= MOST_LISTED

@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 
 import numpy as np
 
+from svmviz.analysis.metrics import scorings_for
 from svmviz.cli.console import UsageError, note
 from svmviz.cli.files import read_file
 from svmviz.cli.flags import READING_CHOICES
@@ -21,12 +22,13 @@ from svmviz.experiment.edits import Edits
 from svmviz.experiment.link import from_query
 from svmviz.experiment.prepare import prepare
 from svmviz.experiment.problem import Problem
-from svmviz.experiment.source import brings_held_out, whole_dataset
+from svmviz.experiment.source import brings_held_out, task_of, whole_dataset
 from svmviz.experiment.upload import Upload
 from svmviz.experiment.value import DataChoice, Experiment, View
 from svmviz.export.model_file import is_saved_model
 from svmviz.model.settings import Settings
-from svmviz.model.spec import specs
+from svmviz.model.spec import AUTO, specs
+from svmviz.model.tasks import TASKS
 
 FILE_FLAGS = ("label", "gaps", *READING_CHOICES, "test", "vocabulary")
 
@@ -36,18 +38,23 @@ def requested(flags: Namespace) -> tuple[Experiment, Problem]:
     for part, table in (("data", DataChoice), ("settings", Settings), ("view", View)):
         experiment = experiment.changed(part, **_given(flags, specs(table)))
     data = _with_classes(_with_columns(experiment.data, flags), flags.classes)
-    if data.edits and _given(flags, ("label", "features", "classes", "size", "sheet", "gaps")):
+    if data.edits and _given(
+        flags, ("task", "label", "features", "classes", "size", "sheet", "gaps")
+    ):
         note("The drawn points are left out, since the rows or columns have changed.")
         data = replace(data, edits=Edits())
     problem, settings = prepare(data, experiment.settings.kernel), experiment.settings
     if problem.hint:
-        raise UserError("Training needs rows of at least two classes.")
+        kind = " of at least two classes" * problem.task_entry.has_classes
+        raise UserError(f"Training needs rows{kind}.")
+    if flags.command == "tune" and not problem.task_entry.has_labels:
+        raise UserError("The map judges models by their labels, and outliers have none.")
     if flags.kernel is None:
         settings = problem.suited(settings)
     if flags.command == "tune":
         settings = replace(settings, trainer="exact")
     experiment = replace(experiment, data=data, settings=problem.resolved(settings))
-    _note_idle_flags(flags, experiment)
+    _note_idle_flags(flags, experiment, problem)
     return experiment, problem
 
 
@@ -120,6 +127,8 @@ def _with_columns(data: DataChoice, flags: Namespace) -> DataChoice:
 def _with_classes(data: DataChoice, names: list[str] | None) -> DataChoice:
     if names is None:
         return data
+    if not TASKS[task_of(data)].has_classes:
+        raise UsageError("--classes is for the task of classes: add --task classes.")
     known = [str(label) for label in np.unique(whole_dataset(data).y)]
     return replace(data, classes=_places(names, known, "class"))
 
@@ -128,7 +137,7 @@ def _places(names: Sequence[str], known: Sequence[str], noun: str) -> tuple[int,
     return tuple(dict.fromkeys(find(names, known, noun)))
 
 
-def _note_idle_flags(flags: Namespace, experiment: Experiment) -> None:
+def _note_idle_flags(flags: Namespace, experiment: Experiment, problem: Problem) -> None:
     data, settings = experiment.data, experiment.settings
     reasons = {name: settings.why_unused(name) for name in specs(Settings)}
     reasons |= {"sigmas": reasons["sigma"], "replay": reasons["steps"]}
@@ -136,6 +145,8 @@ def _note_idle_flags(flags: Namespace, experiment: Experiment) -> None:
         reasons["size"] = reasons["noise"] = "These rows are not generated."
     if brings_held_out(data) and data.test_size:
         reasons["test_size"] = "The data brings its own held-out rows."
+    if experiment.view.scoring not in (AUTO, *scorings_for(problem.y)):
+        reasons["scoring"] = "That score is for another task."
     for name in _given(flags, reasons):
         if reasons[name]:
             note(f"--{name.replace('_', '-')} has no effect. {reasons[name]}")

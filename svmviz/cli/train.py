@@ -12,7 +12,7 @@ from svmviz.experiment.problem import Problem
 from svmviz.experiment.result import Result, run
 from svmviz.experiment.validation import cross_validate
 from svmviz.experiment.value import View
-from svmviz.experiment.words import percent
+from svmviz.experiment.words import task_score
 from svmviz.export.model_file import save_model
 from svmviz.export.pictures import MEDIA_TYPES, picture
 from svmviz.model.settings import Settings
@@ -56,13 +56,14 @@ def trained(problem: Problem, settings: Settings, view: View | None = None) -> R
 
 def _cross_validated(result: Result, seed: int) -> HeldOut | None:
     """Only where no rows are held out. The folds are not replayed."""
-    if not result.problem.is_train.all() or result.record is not None:
+    problem = result.problem
+    if not (problem.is_train.all() and problem.task_entry.has_labels) or result.record is not None:
         return None
     try:
         with progress("Cross-validating"):
             folds = cross_validate(result.problem, result.settings, seed)
     except UserError as error:
-        note(f"There is no cross-validated accuracy. {error}")
+        note(f"There is no cross-validated {problem.task_entry.score_name}. {error}")
         return None
     if result.model.converged and not folds.converged:
         note("warning: Not every fold of the cross-validation converged.")
@@ -70,22 +71,26 @@ def _cross_validated(result: Result, seed: int) -> HeldOut | None:
 
 
 def _accuracy_log(result: Result) -> list[Facts]:
-    run, path = result.model.run, result.fit.accuracy_path
+    run, path = result.model.run, result.fit.score_path
     if not run or path is None:
         return []
-    last = result.step or 0
+    last, key = result.step or 0, result.problem.task_entry.score_key
     records = zip(run.steps.tolist(), run.objectives.tolist(), path.tolist(), strict=True)
     return [
-        {"step": step, "objective": J, "train_accuracy": train, "test_accuracy": test}
+        {"step": step, "objective": J, f"train_{key}": train, f"test_{key}": test}
         for step, J, (train, test) in records
         if step == last or (0 < step < last and step % LOG_EVERY == 0)
     ]
 
 
 def _log_line(entry: Facts, problem: Problem) -> str:
-    line = f"Step {entry['step']:>6}   train accuracy {percent(entry['train_accuracy']):>6}"
+    task = problem.task_entry
+    train, test = (
+        task_score(task, entry[f"{rows}_{task.score_key}"]) for rows in ("train", "test")
+    )
+    line = f"Step {entry['step']:>6}   train {task.score_name} {train:>6}"
     if problem.train_rows < len(problem.y):
-        line += f"   {problem.held_out} accuracy {percent(entry['test_accuracy']):>6}"
+        line += f"   {problem.held_out} {task.score_name} {test:>6}"
     return f"{line}   J {entry['objective']:.6g}"
 
 
@@ -98,7 +103,7 @@ def _drawn(result: Result, view: View, kind: str) -> bytes:
         if kind == "gif":
             return replay_gif(result)
         problem, temperature = result.problem, None
-        if view.shading == "probability":
+        if view.shading == "probability" and problem.task_entry.has_classes:
             Z, y = problem.Z[problem.is_train], problem.y[problem.is_train]
             temperature = calibrate(Z, y, result.settings, problem.training_weights)
         return picture(decision_scene(result, temperature=temperature), kind)

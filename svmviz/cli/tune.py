@@ -3,6 +3,7 @@
 from argparse import Namespace
 from dataclasses import replace
 
+from svmviz.analysis.metrics import SCORINGS
 from svmviz.analysis.tuning import Search, Tuning, measure_map
 from svmviz.cli.console import note, progress, say, say_json
 from svmviz.cli.cores import every_core
@@ -67,7 +68,7 @@ def _map_facts(tuning: Tuning, problem: Problem, has_width: bool) -> Facts:
         "cells_converged": tuning.converged.tolist(),
         "best": [cell(*tie) for tie in tuning.best],
         "chosen": cell(*tuning.chosen),
-        "best_accuracy": float(tuning.scores.max()),
+        f"best_{problem.task_entry.score_key}": float(tuning.scores.max()),
     }
 
 
@@ -75,12 +76,17 @@ def _table(facts: Facts) -> list[str]:
     def line(first: str, cells: list[str]) -> str:
         return f"{first:>7}" + "".join(f" {cell:>6}" for cell in cells).rstrip()
 
+    in_percent = not SCORINGS[facts["scoring"]].of_numbers
+
+    def written(score: float) -> str:
+        return f"{100 * score:.1f}" if in_percent else f"{max(score, -9.99):.3f}"[:5]
+
     def cell(C: float, sigma: float | None, score: float) -> str:
-        return f"{100 * score:.1f}{'*' if {'C': C, 'sigma': sigma} in facts['best'] else ' '}"
+        return f"{written(score)}{'*' if {'C': C, 'sigma': sigma} in facts['best'] else ' '}"
 
     folds = f" over {facts['folds']} folds" if facts["folds"] else ""
     lines = [
-        f"{facts['measure']} in %{folds}; * marks the highest",
+        f"{facts['measure']}{' in %' * in_percent}{folds}; * marks the highest",
         line("σ \\ C", [f"{C:g} " for C in facts["Cs"]]),
     ]
     for sigma, scores in zip(facts["sigmas"], facts["scores"], strict=True):

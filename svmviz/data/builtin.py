@@ -9,7 +9,15 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from svmviz.data.dataset import Dataset
-from svmviz.data.generators import GENERATORS, MOTIF, OUTLIER_ROW, VOCABULARY, Generator
+from svmviz.data.generators import (
+    FUNCTIONS,
+    GENERATORS,
+    MOTIF,
+    OUTLIER_ROW,
+    VOCABULARY,
+    Clusters,
+    Generator,
+)
 
 
 @dataclass(frozen=True)
@@ -41,6 +49,23 @@ def _generated(
         return Dataset(X=X, y=labels, feature_names=list(features), shared_unit=X.ndim == 2)
 
     return BuiltIn(title, about, load, generator, always_train)
+
+
+def _without_classes(
+    generator: Generator, title: str, about: str, features: tuple[str, ...] = ("x",)
+) -> BuiltIn:
+    def load(size: int, noise: float, seed: int) -> Dataset:
+        X, y = generator.draw([size], noise, np.random.default_rng(seed))
+        return Dataset(
+            X=X,
+            y=y,
+            feature_names=list(features),
+            label_name="y",
+            task=generator.task,
+            shared_unit=isinstance(generator, Clusters),
+        )
+
+    return BuiltIn(title, about, load, generator)
 
 
 def fixed(
@@ -145,5 +170,22 @@ BUILT_IN: dict[str, BuiltIn] = {
         "Digits",
         "1,797 handwritten digits of 8 × 8 pixels (Alpaydin and Kaynak, UCI).",
         partial(_bundled, "digits", "digit", shared_unit=True),
+    ),
+    "sine": _without_classes(FUNCTIONS["sine"], "Noisy sine", "A wave, measured with noise."),
+    "step": _without_classes(FUNCTIONS["step"], "Step", "A jump that no smooth curve can follow."),
+    "spikes": _without_classes(
+        FUNCTIONS["spikes"], "Line with outliers", "About one label in twelve is wildly off."
+    ),
+    "hills": _without_classes(
+        FUNCTIONS["hills"], "Hill and hollow", "A height for each place in a plane.", ("x₁", "x₂")
+    ),
+    "five": _without_classes(
+        FUNCTIONS["five"],
+        "Five features",
+        "A number made from four of its five features.",
+        ("x₁", "x₂", "x₃", "x₄", "x₅"),
+    ),
+    "clusters": _without_classes(
+        Clusters(), "Clusters and strays", "Three clouds, and strays around them.", ("x₁", "x₂")
     ),
 }

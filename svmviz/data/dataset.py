@@ -66,6 +66,7 @@ class Dataset:
     categories: Categories = ()  # X holds a category as its place among these, and a gap as NaN
     weights: Array | None = None  # of the rows, where the source gives them
     label_name: str = "class"
+    task: str = "classes"  # the one that these rows call for, by its name in the table of tasks
     row_numbers: Array | None = None  # each row's place in its source, from 1, if not 1, 2…
     shared_unit: bool = False  # the features share a unit, so the axes get equal scales
     X_validation: Matrix | None = None  # the source's own rows to tune on, and to test on
@@ -111,3 +112,11 @@ def stacked(parts: list[Matrix]) -> Matrix:
     from scipy import sparse
 
     return sparse.vstack([sparse.csr_array(part) for part in parts], format="csr")
+
+
+def side_by_side(X: Matrix, columns: Array) -> Matrix:
+    if not is_sparse(X):
+        return np.hstack([X, columns])
+    from scipy import sparse
+
+    return sparse.hstack([X, sparse.csr_array(columns)], format="csr")

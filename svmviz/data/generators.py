@@ -1,4 +1,4 @@
-"""Two-class sets drawn at random. The same seed at another noise moves the same rows."""
+"""Sets drawn at random. The same seed at another noise moves the same rows."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -10,6 +10,7 @@ from svmviz.data.dataset import Array
 MOTIF = "TATAATGC"
 STRAND_LENGTH = 24
 VOCABULARY = 600
+WILD = 3.0
 OUTLIER_ROW = 0
 OUTLIER_GAP = 0.2  # between the outlier and the other class
 OUTLIER_SWING = np.radians(28)
@@ -21,6 +22,7 @@ ALONG = np.array([1, -1]) / np.sqrt(2)
 class Generator:
     """A distribution of rows for each of the classes 0 and 1."""
 
+    task = "classes"
     share = 0.5  # of the rows, that are of class 1
 
     def counts(self, size: int) -> tuple[int, int]:
@@ -161,3 +163,71 @@ GENERATORS: dict[str, Generator] = {
     "dna": Strands(),
     "wide": Documents(),
 }
+
+
+@dataclass(frozen=True)
+class NoisyFunction(Generator):
+    """Rows spread evenly from −3 to 3, whose label is a function of them plus noise."""
+
+    function: Callable[[Array], Array]
+    features: int = 1
+    wild_share: float = 0.0  # of the rows, whose label is thrown WILD above or below
+    task = "regression"
+
+    def draw(
+        self, counts: Sequence[int], noise: float, rng: np.random.Generator
+    ) -> tuple[Array, Array]:
+        X = rng.uniform(-3, 3, (sum(counts), self.features))
+        errors = noise * rng.standard_normal(len(X))
+        errors += WILD * (rng.random(len(X)) < self.wild_share) * rng.choice([-1, 1], len(X))
+        return X, self.function(X) + errors
+
+    def noise_variance(self, noise: float) -> float:
+        return noise**2 + self.wild_share * WILD**2
+
+
+def sine(X: Array) -> Array:
+    return np.sin(1.5 * X[:, 0])
+
+
+def step(X: Array) -> Array:
+    return np.sign(X[:, 0])
+
+
+def slope(X: Array) -> Array:
+    return X[:, 0] / 2
+
+
+def hills(X: Array) -> Array:
+    """A hill and a hollow."""
+    hill, hollow = (((X - centre) ** 2).sum(axis=1) for centre in ((-1.2, 0.8), (1.3, -0.9)))
+    return 2.5 * np.exp(-hill / 2.5) - 2 * np.exp(-hollow / 2)
+
+
+def five_features(X: Array) -> Array:
+    """A wave, a product and a slope. The last feature has no effect."""
+    return np.sin(X[:, 0]) + X[:, 1] * X[:, 2] / 4 + X[:, 3] / 3
+
+
+FUNCTIONS = {
+    "sine": NoisyFunction(sine),
+    "step": NoisyFunction(step),
+    "spikes": NoisyFunction(slope, wild_share=0.08),
+    "hills": NoisyFunction(hills, features=2),
+    "five": NoisyFunction(five_features, features=5),
+}
+
+
+class Clusters(Generator):
+    """Three clouds without labels, and a few rows strewn around them."""
+
+    task = "outliers"
+
+    def draw(
+        self, counts: Sequence[int], noise: float, rng: np.random.Generator
+    ) -> tuple[Array, Array]:
+        rows = sum(counts)
+        centres = np.array([(-1.7, -0.7), (1.6, -1.0), (0.2, 1.4)])[np.arange(rows) % 3]
+        clouds = centres + (0.2 + 0.6 * noise) * rng.standard_normal((rows, 2))
+        strewn = rng.uniform((-3.4, -2.5), (3.4, 2.7), (rows, 2))
+        return np.where(rng.random((rows, 1)) < 0.06, strewn, clouds), np.zeros(rows, int)

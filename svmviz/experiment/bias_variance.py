@@ -1,5 +1,7 @@
 """How a problem is resampled to measure bias and variance, and the diagnosis in words."""
 
+import math
+
 import numpy as np
 
 from svmviz.analysis.bias_variance import (
@@ -18,7 +20,9 @@ from svmviz.analysis.bias_variance import (
     tolerance,
 )
 from svmviz.analysis.metrics import SCORINGS, only_class, resolve_scoring
+from svmviz.analysis.squared_error import Resampling, SquaredError
 from svmviz.data.builtin import BUILT_IN
+from svmviz.data.generators import NoisyFunction
 from svmviz.experiment.problem import Problem
 from svmviz.experiment.result import Result, fit
 from svmviz.experiment.validation import examples_of
@@ -49,6 +53,18 @@ def study_of(problem: Problem, choice: DataChoice, scoring: str) -> Study:
     return Study(source, rounds, balanced, row_weight=problem.train_rows / rows)
 
 
+def resampling_of(problem: Problem, choice: DataChoice) -> Resampling:
+    """The same for regression."""
+    everything = examples_of(problem)
+    examples = everything.take(everything.sampled_rows(MOST_ROWS, choice.seed))
+    generator = BUILT_IN[choice.source].generator if choice.source in BUILT_IN else None
+    is_untouched = not (choice.edits or choice.features)
+    truth = generator if isinstance(generator, NoisyFunction) and is_untouched else None
+    rows = len(examples.y)
+    rounds = ROUNDS_IF_LARGE if rows > LARGE else ROUNDS
+    return Resampling(examples, rounds, choice.seed, truth, choice.noise, problem.train_rows / rows)
+
+
 def own_model(problem: Problem, settings: Settings, replay: int | None, study: Study) -> OwnModel:
     """The Lab's model, by the rows that the Lab judges it on."""
     result = Result(problem, settings, fit(problem, settings)).at_step(replay)
@@ -66,23 +82,41 @@ def own_model(problem: Problem, settings: Settings, replay: int | None, study: S
 
 
 def models_in_words(study: Study, models: int, rows: int) -> str:
-    drawn = "a fresh draw" if isinstance(study.source, FreshDraws) else "a bootstrap sample"
+    return samples_in_words(isinstance(study.source, FreshDraws), models, rows)
+
+
+def samples_in_words(are_fresh: bool, models: int, rows: int) -> str:
+    drawn = "a fresh draw" if are_fresh else "a bootstrap sample"
     return f"{models} model{'s' * (models != 1)}, each trained on {drawn} of {rows:,} rows."
 
 
 def terms_that_add_up(terms: Decomposition) -> list[str]:
-    """The error, the noise if known, the bias and the two variances, as percentages.
+    """The error, the noise if known, the bias and the two variances, as percentages."""
+    signed = [terms.bias, terms.unbiased_variance, -terms.biased_variance]
+    exact = [1000 * term for term in ([] if terms.noise is None else [terms.noise]) + signed]
+    return [f"{abs(term) / 10:.1f}%" for term in _rounded(1000 * terms.error, exact)]
+
+
+def squares_that_add_up(terms: SquaredError) -> list[str]:
+    """The error to three digits, and then the noise if known, the bias² and the variance."""
+    places = 2 - math.floor(math.log10(terms.error or 1))
+    exact = [term for term in (terms.noise, terms.bias_squared, terms.variance) if term is not None]
+    shown = _rounded(terms.error * 10.0**places, [term * 10.0**places for term in exact])
+    form = f",.{max(places, 0)}f" if -7 < places < 8 else ".3g"
+    return [format(term / 10.0**places, form) for term in shown]
+
+
+def _rounded(whole: float, exact: list[float]) -> list[int]:
+    """A sum and its terms as whole numbers.
 
     Plain rounding could leave the sum off by a digit, so the terms that were rounded the furthest
     are rounded the other way.
     """
-    signed = [terms.bias, terms.unbiased_variance, -terms.biased_variance]
-    exact = [1000 * term for term in ([] if terms.noise is None else [terms.noise]) + signed]
-    shown, total = [round(term) for term in exact], round(1000 * terms.error)
+    shown, total = [round(term) for term in exact], round(whole)
     while shortfall := total - sum(shown):
         step = 1 if shortfall > 0 else -1
         shown[max(range(len(shown)), key=lambda i: step * (exact[i] - shown[i]))] += step
-    return [f"{abs(term) / 10:.1f}%" for term in (total, *shown)]
+    return [total, *shown]
 
 
 def diagnosis_in_words(

@@ -15,7 +15,8 @@ DEFAULTS = {
     "scoring": "accuracy",
 }
 # A file gave its numeric columns alone, which `features` counted, and only their complete rows.
-FILE_DEFAULTS = {"plain": "1", "gaps": "drop"}
+# Its label was always read as classes.
+FILE_DEFAULTS = {"plain": "1", "gaps": "drop", "task": "classes"}
 
 
 def upgraded(fields: Mapping[str, str]) -> dict[str, str]:

@@ -10,11 +10,12 @@ from svmviz.chance import stream
 from svmviz.data.dataset import Array, Matrix, Schema, dense
 from svmviz.data.preparation import Preparation, Recipe
 from svmviz.data.scaling import Scaler
-from svmviz.data.split import rows_by_class, sample
+from svmviz.data.split import rows_by_class, sample, strata
 from svmviz.errors import UserError
 from svmviz.model.kernels import CURVED, FOR_TEXT, with_sigma
 from svmviz.model.settings import Settings
 from svmviz.model.spec import AUTO
+from svmviz.model.tasks import CLASSES, TASKS, Task
 
 MAX_DRAWN = 1000
 
@@ -23,7 +24,7 @@ MAX_DRAWN = 1000
 class Problem:
     view_key: str  # changes with the data set, but not with edits: the zoom lasts that long
     X: Matrix  # the user's own columns and units, as `preparation` describes them
-    y: Array  # indices into `classes`
+    y: Array  # indices into `classes`; in regression the numbers; without labels, zeros
     weights: Array | None  # of the rows, where the source gives them
     is_train: Array
     ids: Array  # as `Edits` knows the points
@@ -39,6 +40,11 @@ class Problem:
     held_out: str  # what the rows outside training are called
     validation: tuple[Matrix, Array] | None  # the source's own rows to tune on
     total_rows: int  # more than len(y) once thinned
+    task: str = CLASSES
+
+    @property
+    def task_entry(self) -> Task:
+        return TASKS[self.task]
 
     @cached_property
     def Z(self) -> Matrix:
@@ -90,6 +96,25 @@ class Problem:
     def is_line(self) -> bool:
         return self.X.shape[1:] == (1,) and not self.recipe.categorical
 
+    @property
+    def is_curve(self) -> bool:
+        """Whether it is a regression on one feature, which is drawn with the label up."""
+        return self.is_line and self.task_entry.predicts_numbers
+
+    @property
+    def can_draw(self) -> bool:
+        """Whether the picture's axes are the rows' own, so that a point can be dragged."""
+        return self.is_plane or self.is_curve
+
+    @cached_property
+    def places(self) -> Array:
+        """Where every row stands on those axes."""
+        return np.column_stack([self.points, self.y]) if self.is_curve else self.points
+
+    @property
+    def axis_names(self) -> list[str]:
+        return [*self.feature_names, self.label_name][:2]
+
     @cached_property
     def train_rows(self) -> int:
         return int(self.is_train.sum())
@@ -107,18 +132,45 @@ class Problem:
     def hint(self) -> str | None:
         """What to do about having nothing to separate, or None if there is something."""
         present = np.unique(self.y[self.is_train])
+        if not self.task_entry.has_classes:
+            return None if len(present) else "The canvas is empty. Choose Add, and click on it."
         if len(present) == 0:
             return "The canvas is empty. Choose Add, pick a class and click to place points."
         if len(present) == 1:
             return f"Every training point is {self.classes[present[0]]}. Add a second class."
         return None
 
-    def require_two_classes(self) -> None:
+    def require_rows(self) -> None:
+        """Enough to train on."""
         if self.hint:
-            raise UserError("This needs points of two classes. Draw some in the Lab.")
+            kind = " of two classes" * self.task_entry.has_classes
+            raise UserError(f"This needs points{kind}. Draw some in the Lab.")
+
+    def require_labels(self) -> None:
+        if not self.task_entry.has_labels:
+            raise UserError(
+                "This judges a model by its labels, and the search for outliers has none. "
+                "See it in the Lab, or choose another task."
+            )
+        self.require_rows()
+
+    def require_two_classes(self) -> None:
+        if not self.task_entry.has_classes:
+            raise UserError(
+                f"This is about separating classes, so it has nothing to show for "
+                f"{self.task_entry.title.lower()}. Choose Classes as the task."
+            )
+        self.require_rows()
+
+    def posed(self, settings: Settings) -> Settings:
+        """`settings` for this task."""
+        settings, numbers = settings.for_task(self.task), self.task_entry.predicts_numbers
+        is_ready = settings.standardises_label == numbers
+        return settings if is_ready else replace(settings, standardises_label=numbers)
 
     def resolved(self, settings: Settings) -> Settings:
-        """`settings` with an automatic σ replaced by the one that these rows call for."""
+        """`settings` for this task, with an automatic σ as the number that these rows call for."""
+        settings = self.posed(settings)
         if settings.sigma != AUTO:
             return settings
         if settings.kernel not in self._sigmas:
@@ -150,7 +202,7 @@ class Problem:
 
     def sampled(self, train_rows: int) -> "Problem":
         """About so many training rows, in the classes' proportions, as a problem of their own."""
-        rows = np.flatnonzero(self.is_train)[sample(self.y[self.is_train], train_rows)]
+        rows = np.flatnonzero(self.is_train)[sample(strata(self.y[self.is_train]), train_rows)]
         return replace(self._only(rows), total_rows=len(rows))
 
     def suited(self, settings: Settings, for_numbers: str = CURVED) -> Settings:
@@ -170,7 +222,7 @@ class Problem:
         # A row's priority follows its id, so that an edit does not reshuffle the sample.
         priority = stream("drawn rows").random(np.abs(self.ids).max() + 1)[self.ids[rows]]
         priority[self.edited[rows]] = -1
-        for members in rows_by_class(self.y[rows]):
+        for members in rows_by_class(strata(self.y[rows])):
             priority[members[np.argmin(priority[members] - self.is_train[rows][members])]] = -2
         return rows[np.sort(np.argpartition(priority, count)[:count])]
 

@@ -7,11 +7,13 @@ from functools import cached_property
 
 import numpy as np
 
+from svmviz.analysis.clusters import Pieces, pieces_of
 from svmviz.analysis.metrics import confusion
 from svmviz.experiment.problem import Array, Problem
 from svmviz.experiment.value import View
-from svmviz.model.fitted import Model, decide
+from svmviz.model.fitted import Model
 from svmviz.model.settings import Settings
+from svmviz.model.shortfall import excess_over
 from svmviz.model.train import TIME_LIMIT, train
 
 DESCENT_SETTINGS = ("learning_rate", "schedule", "start", "steps", "batch_size")
@@ -24,7 +26,7 @@ class Fit:
     model: Model
     rows: Array  # those trained on
     scores: Array  # (all rows, k)
-    accuracy_path: Array | None  # (records, 2): train and held-out, along a descent
+    score_path: Array | None  # (records, 2): the task's score, train and held-out, along a descent
     seconds: float
 
     @property
@@ -53,7 +55,7 @@ def fit(
     model = train(
         problem.Z[rows],
         y,
-        settings,
+        problem.posed(settings),
         sample_weight=weights,
         warm=warm,
         time_limit=time_limit,
@@ -65,18 +67,20 @@ def fit(
     others[rows] = False
     if others.any():
         scores[others] = model.scores(problem.Z[others])
-    path = _accuracy_path(problem, model, y) if model.run else None
+    path = _score_path(problem, model, y) if model.run else None
     return Fit(model, rows, scores, path, clock() - start)
 
 
-def _accuracy_path(problem: Problem, model: Model, y_train: Array) -> Array:
+def _score_path(problem: Problem, model: Model, y_train: Array) -> Array:
     assert model.run
     path = np.full((len(model.run.steps), 2), np.nan)
-    path[:, 0] = (model.classes[decide(model.run.train_scores)] == y_train).mean(axis=1)
+    task = problem.task_entry
+    path[:, 0] = task.score(y_train, model.predictions(model.run.train_scores))
     held_out = ~problem.is_train
     if held_out.any():
-        predicted = model.classes[model.predictions_over_time(problem.Z[held_out])]
-        path[:, 1] = (predicted == problem.y[held_out]).mean(axis=1)
+        found = model.predictions_over_time(problem.Z[held_out])
+        predicted = model.classes[found] if task.has_classes else found
+        path[:, 1] = task.score(problem.y[held_out], predicted)
     return path
 
 
@@ -146,11 +150,12 @@ class Result:
 
     @cached_property
     def predicted(self) -> Array:
-        return self.model.classes[decide(self.scores)]
+        return self.model.predictions(self.scores)
 
     @property
     def is_binary(self) -> bool:
-        return len(self.model.classes) == 2
+        """Whether there is a single score, as there also is without classes."""
+        return len(self.model.intercepts) == 1
 
     @property
     def has_margin(self) -> bool:
@@ -186,6 +191,14 @@ class Result:
         """The rows that the picture rings, for the score on show."""
         return self.by_row(self.model.is_support[self.column])
 
+    @cached_property
+    def pieces(self) -> Pieces | None:
+        """Of the region that a search for outliers finds in a plane."""
+        problem = self.problem
+        if problem.task_entry.has_labels or not problem.is_plane:
+            return None
+        return pieces_of(self.model, problem.scaler, problem.points[problem.is_train])
+
     def by_row(self, values: Array) -> Array:
         """A value for each row trained on, spread over all the problem's rows."""
         spread, present = np.zeros(len(self.problem.y), values.dtype), self.fit.rows >= 0
@@ -193,11 +206,17 @@ class Result:
         return spread
 
     def accuracy(self, *, train: bool) -> float | None:
-        if self.record is not None and self.fit.accuracy_path is not None:
-            share = self.fit.accuracy_path[self.record, 0 if train else 1]
+        return self.score(train=train) if self.problem.task_entry.has_classes else None
+
+    def score(self, *, train: bool) -> float | None:
+        """The task's own: the accuracy, R², or the share of outliers. None on no rows."""
+        if self.record is not None and self.fit.score_path is not None:
+            share = self.fit.score_path[self.record, 0 if train else 1]
             return None if np.isnan(share) else float(share)
-        right = (self.predicted == self.problem.y)[self.problem.is_train == train]
-        return float(right.mean()) if len(right) else None
+        problem, rows = self.problem, self.problem.is_train == train
+        if not rows.any():
+            return None
+        return float(problem.task_entry.score(problem.y[rows], self.predicted[rows]))
 
     def confusion(self, *, train: bool) -> Array:
         """Counts by true class (rows) and predicted class (columns)."""
@@ -223,4 +242,4 @@ class Result:
 
 
 def excess(model: Model, optimum: Model) -> float:
-    return max(0.0, model.objective / optimum.objective - 1)
+    return excess_over(model.objective, optimum.objective)

@@ -1,23 +1,87 @@
 """Fetching the rows that a data choice names."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from svmviz.data.builtin import BUILT_IN
-from svmviz.data.dataset import DataError, Dataset, Schema, compact, is_sparse
+from svmviz.data.dataset import DataError, Dataset, Schema, compact, is_sparse, side_by_side
+from svmviz.data.files.sheet import quoted
 from svmviz.data.files.table import Table
 from svmviz.experiment.value import DataChoice
+from svmviz.model.spec import AUTO
+from svmviz.model.tasks import OUTLIERS, REGRESSION, TASKS
 
 BLANK = Dataset(
     X=np.empty((0, 2)), y=np.empty(0, dtype=str), feature_names=["x₁", "x₂"], shared_unit=True
 )
+BLANK_CURVE = Dataset(
+    X=np.empty((0, 1)), y=np.empty(0), feature_names=["x"], label_name="y", task=REGRESSION
+)
+
+
+def task_of(choice: DataChoice) -> str:
+    """The one chosen, or else the one that the source calls for."""
+    if choice.task != AUTO:
+        return choice.task
+    generator = BUILT_IN[choice.source].generator if choice.source in BUILT_IN else None
+    return generator.task if generator else source_dataset(choice).task
 
 
 def whole_dataset(choice: DataChoice) -> Dataset:
-    """Every feature and class of the source."""
+    """Every feature and class of the source, as the task sees them."""
+    data = source_dataset(choice)
+    return _with_label_as_feature(data) if _label_is_feature(choice, data) else data
+
+
+def _label_is_feature(choice: DataChoice, data: Dataset) -> bool:
+    """The search for outliers has no label, so a column of numbers that was taken for one is
+    a feature like the others, unless the user has named the label or the features.
+    """
+    file = choice.file if choice.source == "file" else None
+    is_named = file and (file.label is not None or file.columns is not None)
+    return choice.task == OUTLIERS and data.task == REGRESSION and not (data.is_text or is_named)
+
+
+def _with_label_as_feature(data: Dataset) -> Dataset:
+    changes: dict[str, Any] = {}
+    for part in ("", "_validation", "_test"):
+        if (y := getattr(data, f"y{part}")) is not None:
+            X = side_by_side(getattr(data, f"X{part}"), y[:, None].astype(float))
+            changes |= {f"X{part}": X, f"y{part}": np.zeros(len(y), int)}
+    if isinstance(data, Table):
+        old = data.schema
+        changes["schema"] = replace(
+            old,
+            names=(*old.names, old.label_name),
+            places=(*(place + (place >= old.label) for place in old.places), old.label),
+            columns=old.columns + 1,
+            label=old.columns + 1,
+            label_name="",
+        )
+    return replace(
+        data,
+        feature_names=[*data.feature_names, data.label_name],
+        categories=data.categories and (*data.categories, ()),
+        label_name="",
+        task=OUTLIERS,
+        shared_unit=False,
+        **changes,
+    )
+
+
+def file_table(choice: DataChoice) -> Table:
+    """The file as it is read for the chosen features."""
+    assert choice.file
+    whole = choice.file.table()
+    return whole if _label_is_feature(choice, whole) else choice.file.table(choice.features)
+
+
+def source_dataset(choice: DataChoice) -> Dataset:
+    """The rows as they come, whatever the task."""
     if choice.source == "blank":
-        return BLANK
+        return BLANK_CURVE if choice.task == REGRESSION else BLANK
     if choice.source != "file":
         return BUILT_IN[choice.source].load(choice.size, choice.noise, choice.seed)
     assert choice.file
@@ -34,7 +98,16 @@ def chosen_rows(choice: DataChoice) -> tuple[Dataset, Dataset | None]:
     if max(features, default=0) >= available:
         raise DataError(f"Feature {max(features) + 1} is asked for, but the data has {available}.")
     names = [data.feature_names[index] for index in features] or data.feature_names
-    if choice.source == "file" and choice.file:
+    if choice.file and choice.source == "file" and _label_is_feature(choice, choice.file.table()):
+        parts = [data]
+        if choice.test_file:
+            parts.append(_with_label_as_feature(choice.test_file.table_like(choice.file.table())))
+        data, *test = (
+            _with_features(part, features, names) if features else part for part in parts
+        )
+        if test:
+            return data, test[0]
+    elif choice.source == "file" and choice.file:
         # Taken anew from the columns: a gap in a feature left out is no reason to drop a row.
         table = replace(choice.file.table(features), feature_names=names)
         if choice.test_file:
@@ -96,9 +169,21 @@ def account(choice: DataChoice) -> list[str]:
     """A sentence for all that reading the files set aside, skipped, dropped, merged or filled."""
     if choice.source != "file" or not choice.file:
         return []
-    table = choice.file.table(choice.features)
+    table = file_table(choice)
     reading = replace(table.reading, set_aside=choice.file.table().reading.set_aside)
+    sentences = reading.sentences + task_in_words(choice)
     if not choice.test_file:
-        return reading.sentences
+        return sentences
     notes = choice.test_file.table_like(table).reading.notes
-    return reading.sentences + [f"In the test file: {note[0].lower()}{note[1:]}" for note in notes]
+    return sentences + [f"In the test file: {note[0].lower()}{note[1:]}" for note in notes]
+
+
+def task_in_words(choice: DataChoice) -> list[str]:
+    """What becomes of a file's label, unless it is taken as classes."""
+    data, task = source_dataset(choice), TASKS[task_of(choice)]
+    label = quoted(data.label_name)
+    if task.predicts_numbers and data.task == REGRESSION:
+        return [f"The label {label} is continuous, so the task is regression."]
+    if task.has_labels or data.task == OUTLIERS or _label_is_feature(choice, data):
+        return []
+    return [f"The search for outliers takes no label, so {label} is left out."]

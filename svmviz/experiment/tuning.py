@@ -24,7 +24,8 @@ def search_of(
     cv: int | None = None,
 ) -> Search:
     """On the training rows and any validation set of their own. `Cs` and `sigmas` beat `grid`."""
-    examples = examples_of(problem)
+    problem.require_labels()
+    examples, settings = examples_of(problem), problem.posed(settings)
     sigmas = sigmas or GRIDS[grid].sigmas or sigmas_of(problem, settings)
     sigmas = sorted(set(sigmas))[: None if settings.kernel_entry.has_width else 1]
     scoring = resolve_scoring(scoring, examples.y)

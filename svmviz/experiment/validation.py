@@ -5,7 +5,7 @@ import math
 from svmviz.analysis.metrics import SCORINGS
 from svmviz.analysis.validation import Examples, HeldOut, folds, held_out
 from svmviz.experiment.problem import Problem
-from svmviz.experiment.words import percent
+from svmviz.experiment.words import percent, three_places
 from svmviz.model.settings import Settings
 
 
@@ -15,6 +15,7 @@ def examples_of(problem: Problem) -> Examples:
 
 def cross_validate(problem: Problem, settings: Settings, seed: int) -> HeldOut:
     """Five folds of the training rows, each judged by a model from the settings' own trainer."""
+    problem.require_labels()
     examples = examples_of(problem)
     cuts = folds(examples.y, seed=seed)
     return held_out(examples, cuts, problem.resolved(settings), [settings.C])[0]
@@ -27,7 +28,7 @@ def score_name(scoring: str) -> str:
 
 
 def score_in_words(scoring: str, score: float, spread: float | None = None) -> str:
-    written = percent if SCORINGS[scoring].is_share else "{:.3f}".format
+    written = percent if SCORINGS[scoring].is_share else three_places
     if math.isnan(score):
         return "–"
     return written(score) + ("" if spread is None else f" ± {written(spread)}")

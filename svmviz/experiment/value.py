@@ -14,6 +14,7 @@ from svmviz.experiment.edits import Edits
 from svmviz.experiment.upload import Upload
 from svmviz.model.settings import MAX_SEED, Settings
 from svmviz.model.spec import AUTO, Titles, check_all, setting
+from svmviz.model.tasks import TASKS
 
 MOST_SMO_STEPS = 5000
 # It follows BUILT_IN, to which a teacher's data sets are added.
@@ -27,6 +28,12 @@ UPLOADS = ("file", "test_file", "vocabulary")  # the fields of a DataChoice that
 @dataclass(frozen=True)
 class DataChoice:
     source: str = setting("moons", "Data", "The rows to learn from.", choices=SOURCES)
+    task: str = setting(
+        AUTO,
+        "Task",
+        "What to learn. Unless chosen, a continuous label means regression.",
+        choices={AUTO: "Automatic", **Titles(TASKS)},
+    )
     size: int = setting(300, "Rows", "How many rows are generated.", kind=int, low=10, high=5000)
     noise: float = setting(0.2, "Noise", "How far the rows scatter.", high=1)
     test_size: float = setting(0.3, "Test share", "The share of rows held out.", high=0.9)
@@ -78,7 +85,14 @@ class View:
             "accuracy": "Accuracy",
             "balanced_accuracy": "Balanced accuracy",
             "auc": "AUC",
+            "r2": "R²",
         },
+    )
+    surface: str = setting(
+        "map",
+        "Surface",
+        "How the prediction from two features is drawn.",
+        choices={"map": "From above", "relief": "In 3-D"},
     )
     replay: int | None = setting(
         None, "Replay", "The step of descent on show.", kind=int, high=10**6, optional=True

@@ -5,6 +5,7 @@ from typing import Any
 
 from svmviz.model.settings import Settings
 from svmviz.model.spec import specs
+from svmviz.model.tasks import Task
 
 
 def number(value: float, digits: int = 4) -> str:
@@ -20,6 +21,17 @@ def percent(share: float | None) -> str:
         return "–"
     decimals = 3 if 0.9995 <= share < 1 else 1
     return f"{share:.{decimals}%}"
+
+
+def task_score(task: Task, score: float | None) -> str:
+    """An accuracy or a share of outliers as a percentage, and R² as a plain number."""
+    return three_places(score) if task.predicts_numbers else percent(score)
+
+
+def three_places(score: float | None) -> str:
+    if score is None or math.isnan(score):
+        return "–"
+    return (f"{round(score, 3) + 0.0:.3f}" if score > -100 else number(score, 3)).replace("-", "−")
 
 
 def duration(seconds: float, digits: int = 2) -> str:

@@ -13,10 +13,11 @@ from svmviz.data.preparation import Preparation, Recipe
 from svmviz.errors import UserError
 from svmviz.experiment.result import Result
 from svmviz.experiment.words import settings_in_words
-from svmviz.export.predictions import csv_bytes, inert, inert_column, unlike
-from svmviz.model.fitted import Model, decide
+from svmviz.export.predictions import csv_bytes, inert, inert_column, unlike, verdicts
+from svmviz.model.fitted import Model
 from svmviz.model.inputs import check_domain, checked_rows
 from svmviz.model.settings import Settings
+from svmviz.model.tasks import TASKS
 
 if TYPE_CHECKING:
     from svmviz.data.files.sheet import Choices
@@ -58,7 +59,7 @@ def save_model(result: Result) -> bytes:
     saved = {
         "format": FORMAT,
         "version": VERSION,
-        "task": "classes",
+        "task": problem.task,
         "description": f"{settings_in_words(settings)}{at_step}.",
         "classes": [problem.classes[code] for code in model.classes],
         "columns": problem.schema.to_plain(),
@@ -108,8 +109,12 @@ def predict_file(
 
     new = read_new_rows(content, saved.schema, name=name, choices=choices)
     scores, classes = saved.scores(new.X), saved.model.classes
-    labels = np.array([inert(label) for label in classes], dtype=object)
-    ours = {"predicted": labels[decide(scores)].tolist(), "f": _written(scores.max(axis=1))}
+    task, f = saved.model.settings.task_entry, _written(scores.max(axis=1))
+    predicted = task.predict(scores, np.array([inert(label) for label in classes], dtype=object))
+    if task.has_labels:
+        ours = {"predicted": predicted.tolist() if task.has_classes else f, "f": f}
+    else:
+        ours = {"predicted": verdicts(predicted), "f": f}
     if len(classes) > 2:
         ours |= {f"f for {label}": _written(f) for label, f in zip(classes, scores.T, strict=True)}
     theirs = new.cells or {"row": list(map(str, range(1, len(scores) + 1)))}
@@ -131,23 +136,25 @@ def _plain_rows(X: Matrix | None) -> Any:
 
 
 def _restored(saved: dict[str, Any]) -> SavedModel:
-    if saved["task"] != "classes":
+    if saved["task"] not in TASKS:
         raise UserError("Its task is not one that this svmviz knows.")
     schema, preparation = (
         Schema.from_plain(saved["columns"]),
         Preparation.from_plain(saved["preparation"]),
     )
     arguments = dict(saved["kernel"])
-    settings = Settings(**{"sigma": 1.0, "kernel": arguments.pop("name")} | arguments)
+    settings = Settings(
+        **{"sigma": 1.0, "kernel": arguments.pop("name")} | arguments | {"task": saved["task"]}
+    )
     kernel, classes = settings.kernel_entry, saved["classes"]
     parameters, intercepts = (np.array(saved[name], float) for name in ("parameters", "intercepts"))
     numeric = len(preparation.medians)
     width = numeric + sum(map(len, preparation.levels))
     centres = None if kernel.is_linear else _rows_from_plain(saved["centres"], width, settings)
-    scores = 1 if len(classes) == 2 else len(classes)
+    scores = 1 if len(classes) <= 2 else len(classes)
     if not (
         isinstance(classes, list)
-        and len(classes) >= 2
+        and (len(classes) >= 2 if settings.task_entry.has_classes else not classes)
         and all(isinstance(label, str) for label in classes)
         and arguments.keys() == set(kernel.parameters)
         and schema.is_text == kernel.reads_text

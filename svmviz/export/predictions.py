@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from svmviz.data.dataset import Array, Matrix, is_sparse
+from svmviz.data.dataset import Array, Matrix, is_sparse, number_text
 from svmviz.experiment.problem import Problem
 from svmviz.experiment.result import Result
 from svmviz.model.kernels import blocks
@@ -28,13 +28,26 @@ def predictions_csv(result: Result) -> bytes:
     own = [*problem.feature_names, problem.label_name]
     row, *added = (unlike(own, name) for name in ("row", "predicted", *measures))
     numbers = np.column_stack(list(measures.values())).tolist()
-    predicted = (problem.classes[code] for code in result.predicted)
+    predicted = labels_written(problem, result.predicted)
     columns = problem.row_numbers.tolist(), data_rows(problem), predicted, numbers
     rows = (
         [number, *map(inert, cells), inert(label), *values]
         for number, cells, label, values in zip(*columns, strict=True)
     )
     return csv_bytes([row, *data_columns(problem), *added], rows)
+
+
+def labels_written(problem: Problem, values: Array) -> list[str]:
+    """Labels or predictions: a class's name, a number, or whether a row is an outlier."""
+    if problem.task_entry.has_classes:
+        return [problem.classes[code] for code in values]
+    if problem.task_entry.predicts_numbers:
+        return list(map(number_text, values.tolist()))
+    return verdicts(values)
+
+
+def verdicts(predicted: Array) -> list[str]:
+    return np.where(predicted < 0, "outlier", "inlier").tolist()
 
 
 def csv_bytes(names: Sequence[str], rows: Iterable[Iterable[object]]) -> bytes:
@@ -55,19 +68,24 @@ def data_columns(problem: Problem) -> list[str]:
     """The names of the cells of `data_rows`."""
     own = [*problem.feature_names, problem.label_name]
     ours = ["split"] if problem.weights is None else ["split", "weight"]
-    shown = [unlike(own, "features"), problem.label_name] if is_packed(problem) else own
-    return [*shown, *(unlike(own, name) for name in ours)]
+    features = [unlike(own, "features")] if is_packed(problem) else problem.feature_names
+    return [
+        *features,
+        *[problem.label_name] * problem.task_entry.has_labels,
+        *(unlike(own, name) for name in ours),
+    ]
 
 
 def data_rows(problem: Problem) -> Iterator[list[str]]:
-    """Each row's features as the user wrote them, its label, its split and any weight."""
+    """Each row's features as the user wrote them, any label, its split and any weight."""
+    labels = labels_written(problem, problem.y) if problem.task_entry.has_labels else []
     for rows in blocks(len(problem.y), len(problem.feature_names)):
         X = problem.X[rows]
         cells = map(_packed, X) if is_packed(problem) else problem.recipe.written(X)
         for row, features in enumerate(cells, rows.start):
             split = "train" if problem.is_train[row] else problem.held_out
             weight = [] if problem.weights is None else [str(problem.weights[row])]
-            yield [*features, problem.classes[problem.y[row]], split, *weight]
+            yield [*features, *labels[row : row + 1], split, *weight]
 
 
 def _packed(row: Matrix) -> list[str]:

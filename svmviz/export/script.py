@@ -6,7 +6,7 @@ Users' text enters the code only through repr.
 import math
 import re
 import textwrap
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -18,6 +18,7 @@ from svmviz.experiment.words import settings_in_words
 from svmviz.export.predictions import ENCODING, FILE_NAME, data_columns, data_rows, is_packed
 from svmviz.model.inputs import row_weights
 from svmviz.model.settings import Settings
+from svmviz.model.tasks import CLASSES, OUTLIERS, REGRESSION
 
 Constants = list[tuple[str, np.ndarray]]
 
@@ -30,11 +31,13 @@ HOMES = {
     "config_context": "sklearn",
     "BaseEstimator": "sklearn.base",
     "TransformerMixin": "sklearn.base",
+    "TransformedTargetRegressor": "sklearn.compose",
     "make_column_transformer": "sklearn.compose",
     "HashingVectorizer": "sklearn.feature_extraction.text",
     "SimpleImputer": "sklearn.impute",
     "Nystroem": "sklearn.kernel_approximation",
     "LogisticRegression": "sklearn.linear_model",
+    "r2_score": "sklearn.metrics",
     "pairwise_kernels": "sklearn.metrics.pairwise",
     "OneVsRestClassifier": "sklearn.multiclass",
     "make_pipeline": "sklearn.pipeline",
@@ -42,7 +45,9 @@ HOMES = {
     "MinMaxScaler": "sklearn.preprocessing",
     "OneHotEncoder": "sklearn.preprocessing",
     "StandardScaler": "sklearn.preprocessing",
+    "OneClassSVM": "sklearn.svm",
     "SVC": "sklearn.svm",
+    "SVR": "sklearn.svm",
     "compute_sample_weight": "sklearn.utils.class_weight",
     "min_max_axis": "sklearn.utils.sparsefuncs",
     "SVM": "svmviz",
@@ -77,8 +82,8 @@ SCRIPT = '''\
 
     for name, part in (("Train", train), ("{held_out}", ~train)):
         if part.any():
-            print(f"{{name}} accuracy: {{np.mean(predicted[part] == y[part]):.2%}}")
-    return f, np.array(CLASSES)[predicted]
+            print(f"{{name}} {score}")
+    return f, {predicted}
 
 
 {data}
@@ -90,6 +95,25 @@ csv.field_size_limit(2**31 - 1)
 # The export puts an apostrophe before text that a spreadsheet would run as a formula.
 with Path(__file__).with_name("{name}").open(encoding="{encoding}", newline="") as file:
     ROWS = [[cell.removeprefix("'") for cell in row[1:{end}]] for row in csv.reader(file)][1:]"""
+
+
+class Wording(NamedTuple):
+    """The code in which the tasks differ."""
+
+    label: str  # how y is read, from a row's cell at {}
+    score: str
+    predicted: str
+
+
+WORDINGS = {
+    CLASSES: Wording(
+        "CLASSES.index(row[{}])",
+        "accuracy: {np.mean(predicted[part] == y[part]):.2%}",
+        "np.array(CLASSES)[predicted]",
+    ),
+    REGRESSION: Wording("float(row[{}])", "R2: {r2_score(y[part], f[part]):.4f}", "predicted"),
+    OUTLIERS: Wording("", "outliers: {np.mean(predicted[part] < 0):.2%}", "predicted"),
+}
 
 
 def sklearn_call(result: Result) -> str:
@@ -106,7 +130,9 @@ def sklearn_call(result: Result) -> str:
         or (settings.class_weight != "none" and not _balances_itself(result))
         or not (kernel.sklearn or kernel.text_features)
     ):
-        steps = [*_preparation(result), _own_estimator(result)]
+        own = _own_estimator(result)  # scikit-learn has an SVR and a OneClassSVM too
+        own = own if problem.task_entry.has_classes else _on_label(result, f"svmviz.{own}")
+        steps = [*_preparation(result), own]
     else:
         estimator = _estimator(result, CALL_DIGITS)
         estimator = estimator if result.is_binary else f"OneVsRestClassifier({estimator})"
@@ -128,14 +154,19 @@ def holds_data(problem: Problem) -> bool:
 def sklearn_script(result: Result) -> str:
     problem = result.problem
     constants = {"FEATURES": problem.feature_names, "CLASSES": problem.classes}
+    if not problem.classes:
+        del constants["CLASSES"]
+    wording = WORDINGS[problem.task]
     numbers, training = _replayed(result) if result.is_descent else _trained(result)
     steps = [*_reading(problem), "", *_fitted("preparation", _preparation(result)), *training]
     helper = _range_scaler(problem)
-    contents = ["its features", "its label", "its split"]
+    contents = ["its features", *["its label"] * bool(wording.label), "its split"]
     contents += ["its weight"] * (problem.weights is not None)
     return SCRIPT.format(
         summary=_summary(result),
-        imports=_imports("\n".join([helper, *steps]), reads_file=not holds_data(problem)),
+        imports=_imports(
+            "\n".join([helper, *steps, wording.score]), reads_file=not holds_data(problem)
+        ),
         constants="\n".join(
             [f"{name} = {list(map(str, texts))!r}" for name, texts in constants.items()]
             + [_wrapped(f"{name} = np.array({values.tolist()})") for name, values in numbers]
@@ -144,6 +175,8 @@ def sklearn_script(result: Result) -> str:
         contents=f"{', '.join(contents[:-1])} and {contents[-1]}",
         steps=textwrap.indent("\n".join(steps), "    "),
         held_out=problem.held_out.capitalize(),
+        score=wording.score,
+        predicted=wording.predicted,
         data=_data(problem),
     )
 
@@ -151,9 +184,10 @@ def sklearn_script(result: Result) -> str:
 def _summary(result: Result) -> str:
     sentences = [f"{settings_in_words(result.settings)}."]
     if result.is_descent:
+        own = _on_label(result, f"svmviz.{_own_estimator(result)}")
         sentences.append(
             f"scikit-learn has no such descent, so the model's numbers after {result.step:,} steps "
-            f"are written out below. This finds them again: svmviz.{_own_estimator(result)}"
+            f"are written out below. This finds them again: {own}"
         )
     if not holds_data(result.problem):
         sentences.append(f"Its data is read from the exported {FILE_NAME} beside this file.")
@@ -187,7 +221,8 @@ def _data(problem: Problem) -> str:
 
 def _reading(problem: Problem) -> list[str]:
     """From `rows` to X, y, train and any weights."""
-    label = -2 if problem.weights is None else -3
+    split, read_label = -1 if problem.weights is None else -2, WORDINGS[problem.task].label
+    label = split - bool(read_label)
     cells = f"[row[:{label}] for row in rows]"
     if problem.is_text:
         lines = ["X = np.array([row[0] for row in rows], dtype=object)"]
@@ -216,10 +251,9 @@ def _reading(problem: Problem) -> list[str]:
         ]
     else:
         lines = [f"X = np.array({cells}, dtype=float)"]
-    lines += [
-        f"y = np.array([CLASSES.index(row[{label}]) for row in rows])",
-        f'train = np.array([row[{label + 1}] == "train" for row in rows])',
-    ]
+    if read_label:
+        lines.append(f"y = np.array([{read_label.format(label)} for row in rows])")
+    lines.append(f'train = np.array([row[{split}] == "train" for row in rows])')
     if problem.weights is not None:
         lines.append("weights = np.array([row[-1] for row in rows], dtype=float)[train]")
     return lines
@@ -326,7 +360,20 @@ def _estimator(result: Result, digits: int) -> str:
         arguments = _arguments(named, digits).removeprefix('kernel="rbf", ')
     else:
         arguments = f"kernel={_kernel_function(settings, digits)}"
-    return f"SVC({C}, {arguments}{balanced}, tol=1e-6)"
+    if problem.task_entry.has_classes:
+        return f"SVC({C}, {arguments}{balanced}, tol=1e-6)"
+    if problem.task_entry.predicts_numbers:
+        return _on_label(
+            result, f"SVR({C}, epsilon={settings.epsilon:.{digits}g}, {arguments}, tol=1e-6)"
+        )
+    return f"OneClassSVM(nu={settings.nu:.{digits}g}, {arguments}, tol=1e-6)"
+
+
+def _on_label(result: Result, estimator: str) -> str:
+    """With the label standardised for training, if it is."""
+    if not result.settings.standardises_label:
+        return estimator
+    return f"TransformedTargetRegressor({estimator}, transformer=StandardScaler())"
 
 
 def _balances_itself(result: Result) -> bool:
@@ -363,7 +410,8 @@ def _own_estimator(result: Result) -> str:
     if result.record is not None:
         arguments["replay"] = result.step
     # A violent descent magnifies any rounding of σ.
-    return f"SVM({_arguments(arguments, None if result.is_descent else CALL_DIGITS)})"
+    written = _arguments(arguments, None if result.is_descent else CALL_DIGITS)
+    return f"{settings.task_entry.estimator}({written})"
 
 
 def _trained(result: Result) -> tuple[Constants, list[str]]:
@@ -382,12 +430,19 @@ def _trained(result: Result) -> tuple[Constants, list[str]]:
         lines.append(f'weights {"*" * is_weighted}= compute_sample_weight("balanced", y[train])')
         is_weighted = True
     is_mean = settings.reduction == "mean"
-    divisor = "λ" + " δ" * settings.has_margin + " m" * is_mean
-    lines += [
-        f"# scikit-learn's C is C / ({divisor}){', for m training rows' * is_mean}.",
-        f"model = {_estimator(result, SCRIPT_DIGITS)}",
-    ]
-    fit = f"model.fit(X[train], y[train]{', sample_weight=weights' * is_weighted})"
+    task = problem.task_entry
+    divisor = "λ" + " δ" * (not settings.why_unused("delta")) + " m" * is_mean
+    if task.has_labels:
+        lines.append(f"# scikit-learn's C is C / ({divisor}){', for m training rows' * is_mean}.")
+    lines.append(f"model = {_estimator(result, SCRIPT_DIGITS)}")
+    given = ", y[train]" * task.has_labels + ", sample_weight=weights" * is_weighted
+    fit = f"model.fit(X[train]{given})"
+    if task.predicts_numbers:
+        return numbers, [*lines, fit, "f = predicted = model.predict(X)"]
+    if not task.has_labels:
+        edge = "# A row on the edge has f = 0, to within the solver's tolerance."
+        decided = "predicted = np.where(f < -1e-5, -1, 1)"
+        return numbers, [*lines, fit, "f = model.decision_function(X)", edge, decided]
     if result.is_binary:
         lines.append(fit)
     elif is_weighted:
@@ -422,7 +477,9 @@ def _replayed(result: Result) -> tuple[Constants, list[str]]:
             "blocks = (X[i : i + 1000] for i in range(0, len(y), 1000))",
             "f = np.vstack([kernel(block, centres) @ COEFFICIENTS.T for block in blocks]) + B",
         ]
-    if result.is_binary:
+    if settings.task_entry.predicts_numbers:
+        lines.append("f = predicted = f[:, 0]")
+    elif result.is_binary:
         lines += ["f = f[:, 0]", "predicted = np.unique(y[train])[(f > 0).astype(int)]"]
     else:
         lines.append("predicted = np.unique(y[train])[f.argmax(axis=1)]")

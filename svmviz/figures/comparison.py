@@ -10,6 +10,7 @@ from svmviz.experiment.result import Result
 from svmviz.figures.contours import leads
 from svmviz.figures.decision import decision_scene, places
 from svmviz.figures.points import point_size
+from svmviz.figures.regression import curve_of
 from svmviz.figures.scene import Area, Layer, Line, Marks, Scene
 from svmviz.figures.window import Window
 
@@ -22,6 +23,8 @@ MOST_RINGS, MOST_CROSSES = 0.4, 0.2  # as shares of the training rows, and of al
 def compared_scene(result: Result, other: Result, window: Window) -> Scene:
     """A third colour on the Lab's shades would be mud: regions are flat, and disputes hatched."""
     scene, problem = decision_scene(result, window), result.problem
+    if problem.task_entry.predicts_numbers:
+        return _beside_other_curve(scene, other, window)
     for signs, share, most, note in (
         (
             "rings",
@@ -45,6 +48,13 @@ def compared_scene(result: Result, other: Result, window: Window) -> Scene:
     ]
     rest = [layer for layer in scene.layers if not isinstance(layer, Area)]
     return replace(scene, layers=[*regions, _hatching(result, other, window), *rest])
+
+
+def _beside_other_curve(scene: Scene, other: Result, window: Window) -> Scene:
+    if not other.problem.is_curve:
+        return scene
+    curve = Line("The other model", [curve_of(other.model, other.problem, window)], "accent", 2)
+    return replace(scene, layers=[curve, *scene.without(["rings"]).layers])
 
 
 def _hatching(one: Result, other: Result, window: Window) -> Layer:

@@ -2,6 +2,7 @@
 
 A model of two features is drawn in their plane. Any other is drawn in the score view, with f
 across, where the separator and margins are exact for every kernel.
+Regression has pictures of its own.
 """
 
 from weakref import WeakKeyDictionary
@@ -13,7 +14,9 @@ from svmviz.analysis.surface import Grid, grid_for, grid_over, surface
 from svmviz.experiment.problem import Problem
 from svmviz.experiment.result import Result
 from svmviz.figures.contours import Contours, boundaries, leads
+from svmviz.figures.outliers import region_layers
 from svmviz.figures.points import batch_layers, point_layers, sign_layers
+from svmviz.figures.regression import regression_places, regression_scene
 from svmviz.figures.scene import Area, Array, Layer, Line, Scene
 from svmviz.figures.window import USUAL_PIXELS, Window
 from svmviz.model.probability import probabilities
@@ -32,6 +35,8 @@ SCALING_NOTES = {
 
 def places(problem: Problem, result: Result | None) -> Array:
     """Where the drawn rows stand in the picture."""
+    if problem.task_entry.predicts_numbers:
+        return regression_places(problem, result)
     if problem.is_plane:
         return problem.points[problem.drawn]
     assert result
@@ -54,19 +59,22 @@ def home(
 ) -> Window:
     """The window that shows everything."""
     xy = places(problem, result)
-    if problem.is_plane:
+    if problem.can_draw:
         if problem.edited.all():  # a blank canvas keeps its size as points arrive
             xy = np.vstack([xy, np.array([[-2.0, -2.0], [2.0, 2.0]])])
         return Window.around(xy, equal=problem.shared_unit, pixels=pixels)
     assert result
+    if problem.task_entry.predicts_numbers:  # by the true values, which no slider moves
+        return Window.around(xy[:, [0, 0]], pixels=pixels)
     reach = 1.2 * (result.settings.delta if result.has_margin else 1)
+    reach *= problem.task_entry.has_labels
     return Window.around(np.vstack([xy, [[-reach, xy[0, 1]], [reach, xy[0, 1]]]]), pixels=pixels)
 
 
 def empty_scene(problem: Problem, window: Window) -> Scene:
     """The points of a plane with no model yet."""
     layers = point_layers(problem, places(problem, None))
-    axes = window.axes(*problem.feature_names)
+    axes = window.axes(*problem.axis_names)
     return Scene(_thinning(problem), *axes, layers, problem.shared_unit)
 
 
@@ -82,14 +90,17 @@ def decision_scene(
     """
     problem = result.problem
     window = window or home(problem, result)
-    xy = places(problem, result)
+    if problem.task_entry.predicts_numbers:
+        return regression_scene(result, window, caption(result))
+    xy, titles = places(problem, result), problem.feature_names
     if not result.has_margin:
         temperature = 1.0
-    if problem.is_plane:
-        field, titles = _plane_field(result, window, temperature, threshold), problem.feature_names
+    if problem.task_entry.has_classes:
+        draw = _plane_field if problem.is_plane else _score_field
+        field, name = draw(result, window, temperature, threshold), problem.classes[result.positive]
     else:
-        field = _score_field(result, window, temperature, threshold)
-        name = problem.classes[result.positive]
+        field, name = region_layers(result, window), "the region"
+    if not problem.is_plane:
         up = problem.feature_names[0] if problem.is_line else "First principal component"
         titles = [f"Score f(x), positive for {name}", up]
     layers = [
@@ -110,10 +121,13 @@ def caption(result: Result, temperature: float | None = None) -> str:
         subject = "the strings" if problem.is_text else "the one feature"
         if features > 1:
             subject = f"{'all ' * (features == problem.source_features)}{features:,} features"
-        parts.append(f"Score view of a model of {subject}.")
+        view = "A" if problem.task_entry.predicts_numbers else "Score view of a"
+        parts.append("" if problem.is_curve else f"{view} model of {subject}.")
     elif problem.source_features > 2:
         parts.append(f"A model of these two features only, out of {problem.source_features}.")
     parts.append(SCALING_NOTES[problem.scaler.method] if not problem.is_text else "")
+    if result.pieces and result.pieces.count > 1:
+        parts.append(f"Each of the region's {result.pieces.count} pieces is a cluster.")
     if not (result.provisional or result.fit.model.converged):
         parts.append("Not converged.")
     if not result.is_binary:

@@ -8,7 +8,7 @@ from svmviz.figures.scene import Axis, Curve, Rule, Scene
 
 def history_scenes(result: Result) -> tuple[Scene, Scene]:
     assert result.descent
-    run, accuracy = result.descent.model.run, result.descent.accuracy_path
+    run, accuracy = result.descent.model.run, result.descent.score_path
     assert run
     assert accuracy is not None
     steps = run.steps
@@ -19,14 +19,16 @@ def history_scenes(result: Result) -> tuple[Scene, Scene]:
         best = np.full(2, result.optimum.model.objective)
         objective.append(Curve("Optimum", steps[[0, -1]], best, "accent", "dash"))
     heights = np.concatenate([curve.y for curve in objective])
+    heights = heights[heights > 0] if heights.any() else np.ones(1)  # a flat tube can make J = 0
     up = Axis("J", (heights.min() / 1.2, heights.max() * 1.2), log=True)
     accuracies = [Curve("Train", steps, accuracy[:, 0])]
     if not np.isnan(accuracy[0, 1]):
         name = result.problem.held_out.capitalize()
         accuracies.append(Curve(name, steps, accuracy[:, 1], "accent", "dot"))
+    task = result.problem.task_entry
+    name = task.score_name.capitalize()
+    scores = Axis(name, (-0.05, 1.05)) if task.predicts_numbers else Axis(name, percent=True)
     return (
         Scene("The objective during descent.", across, up, [*objective, now]),
-        Scene(
-            "Accuracy during descent.", across, Axis("Accuracy", percent=True), [*accuracies, now]
-        ),
+        Scene(f"{name} during descent.", across, scores, [*accuracies, now]),
     )

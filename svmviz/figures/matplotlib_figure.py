@@ -127,7 +127,7 @@ def _cells(axes: Axes, item: layer.Cells) -> Artist:
     mesh = axes.pcolormesh(across, up, item.values, cmap=ramp, **look)
     beside = axes.inset_axes((1.02, 0, 0.025, 1))
     bar = axes.figure.colorbar(
-        mesh, cax=beside, format=None if item.scale else FuncFormatter(_percent)
+        mesh, cax=beside, format=None if item.scale or not item.percent else FuncFormatter(_percent)
     )
     bar.set_label(item.name, color=LIGHT.ink, size=TYPE_SIZE)
     bar.ax.spines[:].set_visible(False)

@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 
-Colour = int | str  # a class index, or the name of a role in `Palette`
+# A class index; the name of a role in `Palette`; or a float, a height from −1 (low) to 1 (high).
+Colour = int | str | float
 
 # The first eight stay apart under the common colour blindnesses (after Okabe and Ito, and Tol).
 _LIGHT_CLASSES = (
@@ -41,17 +42,24 @@ class Palette:
     highlight: str  # stands out on every colour of the ramp
     batch: str  # pale discs behind points
     violated: str
+    level: str  # the middle height, between the first two classes' colours
     ramp: tuple[str, ...]  # low to high, for maps
 
     def __getitem__(self, colour: Colour) -> str:
         if isinstance(colour, str):
             return getattr(self, colour)
+        if isinstance(colour, float):
+            return _mixed(self.level, self.classes[colour > 0], abs(colour))
         return self.classes[colour % len(self.classes)]
 
-    def pale(self, group: int) -> str:
-        """A class's colour, mixed with the paper's."""
-        own, paper = (bytes.fromhex(colour[1:]) for colour in (self[group], self.paper))
-        return "#" + bytes(round(0.5 * (a + b)) for a, b in zip(own, paper, strict=True)).hex()
+    def pale(self, colour: Colour) -> str:
+        """Mixed with the paper's."""
+        return _mixed(self[colour], self.paper, 0.5)
+
+
+def _mixed(one: str, other: str, share: float) -> str:
+    pairs = zip(bytes.fromhex(one[1:]), bytes.fromhex(other[1:]), strict=True)
+    return "#" + bytes(round((1 - share) * a + share * b) for a, b in pairs).hex()
 
 
 LIGHT = Palette(
@@ -66,6 +74,7 @@ LIGHT = Palette(
     highlight="#ff9d1c",
     batch="#c9ced9",
     violated="#ffd94a",
+    level="#c9c6c2",
     ramp=("#f6f7fb", "#cfe3ee", "#7fb8d4", "#2f7fb5", "#173f73"),
 )
 DARK = Palette(
@@ -80,6 +89,7 @@ DARK = Palette(
     highlight="#ff7a1a",
     batch="#454f63",
     violated="#a68a00",
+    level="#858b96",
     ramp=("#161c28", "#1d3a5a", "#2b6c9e", "#62b0dc", "#d5effc"),
 )
 

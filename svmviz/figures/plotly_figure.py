@@ -227,5 +227,9 @@ def _cells(item: layer.Cells, palette: Palette) -> Json:
         "xgap": 2,
         "ygap": 2,
         "colorscale": [[layer.ramp_position(i / steps), c] for i, c in enumerate(palette.ramp)],
-        "colorbar": {"tickformat": ".1~%", "thickness": 12, "outlinewidth": 0},
+        "colorbar": {
+            "tickformat": ".1~%" if item.percent else ".3~f",
+            "thickness": 12,
+            "outlinewidth": 0,
+        },
     }

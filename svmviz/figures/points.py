@@ -18,6 +18,9 @@ def point_layers(
     problem: Problem, xy: Array, result: Result | None = None, *, training_only: bool = False
 ) -> list[Layer]:
     """`xy` places the drawn rows. Held-out points are paler."""
+    if not problem.task_entry.has_classes:
+        both = [plain_points(problem, xy, result, train=train) for train in (True, False)]
+        return [points for points in both[: 2 - training_only] if len(points.xy)]
     drawn, size = problem.drawn, point_size(problem)
     details = {"row": problem.row_numbers[drawn]}
     if result:
@@ -49,6 +52,29 @@ def point_layers(
     return layers
 
 
+def plain_points(
+    problem: Problem, xy: Array, result: Result | None, *, train: bool, among: Array | bool = True
+) -> Points:
+    """The training or held-out rows of a task without classes, `among` the drawn ones."""
+    drawn, has_labels = problem.drawn, problem.task_entry.has_labels
+    details = {"row": problem.row_numbers[drawn]} | ({"y": problem.y[drawn]} if has_labels else {})
+    if result:
+        details["f"] = result.f[drawn]
+    if result and result.alpha is not None and train:
+        details["α"] = result.alpha[drawn]
+    rows = (problem.is_train[drawn] == train) & among
+    return Points(
+        "Train" if train else problem.held_out.capitalize(),
+        xy[rows],
+        0,
+        hollow=not train,
+        size=point_size(problem),
+        details=np.column_stack(list(details.values()))[rows],
+        detail_names=list(details),
+        tint=None if has_labels else "muted",
+    )
+
+
 def _is_named(problem: Problem, group: int, train: bool, result: Result | None) -> bool:
     count, focus = len(problem.classes), result.positive if result else 0
     if count > MOST_CLASSES_NAMED:
@@ -74,16 +100,22 @@ def batch_layers(result: Result, xy: Array) -> list[Layer]:
 
 def sign_layers(result: Result, xy: Array) -> list[Layer]:
     """Rings on support vectors, crosses on mistakes, diamonds on a sparse model's landmarks."""
-    problem = result.problem
+    problem, task = result.problem, result.problem.task_entry
     drawn, size = problem.drawn, point_size(problem)
     layers: list[Layer] = []
     if result.has_margin:
         name = "Inside margin" if result.is_descent else "Support vector"
-        layers.append(Marks(name, xy[result.is_support[drawn]], "ring", size + 7, width=0.9))
+        name = "Outside tube" if result.is_descent and task.predicts_numbers else name
+        colour = "muted" if task.predicts_numbers else "ink"  # most rows may lie outside a tube
+        layers.append(Marks(name, xy[result.is_support[drawn]], "ring", size + 7, colour, 0.9))
     name, wrong = "Mistake", result.predicted != problem.y
-    if not (problem.is_plane or result.is_binary):  # where only one class's separator is drawn
+    if not task.has_labels:
+        name, wrong = "Outlier", result.predicted < 0
+    elif not (problem.is_plane or result.is_binary):  # where only one class's separator is drawn
         name, wrong = "Wrong side", (result.f > 0) != (problem.y == result.positive)
-    layers.append(Marks(name, xy[wrong[drawn]], "cross", size + 2))
+    if not task.predicts_numbers:
+        colour = "ink" if task.has_classes else "bias"
+        layers.append(Marks(name, xy[wrong[drawn]], "cross", size + 2, colour))
     landmarks = result.model.landmarks
     if landmarks is not None and (result.settings.n_landmarks or np.inf) < len(result.fit.rows):
         if problem.is_plane:

@@ -44,10 +44,12 @@ class Points:
     details: Array | None = None  # (n, len(detail_names)), shown on hover
     detail_names: Sequence[str] = ()
     legend: bool = True
+    tint: Colour | None = None  # in place of the class's colour
 
     def colour(self, palette: Palette) -> str:
         """Held-out points are pale, since hollow ones would look like rings."""
-        return palette.pale(self.group) if self.hollow else palette[self.group]
+        colour = self.group if self.tint is None else self.tint
+        return palette.pale(colour) if self.hollow else palette[colour]
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,6 +96,7 @@ class Cells:
     hover: Sequence[Sequence[str]]
     legend: bool = False
     scale: tuple[float, float] | None = None  # for a matrix of plain numbers: its colours' range
+    percent: bool = True  # how a map's values are written
 
 
 Layer = Area | Line | Points | Marks | Curve | Rule | Cells

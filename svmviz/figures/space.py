@@ -84,6 +84,11 @@ def dots(problem: Problem, rows: Array, xyz: Array, style: Style) -> tuple[list[
     return traces, explained
 
 
+def plain_dots(xyz: Array, colour: Colour, size: float, style: Style) -> Json:
+    look = {"size": size * style.scale, "color": style.palette[colour]}
+    return {"type": "scatter3d", "mode": "markers", "marker": look, **_columns(xyz)}
+
+
 def wires(paths: Sequence[Array], colour: Colour, width: float, style: Style) -> Json:
     gap = np.full((1, 3), np.nan)
     xyz = np.concatenate([part for path in paths for part in (path, gap)] or [gap])

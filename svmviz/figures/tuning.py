@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from svmviz.analysis.metrics import SCORINGS
 from svmviz.analysis.tuning import Tuning
 from svmviz.data.dataset import Array
 from svmviz.experiment.tuning import cell_name
@@ -31,7 +32,8 @@ def map_scene(tuning: Tuning, settings: Settings, measure: str) -> Scene:
     ties = [cell for cell in tuning.best if chosen and cell not in chosen]
     here = _place(tuning.Cs, settings.C), _place(tuning.sigmas, settings.width) if has_width else 0
     layers: list[Layer] = [
-        Cells(measure, scores, hover),
+        # R² has no lower limit, and one wild cell would leave the rest a single colour.
+        Cells(measure, scores.clip(min=0), hover, percent=not SCORINGS[tuning.scoring].of_numbers),
         Marks("Best choice", places(chosen), "star", 19, "highlight", 0),
         Marks("Top score", places(ties), "diamond", 10, "highlight", 2, legend=bool(ties)),
         Marks("Current setting", np.array([here], dtype=float), "ring", 26, "highlight", 3),

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from svmviz.errors import UserError
 from svmviz.experiment.result import Result
-from svmviz.experiment.words import duration, number, percent
+from svmviz.experiment.words import duration, number, percent, three_places
 
 Runs = Mapping[str, Mapping[str, Any]]  # the facts of the runs "before" and "after"
 
@@ -45,6 +45,22 @@ FACTS = {
     "objective": Fact("Objective J"),
     "excess": Fact("J above optimum", _share_above),
     "equivalent_C": Fact("Equivalent C"),
+    # Regression
+    "train_r2": Fact("Train R²", three_places),
+    "test_r2": Fact("Test R²", three_places),
+    "tube": Fact("Tube", lambda width: f"±{number(width, 2)}"),
+    "slope": Fact("Slope"),
+    "least_squares_slope": Fact("Least squares' slope"),
+    "squared_error": Fact("Error"),
+    "noise_variance": Fact("Noise"),
+    "bias_squared": Fact("Bias²", partial(number, digits=2)),
+    "variance": Fact("Variance", partial(number, digits=2)),
+    "train_squared_error": Fact("Train error"),
+    # Outliers
+    "train_outliers": Fact("Outliers", percent),
+    "test_outliers": Fact("Test outliers", percent),
+    "support_share": Fact("Support vectors", percent),
+    "pieces": _count("Pieces"),
     # The ideas
     "paying": _count("Points that pay"),
     "flat_accuracy": Fact("Without the lift", percent),
@@ -112,18 +128,33 @@ def facts_of(result: Result) -> dict[str, Any]:
         across, up = weights[result.column]
         offset = abs(result.model.intercepts[result.column]) / norm
         line = {"angle": math.degrees(math.atan2(up, across)), "offset": offset}
-    return line | {
+    task = problem.task_entry
+    if task.has_classes:
+        mistakes = int((result.predicted != problem.y)[problem.is_train].sum())
+        own = line | {"mistakes": mistakes, "margin_width": result.margin_width}
+    elif task.predicts_numbers:
+        own = {"tube": result.model.tube} | _slopes(result)
+    else:
+        own = {"pieces": result.pieces.count} if result.pieces else {}
+    return own | {
         "norm": norm,
-        "mistakes": int((result.predicted != problem.y)[problem.is_train].sum()),
-        "train_accuracy": result.accuracy(train=True),
-        "test_accuracy": result.accuracy(train=False),
-        "margin_width": result.margin_width,
+        f"train_{task.score_key}": result.score(train=True),
+        f"test_{task.score_key}": result.score(train=False),
+        "support_share": len(result.optimum.model.support) / problem.train_rows,
         "support_vectors": len(result.optimum.model.support),
         "objective": result.model.objective,
         "excess": result.excess,
         "equivalent_C": result.settings.equivalent_C(problem.train_rows),
         "train_rows": problem.train_rows,
     }
+
+
+def _slopes(result: Result) -> dict[str, float]:
+    problem = result.problem
+    if not (problem.is_curve and result.hyperplanes):
+        return {}
+    x, y = (values - values.mean() for values in problem.places[problem.is_train].T)
+    return {"slope": result.hyperplanes[0].item(), "least_squares_slope": x @ y / (x @ x or 1)}
 
 
 def check_reference(reference: str) -> None:

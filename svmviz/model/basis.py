@@ -9,6 +9,7 @@ from svmviz.errors import UserError
 from svmviz.model.fitted import Model
 from svmviz.model.inputs import (
     check_domain,
+    checked_numbers,
     checked_rows,
     checked_weights,
     choose_landmarks,
@@ -29,19 +30,43 @@ class Basis:
     def __init__(
         self, X: ArrayLike, y: ArrayLike, settings: Settings, sample_weight: ArrayLike | None = None
     ) -> None:
+        settings, task = settings.for_task(settings.task), settings.task_entry
         self.X = checked_rows(X, settings)
         self.rows = self.X.shape[0]
-        self.classes, self.Y = encode(y, self.rows)
+        self._take_labels(y, settings)
         sample_weight = checked_weights(sample_weight, self.rows)
-        self.weights = row_weights(y, settings, sample_weight)  # None if all rows count alike
+        self.weights = (
+            row_weights(y, settings, sample_weight) if task.has_classes else sample_weight
+        )
         self.total_weight = self.rows if self.weights is None else float(self.weights.sum())
-        if self.weights is not None and not np.ptp(self.Y[:, self.weights > 0], axis=1).any():
+        counted = self.Y if self.weights is None else self.Y[:, self.weights > 0]
+        if task.has_classes and self.weights is not None and not np.ptp(counted, axis=1).any():
             raise UserError("Training needs at least two classes, but only one class has weight.")
         self.settings = settings = with_sigma(settings, self.X, sample_weight)
         check_domain(self.X, settings)
         kernel = settings.kernel_entry
         self.landmarks = choose_landmarks(self.X, settings) if kernel.on_landmarks else None
         self.space = self._feature_space() if kernel.has_weights else self._kernel_space()
+
+    def _take_labels(self, y: ArrayLike, settings: Settings) -> None:
+        """Y has a row for each score: ±1, the numbers to predict, or zeros where there are none."""
+        task, self.label_mean, self.label_spread = settings.task_entry, 0.0, 1.0
+        if task.has_classes:
+            self.classes, self.Y = encode(y, self.rows)
+            return
+        if not self.rows:
+            raise UserError("Training needs at least one row.")
+        self.classes, self.Y = np.empty(0, int), np.zeros((1, self.rows))
+        if task.predicts_numbers:
+            numbers = checked_numbers(y, self.rows)
+            self.label_mean = float(numbers.mean())  # which only b has to make up for
+            if settings.standardises_label and np.ptp(numbers):
+                self.label_spread = float(numbers.std())
+            self.Y = (numbers[None] - self.label_mean) / self.label_spread
+
+    def in_label_units(self, f: np.ndarray) -> np.ndarray:
+        is_plain = not self.settings.task_entry.predicts_numbers
+        return f if is_plain else self.label_mean + self.label_spread * f
 
     def weigh(self, c: float) -> np.ndarray | float:
         """Each row's own price, where a row of weight 1 has the price c."""
@@ -55,7 +80,9 @@ class Basis:
         # Moving the origin changes only b, and spares the trainers a lopsided problem.
         textbook = descent and settings.schedule == "constant"
         shares = np.full(self.rows, self.weigh(1 / self.total_weight))
-        self.origin = np.zeros(width) if textbook else shares @ X
+        # Without labels, though, the rows are set against the origin itself.
+        is_fixed = textbook or not settings.task_entry.has_labels
+        self.origin = np.zeros(width) if is_fixed else shares @ X
         # Newton's method has an unknown for each feature, or else for each free row.
         most = min(64 + self.rows / 4, MAX_NEWTON_FEATURES)
         narrow = width <= (most if self.landmarks is None else MAX_NEWTON_LANDMARKS)
@@ -78,6 +105,7 @@ class Basis:
 
     def export(self, w: np.ndarray, b: np.ndarray) -> tuple[np.ndarray, np.ndarray, Any]:
         """Parameters, intercepts and the centres' rows, from w (…, k, size) and b (…, k)."""
+        w, b = w if self.label_spread == 1 else self.label_spread * w, self.in_label_units(b)
         if not self.settings.kernel_entry.has_weights:
             used = np.flatnonzero(w.reshape(-1, self.rows).any(axis=0))
             return w[..., used], b, used
@@ -88,8 +116,10 @@ class Basis:
         """An earlier model's w in this space, given its β. None if it cannot be one."""
         if not isinstance(self.space, Features):
             return beta
-        return model.parameters if model.parameters.shape[1] == self.space.size else None
+        fits = model.parameters.shape[1] == self.space.size
+        return model.parameters / model.label_spread if fits else None
 
     def model(self, settings: Settings, centre_rows: np.ndarray | None, **fields: Any) -> Model:
         centres = None if centre_rows is None else self.X[centre_rows]
+        fields["label_spread"] = self.label_spread
         return Model(settings, self.classes, centres=centres, centre_rows=centre_rows, **fields)

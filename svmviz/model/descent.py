@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from svmviz.model.losses import LOSSES
 from svmviz.model.settings import Settings
 
 if TYPE_CHECKING:
@@ -22,7 +21,7 @@ class Batch:
 
     space: "Space"
     rows: np.ndarray
-    y: np.ndarray  # ±1, with a column for each class if there are over two
+    y: np.ndarray  # ±1, with a column for each class if there are over two; or numbers to predict
     shares: np.ndarray  # of each row in a mean: 1 / the batch's size, times any weight
 
     def dot_phi(self, w: np.ndarray) -> np.ndarray:
@@ -49,11 +48,12 @@ class Gradient:
 def gradient(
     w: np.ndarray, b: np.ndarray, batch: Batch, lam: float, settings: Settings
 ) -> Gradient:
-    C, y = settings.C, batch.y
+    C, y, loss = settings.C, batch.y, settings.loss_entry
     f = batch.dot_phi(w) + b
     # Under the hinge, 1 where y f < δ and 0 elsewhere. Logistic loss fades from 1 to 0.
-    violated = LOSSES[settings.loss].slope(y * f, settings.delta)
-    violated_y = violated * y
+    # In regression, 1 where |y − f| > ε, and the sign of y − f takes the place of y.
+    violated = loss.slope(loss.measure(y, f), settings.threshold)
+    violated_y = violated * loss.side(y, f)
 
     gradient_w = lam * w - C * batch.mean_times_phi(violated_y)
     gradient_b = -C * batch.mean(violated_y)

@@ -2,11 +2,11 @@
 
 import warnings
 from collections.abc import Callable, Mapping
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.base import BaseEstimator, ClassifierMixin, OutlierMixin, RegressorMixin
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import Tags, assert_all_finite
 from sklearn.utils.class_weight import compute_sample_weight
@@ -19,6 +19,7 @@ from svmviz.model.fitted import Model
 from svmviz.model.inputs import (
     check_labels,
     check_signs,
+    checked_numbers,
     checked_rows,
     checked_weights,
     encode,
@@ -29,12 +30,99 @@ from svmviz.model.probability import calibrate, probabilities
 from svmviz.model.settings import Settings
 from svmviz.model.shortfall import trouble
 from svmviz.model.spec import Spec, specs
+from svmviz.model.tasks import CLASSES, OUTLIERS, REGRESSION, TASKS
 from svmviz.model.train import train
 
 REPLAY = Spec("Replay", "The step of descent that is kept.", kind=int, optional=True)
 
 
-class SVM(ClassifierMixin, BaseEstimator):
+class KernelMachine(BaseEstimator):
+    """What the estimators share. Each has the settings that its task uses, and no others."""
+
+    task: ClassVar[str]
+    kernel: str | Callable[[Any, Any], Any]
+    replay: int | None = None
+
+    def settings(self) -> Settings:
+        """The checked parameters. A `random_state` of None draws a fresh seed."""
+        values = self._values()
+        if values["random_state"] is None:
+            values["random_state"] = int(np.random.default_rng().integers(2**32))
+        # NumPy's scalars, as a parameter grid gives them, would compute in their own narrow types.
+        plain = {name: v.item() for name, v in values.items() if isinstance(v, np.generic)}
+        return Settings(**values | plain, task=self.task)
+
+    def _values(self) -> dict[str, Any]:
+        unused = TASKS[self.task].unused
+        return {name: getattr(self, name) for name in specs(Settings) if name not in unused}
+
+    def _train(self, X: Rows, y: Any, settings: Settings, weights: np.ndarray | None) -> Self:
+        REPLAY.check("replay", self.replay)
+        model = train(X, y, settings, sample_weight=weights)
+        if not model.converged:
+            warnings.warn(str(trouble(model)), ConvergenceWarning, stacklevel=3)
+        if model.run is not None and self.replay is not None:
+            model = model.at(model.run.record_at(self.replay))
+        return self.adopt(model, X, y, weights)
+
+    def adopt(self, model: Model, X: Rows, y: np.ndarray, weights: np.ndarray | None) -> Self:
+        """Become fitted with a `model` that has been trained on these rows."""
+        self.model_ = model
+        self.sigma_ = model.settings.width
+        self.objective_ = model.objective
+        self.intercept_ = model.intercepts
+        self.support_ = model.support
+        self.support_vectors_ = X[self.support_]
+        return self
+
+    @property
+    def dual_coef_(self) -> np.ndarray:
+        """±α / λ, so that f(x) = dual_coef_ @ k(support_vectors_, x) + intercept_."""
+        check_is_fitted(self)
+        model = self.model_
+        if model.alpha is None:
+            raise AttributeError("dual_coef_ exists only with the hinge and the exact trainer.")
+        signed = (model.alpha * model.signs)[:, self.support_]
+        return signed * model.label_spread / model.settings.lam
+
+    @property
+    def coef_(self) -> np.ndarray:
+        check_is_fitted(self)
+        if self.model_.weights is None:
+            raise AttributeError("coef_ exists only with the linear kernel.")
+        return self.model_.weights
+
+    def predict(self, X: Rows) -> np.ndarray:
+        X = self._new_rows(X)
+        return self.model_.predict(X)
+
+    def surface(self, xs: ArrayLike, ys: ArrayLike) -> np.ndarray:
+        """f on a grid, shape (len(ys), len(xs)), after a class axis if there are over two."""
+        check_is_fitted(self)
+        surface = self.model_.surface(xs, ys)
+        return surface[0] if len(surface) == 1 else surface
+
+    def _new_rows(self, X: Rows) -> Rows:
+        check_is_fitted(self)
+        rows = self._validated(X, self.model_.settings, reset=False)
+        check_signs(rows, self.model_.settings)
+        return rows
+
+    def _validated(self, X: Any, settings: Settings, *, reset: bool) -> Rows:
+        if not (settings.kernel_entry.reads_text or (not is_sparse(X) and is_text(np.asarray(X)))):
+            X = validate_data(self, X, reset=reset, accept_sparse="csr", dtype=np.float64)
+        return checked_rows(X, settings)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        kernel = KERNELS.get(self.kernel) if isinstance(self.kernel, str) else None
+        tags.input_tags.positive_only = bool(kernel and kernel.non_negative)
+        tags.input_tags.string = bool(kernel and kernel.reads_text)
+        tags.input_tags.sparse = not tags.input_tags.string
+        return tags
+
+
+class SVM(ClassifierMixin, KernelMachine):
     """A classifier that minimises J = C · Σ max(0, δ − y f(x)) + (λ/2) ‖w‖², one-vs-rest.
 
     The parameters are those of `Settings`, with these differences. `kernel` may be a function of
@@ -47,6 +135,8 @@ class SVM(ClassifierMixin, BaseEstimator):
     (k, features) when linear, and `model_`, the whole `Model`. Descent has no α, so it has no
     `dual_coef_`, and its support vectors are the rows on or inside their margin.
     """
+
+    task = CLASSES
 
     def __init__(
         self,
@@ -91,23 +181,15 @@ class SVM(ClassifierMixin, BaseEstimator):
         self.probability = probability
         self.replay = replay
 
-    def settings(self) -> Settings:
-        """The checked parameters. A `random_state` of None draws a fresh seed.
-
-        A weight for each label is no setting: `weights_for` turns it into weights of rows.
-        """
-        values = {name: getattr(self, name) for name in specs(Settings)}
+    def _values(self) -> dict[str, Any]:
+        """A weight for each label is no setting: `weights_for` turns it into weights of rows."""
         if self.class_weight is None or isinstance(self.class_weight, Mapping):
-            values["class_weight"] = "none"
-        elif not (isinstance(self.class_weight, str) and self.class_weight in ("none", "balanced")):
+            return super()._values() | {"class_weight": "none"}
+        if not (isinstance(self.class_weight, str) and self.class_weight in ("none", "balanced")):
             raise UserError(
                 f'class_weight must be None, "balanced" or a dict, not {self.class_weight!r}.'
             )
-        if self.random_state is None:
-            values["random_state"] = int(np.random.default_rng().integers(2**32))
-        # NumPy's scalars, as a parameter grid gives them, would compute in their own narrow types.
-        plain = {name: v.item() for name, v in values.items() if isinstance(v, np.generic)}
-        return Settings(**values | plain)
+        return super()._values()
 
     def weights_for(self, y: np.ndarray, sample_weight: np.ndarray | None) -> np.ndarray | None:
         """`sample_weight`, times each row's weight in `class_weight` if that is a dict."""
@@ -119,7 +201,6 @@ class SVM(ClassifierMixin, BaseEstimator):
     def fit(self, X: Rows, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """A row of weight 2 counts as two rows."""
         settings = self.settings()
-        REPLAY.check("replay", self.replay)
         X = self._validated(X, settings, reset=True)
         y = np.asarray(column_or_1d(y, warn=True))
         check_labels(y)
@@ -129,53 +210,19 @@ class SVM(ClassifierMixin, BaseEstimator):
         sample_weight = checked_weights(sample_weight, len(y))
         check_signs(X, settings)
         settings = with_sigma(settings, X, sample_weight)  # which no class weight changes
-        weights = self.weights_for(y, sample_weight)
-        model = train(X, y, settings, sample_weight=weights)
-        if not model.converged:
-            warnings.warn(str(trouble(model)), ConvergenceWarning, stacklevel=2)
-        if model.run is not None and self.replay is not None:
-            model = model.at(model.run.record_at(self.replay))
-        return self.adopt(model, X, y, weights)
+        return self._train(X, y, settings, self.weights_for(y, sample_weight))
 
     def adopt(self, model: Model, X: Rows, y: np.ndarray, weights: np.ndarray | None) -> Self:
-        """Become fitted with a `model` that has been trained on these rows."""
-        settings = model.settings
-        self.model_ = model
         self.classes_ = model.classes
-        self.sigma_ = settings.width
-        self.objective_ = model.objective
-        self.intercept_ = model.intercepts
-        self.support_ = support = model.support
-        self.support_vectors_ = X[support]
-        self._support_signs = encode(y, X.shape[0])[1][:, support]
         calibrated = self._has_probabilities()
-        self.temperature_ = calibrate(X, y, settings, weights) if calibrated else None
-        return self
-
-    @property
-    def dual_coef_(self) -> np.ndarray:
-        """α y / λ, so that f(x) = dual_coef_ @ k(support_vectors_, x) + intercept_."""
-        check_is_fitted(self)
-        if self.model_.alpha is None:
-            raise AttributeError("dual_coef_ exists only with the hinge and the exact trainer.")
-        return self.model_.alpha[:, self.support_] * self._support_signs / self.model_.settings.lam
-
-    @property
-    def coef_(self) -> np.ndarray:
-        check_is_fitted(self)
-        if self.model_.weights is None:
-            raise AttributeError("coef_ exists only with the linear kernel.")
-        return self.model_.weights
+        self.temperature_ = calibrate(X, y, model.settings, weights) if calibrated else None
+        return super().adopt(model, X, y, weights)
 
     def decision_function(self, X: Rows) -> np.ndarray:
         """f, shape (rows,) for two classes, else (rows, classes)."""
         X = self._new_rows(X)
         scores = self.model_.scores(X)
         return scores[:, 0] if len(self.classes_) == 2 else scores
-
-    def predict(self, X: Rows) -> np.ndarray:
-        X = self._new_rows(X)
-        return self.model_.predict(X)
 
     def _has_probabilities(self) -> bool:
         return self.probability or self.loss == "logistic"
@@ -188,27 +235,103 @@ class SVM(ClassifierMixin, BaseEstimator):
             raise UserError("The model was fitted without probability=True: fit it again.")
         return probabilities(self.model_.scores(X), self.temperature_)
 
-    def surface(self, xs: ArrayLike, ys: ArrayLike) -> np.ndarray:
-        """f on a grid, shape (len(ys), len(xs)), after a class axis if there are over two."""
+
+class SVR(RegressorMixin, KernelMachine):
+    """A regressor that minimises J = C · Σ max(0, |y − f(x)| − ε) + (λ/2) ‖w‖².
+
+    Its parameters and learned values are those of `SVM`, with `epsilon` in place of `delta`.
+    Neither X nor y is scaled.
+    """
+
+    task = REGRESSION
+
+    def __init__(
+        self,
+        kernel: str | Callable[[Any, Any], Any] = Settings.kernel,
+        *,
+        C: float = Settings.C,
+        lam: float = Settings.lam,
+        epsilon: float = Settings.epsilon,
+        sigma: float | str = Settings.sigma,
+        degree: int = Settings.degree,
+        n_landmarks: int | None = Settings.n_landmarks,
+        trainer: str = Settings.trainer,
+        reduction: str = Settings.reduction,
+        learning_rate: float = Settings.learning_rate,
+        steps: int = Settings.steps,
+        batch_size: int = Settings.batch_size,
+        schedule: str = Settings.schedule,
+        start: str = Settings.start,
+        random_state: int | None = Settings.random_state,
+        replay: int | None = None,
+    ) -> None:
+        self.kernel = kernel
+        self.C = C
+        self.lam = lam
+        self.epsilon = epsilon
+        self.sigma = sigma
+        self.degree = degree
+        self.n_landmarks = n_landmarks
+        self.trainer = trainer
+        self.reduction = reduction
+        self.learning_rate = learning_rate
+        self.steps = steps
+        self.batch_size = batch_size
+        self.schedule = schedule
+        self.start = start
+        self.random_state = random_state
+        self.replay = replay
+
+    def fit(self, X: Rows, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
+        """A row of weight 2 counts as two rows."""
+        settings = self.settings()
+        X = self._validated(X, settings, reset=True)
+        y = checked_numbers(column_or_1d(y, warn=True), X.shape[0])
+        return self._train(X, y, settings, checked_weights(sample_weight, len(y)))
+
+
+class OneClassSVM(OutlierMixin, KernelMachine):
+    """Finds a region f(x) ≥ 0 that holds the rows, with J = Σ max(0, −f(x)) + ν m b + ½ ‖w‖².
+
+    At most a share `nu` of the m training rows lie outside, and at least that share are support
+    vectors. Scores are on the scale of scikit-learn's, and `predict` gives −1 for an outlier.
+    """
+
+    task = OUTLIERS
+
+    def __init__(
+        self,
+        kernel: str | Callable[[Any, Any], Any] = Settings.kernel,
+        *,
+        nu: float = Settings.nu,
+        sigma: float | str = Settings.sigma,
+        degree: int = Settings.degree,
+        n_landmarks: int | None = Settings.n_landmarks,
+        random_state: int | None = Settings.random_state,
+    ) -> None:
+        self.kernel = kernel
+        self.nu = nu
+        self.sigma = sigma
+        self.degree = degree
+        self.n_landmarks = n_landmarks
+        self.random_state = random_state
+
+    def fit(self, X: Rows, y: Any = None, sample_weight: ArrayLike | None = None) -> Self:
+        """`y` is ignored. A row of weight 2 counts as two rows."""
+        settings = self.settings()
+        X = self._validated(X, settings, reset=True)
+        return self._train(X, None, settings, checked_weights(sample_weight, X.shape[0]))
+
+    @property
+    def offset_(self) -> np.ndarray:
         check_is_fitted(self)
-        surface = self.model_.surface(xs, ys)
-        return surface[0] if len(self.classes_) == 2 else surface
+        return -self.model_.intercepts
 
-    def _new_rows(self, X: Rows) -> Rows:
-        check_is_fitted(self)
-        rows = self._validated(X, self.model_.settings, reset=False)
-        check_signs(rows, self.model_.settings)
-        return rows
+    def decision_function(self, X: Rows) -> np.ndarray:
+        """f, which is negative for an outlier."""
+        X = self._new_rows(X)
+        return self.model_.scores(X)[:, 0]
 
-    def _validated(self, X: Any, settings: Settings, *, reset: bool) -> Rows:
-        if not (settings.kernel_entry.reads_text or (not is_sparse(X) and is_text(np.asarray(X)))):
-            X = validate_data(self, X, reset=reset, accept_sparse="csr", dtype=np.float64)
-        return checked_rows(X, settings)
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        kernel = KERNELS.get(self.kernel) if isinstance(self.kernel, str) else None
-        tags.input_tags.positive_only = bool(kernel and kernel.non_negative)
-        tags.input_tags.string = bool(kernel and kernel.reads_text)
-        tags.input_tags.sparse = not tags.input_tags.string
-        return tags
+    def score_samples(self, X: Rows) -> np.ndarray:
+        """f without its intercept."""
+        return self.decision_function(X) + self.offset_

@@ -14,13 +14,6 @@ from svmviz.model.settings import Settings
 from svmviz.model.strings import Substrings
 
 
-def decide(scores: np.ndarray) -> np.ndarray:
-    """Class indices from scores whose last axis is k: the sign of one score, or the highest."""
-    if scores.shape[-1] == 1:
-        return (scores[..., 0] > 0).astype(np.intp)
-    return scores.argmax(axis=-1)
-
-
 @dataclass(frozen=True, eq=False)
 class Run:
     """The r recorded states of a descent."""
@@ -33,7 +26,7 @@ class Run:
     intercepts: np.ndarray  # (r, k)
     train_scores: np.ndarray  # (r, m, k)
     violated: np.ndarray  # (r, batch, k): see `batch`
-    labels: np.ndarray  # (m, k) ±1, or 0 for a row without weight
+    labels: np.ndarray  # (m, k) ±1 or the number to predict; NaN for a row without weight
     schedule: Schedule
     diverged_at: int | None
 
@@ -65,7 +58,11 @@ class Run:
 
 @dataclass(frozen=True, eq=False)
 class Model:
-    """k scoring functions: one for two classes (positive for `classes[1]`), else one a class."""
+    """k scoring functions: one for two classes (positive for `classes[1]`), else one a class.
+
+    A task without classes has one. In regression f is in the label's own units, while J, ‖w‖, α and
+    ε count in units of `label_spread`.
+    """
 
     settings: Settings
     classes: np.ndarray
@@ -82,6 +79,8 @@ class Model:
     alpha: np.ndarray | None = None  # (k, m), for the exact hinge
     gap: float | None = None  # (J − a lower bound on J) / J, for the exact trainer
     run: Run | None = None
+    signs: np.ndarray | None = None  # (k, m): the way that each α moves f
+    label_spread: float = 1.0
 
     @classmethod
     def from_numbers(
@@ -132,16 +131,27 @@ class Model:
         if self.alpha is not None:
             return self.alpha > 0
         if self.run is not None and self.settings.has_margin:
-            y = self.run.labels
-            return ((y != 0) & (y * self.train_scores <= self.settings.delta)).T
+            margins = self.settings.loss_entry.measure(self.run.labels, self.train_scores).T
+            if self.settings.task_entry.predicts_numbers:
+                return margins >= self.tube
+            return margins <= self.settings.delta
         return np.zeros(self.train_scores.T.shape, dtype=bool)
+
+    @property
+    def tube(self) -> float:
+        """ε in the label's own units."""
+        return self.settings.epsilon * self.label_spread
 
     def scores(self, X: Rows) -> np.ndarray:
         """f for each row, shape (rows, k)."""
         return self._evaluate(self._rows(X), self.parameters[None], self.intercepts[None])[0]
 
     def predict(self, X: Rows) -> np.ndarray:
-        return self.classes[decide(self.scores(X))]
+        return self.predictions(self.scores(X))
+
+    def predictions(self, scores: np.ndarray) -> np.ndarray:
+        """A class, a number, or −1 for an outlier and 1 otherwise, from scores (…, rows, k)."""
+        return self.settings.task_entry.predict(scores, self.classes)
 
     def surface(self, xs: ArrayLike, ys: ArrayLike) -> np.ndarray:
         """f on a regular grid, shape (k, len(ys), len(xs))."""
@@ -168,10 +178,11 @@ class Model:
         return self._evaluate(self._rows(X), run.parameters, run.intercepts)
 
     def predictions_over_time(self, X: Rows) -> np.ndarray:
-        """Class indices at every record, shape (r, rows)."""
+        """Class indices, or in regression numbers, at every record: shape (r, rows)."""
         X = self._rows(X)
         chunks = blocks(X.shape[0], self._recorded().intercepts.size)
-        return np.hstack([decide(self.scores_over_time(X[rows])) for rows in chunks])
+        predict, indices = self.settings.task_entry.predict, np.arange(len(self.classes))
+        return np.hstack([predict(self.scores_over_time(X[rows]), indices) for rows in chunks])
 
     def _recorded(self) -> Run:
         if self.run is None:

@@ -12,6 +12,7 @@ from svmviz.model.settings import Settings
 MAX_LANDMARKS = 1_000
 LANDMARK_CELLS = 25_000_000  # rows × landmarks, unless more are asked for
 MAX_STEPS = 1_000_000
+LARGEST_LABEL = 1e50
 
 
 def is_text(X: np.ndarray) -> bool:
@@ -76,6 +77,8 @@ def check_domain(X: Rows, settings: Settings) -> None:
             f"A full kernel takes at most {kernel.max_rows:,} training rows, not {rows:,}: "
             f"use {instead}."
         )
+    if settings.is_hard and not settings.task_entry.has_classes:
+        raise UserError("An infinite C, the hard margin, is for classes only. Use a finite C.")
     if settings.is_hard and (settings.trainer != "exact" or not settings.has_margin):
         raise UserError("An infinite C, the hard margin, needs the hinge and the exact trainer.")
     for name in ("lam", "delta", "sigma", *(() if settings.is_hard else ("C",))):
@@ -116,6 +119,20 @@ def encode(labels: ArrayLike, rows: int) -> tuple[np.ndarray, np.ndarray]:
         raise UserError(f"Training needs at least two classes, but the data has {found}.")
     positives = np.arange(len(classes)) if len(classes) > 2 else np.array([1])
     return classes, np.where(indices == positives[:, None], 1.0, -1.0)
+
+
+def checked_numbers(labels: ArrayLike, rows: int) -> np.ndarray:
+    """The labels of a regression."""
+    try:
+        y = np.asarray(labels, dtype=float)
+    except (TypeError, ValueError):
+        raise UserError("Regression needs a number as each row's label.") from None
+    if y.shape != (rows,):
+        raise UserError(f"y must hold one label for each of {rows:,} rows, not shape {y.shape}.")
+    check_labels(y)
+    if np.abs(y).max(initial=0) > LARGEST_LABEL:
+        raise UserError(f"Labels as large as {np.abs(y).max():.3g} overflow: scale them.")
+    return y
 
 
 def checked_weights(sample_weight: ArrayLike | None, rows: int) -> np.ndarray | None:

@@ -12,12 +12,15 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Loss:
-    """Functions of (margins, δ), where a row's margin is y f(x)."""
+    """Functions of (margins, δ), where a row's margin is y f(x); for the tube, of (|y − f|, ε)."""
 
     title: str
     value: Callable[[np.ndarray, float], np.ndarray]
     slope: Callable[[np.ndarray, float], np.ndarray]  # downhill, from 0 to 1
     has_margin: bool
+    measure: Callable[[np.ndarray, np.ndarray], np.ndarray] = np.multiply  # (y, f) → the margin
+    side: Callable[[np.ndarray, np.ndarray], np.ndarray] = lambda y, f: y  # the way f should move
+    threshold: str = "delta"  # the setting that the margin is held against
 
 
 def sigmoid(z: np.ndarray) -> np.ndarray:
@@ -37,14 +40,24 @@ LOSSES = {
         slope=lambda margins, delta: sigmoid(-margins),
         has_margin=False,
     ),
+    "tube": Loss(
+        "ε-insensitive",
+        value=lambda errors, epsilon: np.maximum(0.0, errors - epsilon),
+        slope=lambda errors, epsilon: errors > epsilon,
+        has_margin=True,
+        measure=lambda y, f: np.abs(y - f),
+        side=lambda y, f: np.sign(y - f),
+        threshold="epsilon",
+    ),
 }
+CLASS_LOSSES = {name: loss for name, loss in LOSSES.items() if loss.threshold == "delta"}
 
 
 def loss_sum(
     margins: np.ndarray, settings: "Settings", weights: np.ndarray | None = None
 ) -> np.ndarray:
     """Σ weight · loss over the last two axes, classes and rows."""
-    losses = LOSSES[settings.loss].value(margins, settings.delta)
+    losses = settings.loss_entry.value(margins, settings.threshold)
     return (losses if weights is None else losses * weights).sum(axis=(-2, -1))
 
 
@@ -75,3 +88,12 @@ def best_intercept(
     ends = np.stack([(slopes < -rounding).sum(axis=-1), (slopes <= rounding).sum(axis=-1)], axis=-1)
     rows = np.take_along_axis(order, ends.clip(max=len(y) - 1), axis=-1)
     return np.take_along_axis(kinks, rows, axis=-1).mean(axis=-1)
+
+
+def best_tube_intercept(
+    scores: np.ndarray, y: np.ndarray, epsilon: float, weights: np.ndarray | None = None
+) -> np.ndarray:
+    """The same for the tube, each of whose two edges is a hinge."""
+    residuals, edges = scores - y, np.repeat([1.0, -1.0], len(y))
+    both = None if weights is None else np.tile(weights, 2)
+    return best_intercept(np.concatenate([residuals, residuals], axis=-1), edges, -epsilon, both)

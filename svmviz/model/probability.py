@@ -11,10 +11,10 @@ from numpy.typing import ArrayLike
 
 from svmviz.chance import stream
 from svmviz.data.split import fold_numbers
-from svmviz.model.fitted import decide
 from svmviz.model.inputs import checked_rows, row_weights
 from svmviz.model.kernels import Rows, is_sparse
 from svmviz.model.settings import Settings
+from svmviz.model.tasks import decide
 from svmviz.model.train import TIME_LIMIT, train
 
 FOLDS = 5

@@ -25,12 +25,15 @@ def train_by_descent(
     if isinstance(basis.space, Computed):  # scoring the records takes as long as the steps did
         deadline = (clock() + deadline) / 2
     rng = np.random.default_rng(settings.random_state)
-    schedule = schedule_for(basis.space, rng.permutation(basis.rows), weights, settings)
+    # In regression, the labels' spread is the range over which the loss's slope turns round.
+    spread = (float(basis.Y.std()) or 1.0) if settings.task_entry.predicts_numbers else 1.0
+    schedule = schedule_for(basis.space, rng.permutation(basis.rows), weights, settings, spread)
     with np.errstate(over="ignore", invalid="ignore"):
         steps, w, b, violated = _path(basis, weights, schedule, rng, lambda: clock() > deadline)
         scores, b, norms = _measure(basis, weights, schedule, w, b)
         chunks = np.array_split(scores, 1 + scores.size // USUAL_SCORES * 4)
-        losses = np.concatenate([loss_sum(basis.Y * f, settings, weights) for f in chunks])
+        margins = (settings.loss_entry.measure(basis.Y, f) for f in chunks)
+        losses = np.concatenate([loss_sum(each, settings, weights) for each in margins])
         objectives = objective(losses, norms, total_weight, settings)
         # A lucky random start can lie far below the J of w = 0.
         untrained = (
@@ -55,9 +58,9 @@ def train_by_descent(
         norms=norms[kept],
         parameters=parameters,
         intercepts=intercepts,
-        train_scores=scores[kept].swapaxes(1, 2),
+        train_scores=basis.in_label_units(scores[kept]).swapaxes(1, 2),
         violated=violated[kept],
-        labels=(basis.Y if weights is None else basis.Y * (weights > 0)).T.astype(np.int8),
+        labels=np.where(basis.weigh(1) > 0, basis.in_label_units(basis.Y), np.nan).T,
         schedule=schedule,
         diverged_at=diverged_at,
     )
@@ -104,6 +107,6 @@ def _measure(
     scores = np.ascontiguousarray(columns.T).reshape(*b.shape, -1)
     squares = np.einsum("rkp,rkp->rk", w, basis.space.dual(w, scores))
     if schedule.takes_best_intercept:
-        b = np.vstack([b[0], best_intercepts(scores[1:], basis.Y, weights, basis.settings.delta)])
+        b = np.vstack([b[0], best_intercepts(scores[1:], basis.Y, weights, basis.settings)])
     scores += b[..., None]
     return scores, b, np.sqrt(np.maximum(squares, 0))

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from svmviz.model.descent import Batch, gradient, step
-from svmviz.model.losses import best_intercept
+from svmviz.model.losses import best_intercept, best_tube_intercept
 from svmviz.model.settings import Settings
 
 if TYPE_CHECKING:
@@ -56,7 +56,11 @@ class Schedule:
 
 
 def schedule_for(
-    space: "Space", order: np.ndarray, weights: np.ndarray | None, settings: Settings
+    space: "Space",
+    order: np.ndarray,
+    weights: np.ndarray | None,
+    settings: Settings,
+    label_spread: float = 1.0,
 ) -> Schedule:
     total_weight = len(order) if weights is None else float(weights.sum())
     lam = settings.lam / total_weight if settings.reduction == "sum" else settings.lam
@@ -67,7 +71,7 @@ def schedule_for(
     rates *= np.linspace(1, 0, settings.steps, endpoint=False) ** 2
     has_margin = settings.has_margin
     # The range of f over which the loss's slope fades; the logistic one falls by 1/4 at most.
-    fade = settings.delta if has_margin else 4.0
+    fade = label_spread * (settings.delta if has_margin else 4.0)
     # A step at η = 1 shrinks w by the share `lam`, and moves f by about `move` such ranges. The
     # rate must be small against both. The constants were fitted on the built-in sets.
     move = settings.C * _kernel_size(space, order, weights) / fade
@@ -113,11 +117,14 @@ def descend(
 
 
 def best_intercepts(
-    scores: np.ndarray, Y: np.ndarray, weights: np.ndarray | None, delta: float
+    scores: np.ndarray, Y: np.ndarray, weights: np.ndarray | None, settings: Settings
 ) -> np.ndarray:
     """The best b (records, k) for scores (records, k, rows) that lack it.
 
     At small C, J is flat in b over an interval whose ends predict opposite classes. Descent could
     not be compared with the optimum if it stopped anywhere in it.
     """
-    return np.transpose([best_intercept(scores[:, j], y, delta, weights) for j, y in enumerate(Y)])
+    best = best_tube_intercept if settings.task_entry.predicts_numbers else best_intercept
+    return np.transpose(
+        [best(scores[:, j], y, settings.threshold, weights) for j, y in enumerate(Y)]
+    )

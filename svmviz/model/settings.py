@@ -1,11 +1,14 @@
 """The one table of model settings."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
+from svmviz.errors import UserError
 from svmviz.model.kernels import CURVED, KERNELS, Kernel, entry_for
-from svmviz.model.losses import LOSSES
+from svmviz.model.losses import CLASS_LOSSES, LOSSES, Loss
 from svmviz.model.spec import AUTO, Titles, check_all, setting
+from svmviz.model.tasks import CLASSES, TASKS, Task
 
 MAX_SEED = 2**32 - 1
 
@@ -24,6 +27,8 @@ class Settings:
     )
     lam: float = setting(1.0, "λ", "Price of large weights; smooths f.", low=0.001, high=100)
     delta: float = setting(1.0, "δ", "Score that each point should reach.", low=0.1, high=10)
+    epsilon: float = setting(0.1, "ε", "Errors up to this size are free.", high=1.5)
+    nu: float = setting(0.1, "ν", "The largest share of rows left outside.", low=0.01, high=1)
     learning_rate: float = setting(
         0.1, "Learning rate", "Size of each descent step.", low=0.0001, high=1000
     )
@@ -52,7 +57,7 @@ class Settings:
         "hinge",
         "Loss",
         "The hinge makes an SVM; logistic loss makes logistic regression.",
-        choices=Titles(LOSSES),
+        choices=Titles(CLASS_LOSSES),
     )
     reduction: str = setting(
         "sum",
@@ -87,9 +92,34 @@ class Settings:
     random_state: int = setting(
         0, "Training seed", "Seeds the batches, start and landmarks.", kind=int, high=MAX_SEED
     )
+    # These two come with the data, so no control, flag or link sets them.
+    task: str = CLASSES
+    standardises_label: bool = False  # J and ε then count in the label's standard deviations
 
     def __post_init__(self) -> None:
         check_all(self)
+        if self.nu > 1:
+            raise UserError(f"nu must be a share above 0 and at most 1, not {self.nu}.")
+
+    @property
+    def task_entry(self) -> Task:
+        return TASKS[self.task]
+
+    def for_task(self, task: str) -> Self:
+        """With all that the task has no use for at its default."""
+        wanted: dict[str, Any] = {name: getattr(Settings, name) for name in TASKS[task].unused}
+        wanted["task"] = task
+        is_ready = all(getattr(self, name) == value for name, value in wanted.items())
+        return self if is_ready else replace(self, **wanted)
+
+    @property
+    def loss_entry(self) -> Loss:
+        return LOSSES[self.task_entry.loss or self.loss]
+
+    @property
+    def threshold(self) -> float:
+        """δ, or for regression ε."""
+        return getattr(self, self.loss_entry.threshold)
 
     @property
     def kernel_entry(self) -> Kernel:
@@ -97,7 +127,7 @@ class Settings:
 
     @property
     def has_margin(self) -> bool:
-        return LOSSES[self.loss].has_margin
+        return self.loss_entry.has_margin
 
     @property
     def is_hard(self) -> bool:
@@ -107,6 +137,10 @@ class Settings:
     def why_unused(self, name: str) -> str | None:
         """Why the setting `name` has no effect beside the others, or None if it has one."""
         kernel = self.kernel_entry
+        if name in ("task", "standardises_label"):
+            return "It comes with the data."
+        if name in self.task_entry.unused:
+            return self.task_entry.unused[name]
         descent_only = ("learning_rate", "steps", "batch_size", "schedule", "start")
         if name in descent_only and self.trainer != "descent":
             return "The exact trainer takes no descent steps."

@@ -65,7 +65,12 @@ def trouble(model: Model) -> str | None:
 
 
 def is_short(objective: float, optimum: float) -> bool:
-    return objective > (1 + CLOSE) * optimum
+    return excess_over(objective, optimum) > CLOSE
+
+
+def excess_over(objective: float, optimum: float) -> float:
+    """As a share of the optimum's J, which is 0 where a flat tube holds every row."""
+    return max(0.0, (objective - optimum) / max(abs(optimum), 1e-300)) * (objective > 1e-30)
 
 
 def find_shortfall(
@@ -83,7 +88,7 @@ def find_shortfall(
     deadline = perf_counter() + time_limit
 
     def excess_of(model: Model) -> float:
-        return max(model.objective / optimum - 1, 0.0)
+        return excess_over(model.objective, optimum)
 
     @cache
     def tried(candidate: Settings) -> float:

@@ -8,13 +8,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from svmviz.model.basis import Basis
-from svmviz.model.exact import CERTIFIED, Program, Start, multipliers, solve
+from svmviz.model.exact import CERTIFIED, Program, Solution, Start, multipliers, solve
 from svmviz.model.fitted import Model
 from svmviz.model.losses import objective
 from svmviz.model.record import train_by_descent
 from svmviz.model.settings import Settings
 
 TIME_LIMIT = 60.0  # seconds
+NOTHING = 1e-12  # of the largest term of J
 
 Clock = Callable[[], float]
 
@@ -37,7 +38,7 @@ def train(
     """
     deadline = clock() + time_limit
     basis = Basis(X, y, settings, sample_weight)
-    if settings.trainer == "descent":
+    if basis.settings.trainer == "descent":
         return train_by_descent(basis, deadline, clock)
     return _train_exactly(basis, basis.settings, warm, deadline, clock)
 
@@ -70,17 +71,18 @@ def _train_exactly(
     """Solve with λ = δ = 1 at the equivalent C, then scale the answer by δ."""
     rows, unit, logistic = basis.total_weight, _unit(settings), settings.loss == "logistic"
     c = settings.equivalent_C(rows)
-    programs = [
-        Program.for_classes(basis.space, y, basis.weigh(c), logistic=logistic) for y in basis.Y
-    ]
+    task, prices = settings.task_entry, np.full(basis.rows, basis.weigh(c), dtype=float)
+    programs = [Program(basis.space, **task.terms(y, prices, settings)) for y in basis.Y]
     starts = _starts(basis, warm, programs, settings)
     solutions, timed_out = solve(programs, starts, lambda: clock() > deadline)
+    gap = _gap(solutions, programs)
+    if not task.has_labels:
+        solutions = [_with_free_rows_inside(solutions[0], programs[0])]
     w = unit * np.array([solution.w for solution in solutions])
     b = unit * np.array([solution.b for solution in solutions])
     scores = unit * np.array([solution.scores for solution in solutions]) + b[:, None]
     norms = unit * np.sqrt([solution.square for solution in solutions])
     losses = unit / c * sum(solution.loss for solution in solutions)
-    gap = sum(s.gap * s.value for s in solutions) / sum(s.value for s in solutions)
     alpha = np.array([multipliers(basis.space, solution.beta) for solution in solutions])
     parameters, intercepts, centre_rows = basis.export(w, b)
     return basis.model(
@@ -89,14 +91,44 @@ def _train_exactly(
         parameters=parameters,
         intercepts=intercepts,
         norms=norms,
-        train_scores=scores.T,
+        train_scores=basis.in_label_units(scores).T,
         loss_sum=losses,
-        objective=float(objective(np.array(losses), norms, rows, settings)),
+        objective=float(
+            objective(np.array(losses), norms, rows, settings) + programs[0].total * b[0]
+        ),
         alpha=None if logistic else alpha * settings.lam * unit,
+        signs=basis.Y if task.has_classes else np.sign([solution.beta for solution in solutions]),
         gap=gap,
         converged=gap <= CERTIFIED and not timed_out,
         timed_out=timed_out,
     )
+
+
+def _gap(solutions: list[Solution], programs: list[Program]) -> float:
+    """Without classes J can be 0, and then what is left of it is rounding."""
+    program, values = programs[0], sum(abs(solution.value) for solution in solutions)
+    if program.total:
+        first = np.arange(min(program.rows, 8))
+        largest = program.total**2 * np.abs(program.space.block(first, first)).max()
+    else:
+        largest = 0.0 if program.c == np.inf else program.c * program.reach
+    is_tight = all(abs(s.value - s.bound) <= NOTHING * largest for s in solutions)
+    if is_tight and values <= NOTHING / CERTIFIED * largest:
+        return 0.0
+    return sum(s.gap * abs(s.value) for s in solutions) / values if values else 1.0
+
+
+def _with_free_rows_inside(solution: Solution, program: Program) -> Solution:
+    """Rows on the region's edge have f = 0, and rounding must not make outliers of half of them.
+
+    Only rows at their bound then stay outside, and ν allows no more of those than its share.
+    """
+    inside = solution.beta < program.high * (1 - 1e-9)
+    if not inside.any():
+        return solution
+    b = max(solution.b, -solution.scores[inside].min())
+    b += 1e-11 * np.abs(solution.scores).max()
+    return replace(solution, b=b, loss=program.losses(solution.scores + b))
 
 
 def _unit(settings: Settings) -> float:
@@ -110,23 +142,25 @@ def _starts(
     if warm is None or warm.gap is None or warm.train_scores.shape != basis.Y.T.shape:
         return None
     old, rows = warm.settings, basis.total_weight
-    if (old.kernel, old.loss) != (settings.kernel, settings.loss):
+    if (old.kernel, old.loss, old.task) != (settings.kernel, settings.loss, settings.task):
         return None
     if old.is_hard or settings.is_hard:  # an infinite box has no end to carry a row to
         return None
-    f, old_c = warm.train_scores.T / _unit(old), old.equivalent_C(rows)
+    f = (warm.train_scores.T - basis.label_mean) / (basis.label_spread * _unit(old))
+    old_c, signs = old.equivalent_C(rows), basis.Y if old.task_entry.has_classes else warm.signs
+    assert signs is not None
     if warm.alpha is None:
         alpha = np.abs([p.logistic_beta(row) for p, row in zip(programs, f, strict=True)])
         alpha *= old_c / settings.equivalent_C(rows)
     else:
         alpha = warm.alpha / old.loss_weight(rows) * old_c
-    w = basis.restore(warm, _unit(old) * alpha * basis.Y)
+    w = basis.restore(warm, _unit(old) * alpha * signs)
     if w is None:
         return None
     # A row at the end of its box most likely stays there as the box changes.
-    width = programs[0].width
+    width = basis.weigh(settings.equivalent_C(rows))
     at_bound = alpha >= basis.weigh(old_c * (1 - 1e-12))
-    beta = basis.Y * np.where(at_bound, width, np.minimum(alpha, width))
+    beta = signs * np.where(at_bound, width, np.minimum(alpha, width))
     return [Start(*parts) for parts in zip(w / _unit(old), beta, f, strict=True)]
 
 

@@ -15,15 +15,15 @@ from svmviz.data.scaling import Scaler
 from svmviz.experiment.problem import Problem
 from svmviz.experiment.result import Result
 from svmviz.experiment.value import Experiment
-from svmviz.model.estimator import SVM
+from svmviz.model.estimator import SVM, SVR, KernelMachine, OneClassSVM
 from svmviz.model.inputs import checked_rows
 from svmviz.model.settings import Settings
 from svmviz.model.spec import specs
 from svmviz.notebook.rows import features_of
 
 
-class LabSVM(SVM):
-    """An `SVM` that first does to X what the Lab did: pick the features, fill, encode and scale.
+class FromLab(KernelMachine):
+    """An estimator that first does to X what the Lab did: pick features, fill, encode and scale.
 
     `features_` names what comes of that. `support_vectors_`, and a linear model's `coef_` and
     `intercept_`, are in the data's own units. A clone learns its scaling anew when it is fitted.
@@ -39,8 +39,9 @@ class LabSVM(SVM):
         values = {name: getattr(experiment.settings, name) for name in specs(Settings)}
         if values["class_weight"] == "none":
             values["class_weight"] = None
-        replay = None if result.record is None else result.step
-        model = cls(**values, probability=view.shading == "probability", replay=replay)
+        values["replay"] = None if result.record is None else result.step
+        values["probability"] = view.shading == "probability"
+        model = cls(**{name: values[name] for name in cls._get_param_names()})
         model.schema, model.recipe = problem.schema, problem.recipe
         model.preparation_ = problem.preparation
         classes = labels_of(problem, labels)[result.model.classes]
@@ -49,7 +50,7 @@ class LabSVM(SVM):
         model.adopt(trained, problem.Z[problem.is_train], y, problem.training_weights)
         return model._in_data_units(X)
 
-    def fit(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
+    def fit(self, X: Any, y: Any = None, sample_weight: ArrayLike | None = None) -> Self:
         rows = features_of(X, self.schema)
         self.preparation_ = self.recipe.fit(rows)
         return super().fit(self.preparation_.apply(rows), y, sample_weight)._in_data_units(rows)
@@ -92,6 +93,26 @@ class LabSVM(SVM):
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = True
         return tags
+
+
+class LabSVM(FromLab, SVM):
+    pass
+
+
+class LabSVR(FromLab, SVR):
+    """It standardises the label for training, as the Lab does, so ε is in standard deviations."""
+
+    def settings(self) -> Settings:
+        return replace(super().settings(), standardises_label=True)
+
+
+class LabOneClassSVM(FromLab, OneClassSVM):
+    pass
+
+
+LAB_ESTIMATORS: dict[str, type[FromLab]] = {
+    each.task: each for each in (LabSVM, LabSVR, LabOneClassSVM)
+}
 
 
 def labels_of(problem: Problem, labels: Mapping[str, Any]) -> Array:

@@ -20,7 +20,8 @@ from svmviz.experiment.source import account, whole_dataset
 from svmviz.experiment.value import DataChoice, Experiment, View
 from svmviz.model.inputs import check_domain
 from svmviz.model.settings import Settings
-from svmviz.model.spec import specs
+from svmviz.model.spec import AUTO, specs
+from svmviz.model.tasks import OUTLIERS
 from svmviz.notebook.rows import OwnRows
 
 if TYPE_CHECKING:
@@ -28,7 +29,11 @@ if TYPE_CHECKING:
 
 # The part of an experiment that holds each keyword.
 PARTS = {
-    **{name: "view" for name in specs(View) if name in ("shading", "scoring", "replay", "focus")},
+    **{
+        name: "view"
+        for name in specs(View)
+        if name in ("shading", "scoring", "replay", "focus", "surface")
+    },
     **{name: "data" for name in (*specs(DataChoice), "features", "classes") if name != "source"},
     **dict.fromkeys(specs(Settings), "settings"),
 }
@@ -40,8 +45,9 @@ def lab(X: Any = None, y: Any = None, **settings: Any) -> "LabWidget":
 
     X is an array, a data frame, a sparse matrix, a list of strings, or the name of a built-in data
     set. y holds the labels, or names a data frame's label column. The keywords set the sliders:
-    they are `SVM`'s parameters, and `test_size`, `scale`, `seed`, `features`, `classes`, `size`,
-    `noise`, `shading`, `scoring` and `focus`.
+    they are the estimators' parameters, and `task`, `test_size`, `scale`, `seed`, `features`,
+    `classes`, `size`, `noise`, `shading`, `scoring`, `surface` and `focus`. With task="outliers",
+    no y is needed.
     """
     if not find_spec("anywidget"):
         raise ImportError(MISSING)
@@ -59,10 +65,11 @@ def lab(X: Any = None, y: Any = None, **settings: Any) -> "LabWidget":
             raise UserError("y goes with rows of your own: built-in data has its labels.")
         state = with_source(State(), name)
     else:
-        own = OwnRows.of(X, y)
-        state = State().open(Experiment(DataChoice(source="file", file=own.upload)))
+        task = settings.get("task", AUTO)
+        own = OwnRows.unlabelled(X) if y is None and task == OUTLIERS else OwnRows.of(X, y)
+        state = State().open(Experiment(DataChoice(source="file", task=task, file=own.upload)))
     state = with_keywords(settings, state)
-    if own and y is None:
+    if own and y is None and state.problem().task_entry.has_labels:
         print(f"The label is taken to be {quoted(own.upload.table().label_name)}.")
     for sentence in account(state.experiment.data):
         print(sentence)
@@ -92,7 +99,10 @@ def with_keywords(keywords: Mapping[str, Any], state: State) -> State:
             advice = f"Did you mean {alike[0]}?" if alike else f"It has {', '.join(sorted(PARTS))}."
             raise UserError(f"The Lab has no setting {name!r}. {advice}")
         parts[PARTS[name]][name] = value.item() if isinstance(value, np.generic) else value
-    for name, value in parts["data"].items():
+    for name, value in sorted(parts["data"].items(), key=lambda item: item[0] != "task"):
+        if name == "task":
+            state = state.set("data", task=value, classes=())  # and no other data, if it is unfit
+            continue
         state = with_data(name, state, _data_value(name, value, state.experiment.data))
     model = parts["settings"]
     if callable(model.get("kernel")):

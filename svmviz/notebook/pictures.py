@@ -26,26 +26,27 @@ from svmviz.figures.plotly_figure import escaped, plotly_figure
 from svmviz.figures.scene import Marks, Scene
 from svmviz.figures.tuning import map_scene
 from svmviz.model.fitted import Model
-from svmviz.model.inputs import check_labels
+from svmviz.model.inputs import check_labels, checked_numbers
 from svmviz.model.kernels import STRAIGHT
 from svmviz.model.settings import Settings
+from svmviz.model.tasks import TASKS
 from svmviz.notebook.rows import features_of, labels_for, plain_names
 
 WIDTH, HEIGHT, SHORT_HEIGHT = 760, 560, 330  # pixels
 CAPTION_LETTERS = 105  # a line
 
 
-def plot(model: Any, X: Any, y: Any, *, focus: Any = None) -> Figure:
-    """A fitted `SVM` over the rows X, in their plane or else in the score view.
+def plot(model: Any, X: Any, y: Any = None, *, focus: Any = None) -> Figure:
+    """A fitted `SVM`, `SVR` or `OneClassSVM` over the rows X, as the Lab would draw it.
 
     The rows need not be those that it was trained on: a row is ringed only if it is one of the
-    model's support vectors. `model` may also be a pipeline that ends in an `SVM`, or a fitted
+    model's support vectors. `model` may also be a pipeline that ends in one, or a fitted
     search. With more than two classes, `focus` is the one whose margins are shown.
     """
     from sklearn.pipeline import Pipeline
     from sklearn.utils.validation import check_is_fitted
 
-    from svmviz.model.estimator import SVM
+    from svmviz.model.estimator import KernelMachine
 
     if isinstance(y, str) and y in getattr(X, "columns", ()):
         X, y = X.drop(columns=y), X[y]
@@ -53,8 +54,10 @@ def plot(model: Any, X: Any, y: Any, *, focus: Any = None) -> Figure:
     while isinstance(model, Pipeline):
         is_transformed |= len(model) > 1
         X, model = model[:-1].transform(X) if len(model) > 1 else X, model[-1]
-    if not isinstance(model, SVM):
-        raise UserError(f"model must be a fitted svmviz.SVM, not {type(model).__name__}.")
+    if not isinstance(model, KernelMachine):
+        raise UserError(
+            f"model must be a fitted svmviz.SVM, SVR or OneClassSVM, not {type(model).__name__}."
+        )
     check_is_fitted(model)
 
     problem, trained = _problem(model, X, y), model.model_
@@ -65,7 +68,7 @@ def plot(model: Any, X: Any, y: Any, *, focus: Any = None) -> Figure:
         problem,
         trained.settings,
         Fit(coded, rows, coded.scores(problem.Z), None, 0),
-        focus=0 if focus is None else int(_codes([focus], model.classes_, "focus")[0]),
+        focus=0 if focus is None else int(_codes([focus], trained.classes, "focus")[0]),
         record=run.record_at(replay) if run and replay is not None else None,
     )
     scene = decision_scene(result)
@@ -86,18 +89,26 @@ def _problem(model: Any, X: Any, y: Any) -> Problem:
         rows = dense(rows) if features <= 2 else rows
         preparation = Recipe().fit(rows)
         names = list(map(str, getattr(X, "columns", plain_names(features))))
-    count = rows.shape[0]
-    labels = labels_for(count, y)
+    count, classes, task = rows.shape[0], model.model_.classes, TASKS[model.task]
+    labels = labels_for(count, y) if task.has_labels else np.zeros(count, int)
     check_labels(labels)
+    if task.has_labels:
+        labels = (
+            _codes(labels.tolist(), classes, "y")
+            if task.has_classes
+            else checked_numbers(labels, count)
+        )
     return replace(
         prepare(DataChoice(source="blank")),
         X=rows,
-        y=_codes(labels.tolist(), model.classes_, "y"),
+        y=labels,
+        task=model.task,
+        label_name=name if isinstance(name := getattr(y, "name", None), str) else "y",
         is_train=np.ones(count, dtype=bool),
         ids=np.arange(count),
         row_numbers=np.arange(1, count + 1),
         edited=np.zeros(count, dtype=bool),
-        classes=list(map(str, model.classes_)),
+        classes=list(map(str, classes)),
         feature_names=names,
         source_features=features,
         shared_unit=preparation.scaler.method == "none" and has_similar_ranges(rows),

@@ -12,7 +12,15 @@ from uuid import uuid4
 
 import numpy as np
 
-from svmviz.data.dataset import Array, DataError, Matrix, Schema, is_sparse, number_text
+from svmviz.data.dataset import (
+    Array,
+    DataError,
+    Matrix,
+    Schema,
+    is_sparse,
+    number_text,
+    side_by_side,
+)
 from svmviz.data.files.cells import to_column
 from svmviz.data.files.sheet import Column, Sheet, counted, find, unique_names
 from svmviz.data.files.table import to_features
@@ -54,6 +62,15 @@ class OwnRows:
         features = (0,) if is_text else None  # however short the strings are
         upload = Upload.of_sheet(uuid4().hex, sheet, label=place, columns=features, header=True)
         return cls(upload, labels)
+
+    @classmethod
+    def unlabelled(cls, X: Any) -> Self:
+        """For outliers. Every column is a feature, and the label only holds a place."""
+        sheet = _widened(sheet_of(X), "")
+        is_text = not sheet.header and len(sheet.names) == 2 and 0 in sheet.others
+        sheet = replace(sheet, label=len(sheet.names) - 1, is_unlabelled=True)
+        upload = Upload.of_sheet(uuid4().hex, sheet, columns=(0,) if is_text else None, header=True)
+        return cls(upload, np.zeros(len(sheet.lines), int))
 
     @cached_property
     def classes(self) -> dict[str, Any]:
@@ -206,13 +223,7 @@ def _word(cell: Any) -> str:
 
 def _widened(sheet: Sheet, name: str) -> Sheet:
     """With an empty last column. An array's other columns are all features, ids or not."""
-    column = np.zeros((len(sheet.lines), 1))
-    if is_sparse(sheet.numbers):
-        from scipy import sparse
-
-        numbers = sparse.hstack([sheet.numbers, sparse.csr_array(column)], format="csr")
-    else:
-        numbers = np.hstack([sheet.numbers, column])
+    numbers = side_by_side(sheet.numbers, np.zeros((len(sheet.lines), 1)))
     label = None if sheet.header else len(sheet.names)
     return replace(sheet, names=unique_names([*sheet.names, name]), numbers=numbers, label=label)
 

@@ -31,7 +31,7 @@ from svmviz.notebook.rows import OwnRows, as_given
 from svmviz.server import pool
 
 if TYPE_CHECKING:
-    from svmviz.notebook.estimator import LabSVM
+    from svmviz.notebook.estimator import FromLab
 
 HOST = Host(pool.background)
 
@@ -57,20 +57,21 @@ class LabWidget(anywidget.AnyWidget):
         self.on_msg(lambda _, message, __: _loop().call_soon_threadsafe(self._hear, message))
 
     @property
-    def model(self) -> "LabSVM":
-        """The fitted `SVM` as the sliders stand. It takes X as it was given to `lab`."""
-        from svmviz.notebook.estimator import LabSVM  # scikit-learn is slow to import
+    def model(self) -> "FromLab":
+        """The fitted estimator as the sliders stand. It takes X as it was given to `lab`."""
+        from svmviz.notebook.estimator import LAB_ESTIMATORS  # scikit-learn is slow to import
 
         state = self._visit.state
-        return LabSVM.of(self._result(state), state.experiment, self._labels(state))
+        result = self._result(state)
+        return LAB_ESTIMATORS[result.problem.task].of(result, state.experiment, self._labels(state))
 
     @property
-    def train(self) -> tuple[Any, Array]:
+    def train(self) -> tuple[Any, Array | None]:
         """The X and y that `model` was trained on, drawn points included."""
         return self._rows(train=True)
 
     @property
-    def test(self) -> tuple[Any, Array]:
+    def test(self) -> tuple[Any, Array | None]:
         """The X and y that are held out."""
         return self._rows(train=False)
 
@@ -105,11 +106,13 @@ class LabWidget(anywidget.AnyWidget):
         return state.experiment.data.source == "file"
 
     def _labels(self, state: State) -> dict[str, Any]:
+        if not state.problem().classes:
+            return {}
         if self._own and self._is_own(state):
             return self._own.classes
         return {str(label): label for label in np.unique(whole_dataset(state.experiment.data).y)}
 
-    def _rows(self, *, train: bool) -> tuple[Any, Array]:
+    def _rows(self, *, train: bool) -> tuple[Any, Array | None]:
         from svmviz.notebook.estimator import labels_of
 
         state = self._visit.state
@@ -117,6 +120,8 @@ class LabWidget(anywidget.AnyWidget):
         rows = problem.is_train == train
         is_frame = self._is_own(state) and problem.schema.header
         X = as_given(problem.X[rows], problem.schema, is_frame)
+        if not problem.classes:
+            return X, problem.y[rows] if problem.task_entry.has_labels else None
         return X, labels_of(problem, self._labels(state))[problem.y[rows]]
 
     def _hear(self, message: dict[str, Any]) -> None:

@@ -22,7 +22,9 @@ from svmviz.data.limits import (
     MEGABYTE,
 )
 from svmviz.errors import UserError
+from svmviz.experiment.source import file_table
 from svmviz.experiment.upload import Upload
+from svmviz.model.tasks import TASKS
 from svmviz.server.pool import errands
 from svmviz.server.widgets import act, file_drop, say
 
@@ -108,7 +110,7 @@ def _use(visit: Visit, role: str, upload: Upload, before: Upload | None = None) 
 def _schema(visit: Visit) -> Schema:
     data = visit.state.experiment.data
     assert data.file
-    return data.file.table(data.features).schema
+    return file_table(data).schema
 
 
 def _pick(
@@ -136,8 +138,11 @@ def _summary(upload: Upload) -> str:
     table = upload.table()
     sizes = f"{counted(len(table.y), 'row')}, {counted(len(table.feature_names), 'feature')}"
     own = {"validation": table.y_validation, "test": None if upload.plain else table.y_test}
+    label = "a continuous label, for regression"
+    if TASKS[table.task].has_classes:
+        label = f"{len(set(table.y.tolist()))} classes"
     return " ".join(
-        [f"{upload.name}: {table.reading.format}, {sizes}, {len(set(table.y.tolist()))} classes."]
+        [f"{upload.name}: {table.reading.format}, {sizes}, {label}."]
         + [
             f"It has its own {use} set of {len(y):,} rows."
             for use, y in own.items()
@@ -284,7 +289,7 @@ def _about_test_file(visit: Visit, upload: Upload) -> str:
     data = visit.state.experiment.data
     assert data.file
     try:
-        table = upload.table_like(data.file.table(data.features))
+        table = upload.table_like(file_table(data))
     except UserError as error:
         return str(error)
     return " ".join([f"{upload.name}: {counted(len(table.y), 'row')}.", *table.reading.notes])

@@ -42,7 +42,7 @@ def test_accuracies_are_compared_by_an_exact_sign_test(wins, losses):
     assert is_better(curve, line, "accuracy") == decisive
 
 
-@pytest.mark.parametrize("scoring", SCORINGS)
+@pytest.mark.parametrize("scoring", [name for name in SCORINGS if not SCORINGS[name].of_numbers])
 def test_equal_models_are_seldom_told_apart_and_a_gulf_usually_is(scoring):
     rng, y = np.random.default_rng(0), (np.arange(500) % 10 == 0).astype(int)
 
@@ -64,3 +64,18 @@ def test_quick_work_takes_some_time_even_on_a_browsers_coarse_clock(monkeypatch)
     readings = itertools.count()  # twenty to each tick of a millisecond
     monkeypatch.setattr(time, "perf_counter", lambda: next(readings) // 20 / 1000)
     assert timed(lambda: None)[1] == pytest.approx(0.00005, rel=0.25)
+
+
+def test_regressions_are_told_apart_by_their_squared_errors():
+    rng = np.random.default_rng(0)
+
+    def better(one, other):
+        y = rng.normal(size=200)
+        found = (
+            HeldOut(y, (y + noise * rng.normal(size=200))[:, None], np.empty(0), (40,) * 5, True)
+            for noise in (one, other)
+        )
+        return is_better(*found, "r2")
+
+    assert np.mean([better(0.5, 0.5) for _ in range(200)]) < 0.05
+    assert np.mean([better(0.4, 0.6) for _ in range(30)]) > 0.9

@@ -35,9 +35,11 @@ def test_the_text_that_embeds_a_step_leads_to_that_step():
 def test_each_example_is_what_its_name_says(name):
     shown = Headless(patient=True).send(("example", name))
     result = shown.visit.on_screen.models["The model"]
-    train, test = result.accuracy(train=True), result.accuracy(train=False)
+    train, test = result.score(train=True), result.score(train=False)
     assert shown.blocks["example"]["value"] == name
     if name == "Overfitting":
         assert train > test + 0.1
+    elif name.startswith("Outliers"):
+        assert result.pieces.count == 3
     else:
         assert (train < 0.7) if name.startswith("Underfitting") else (test or train) > 0.8

@@ -34,7 +34,8 @@ def test_generated_sets_keep_their_generators_class_order_and_need_no_scaling(na
     counts = (286, 15) if name == "lopsided" else (151, 150)
     X, codes = BUILT_IN[name].generator.draw(counts, 0.2, np.random.default_rng(3))
     assert np.array_equal(data.X, X)
-    assert np.array_equal(np.unique(data.y, return_inverse=True)[1], codes)
+    labels = np.unique(data.y, return_inverse=True)[1] if data.task == "classes" else data.y
+    assert np.array_equal(labels, codes)
     assert len(data.feature_names) == (1 if data.is_text else X.shape[1])
     assert resolve("auto", data.X) == "none"
 

@@ -160,5 +160,7 @@ def test_ordinary_tables_keep_every_row(real_data, name, shape, label, classes, 
 
 
 def test_a_continuous_label_is_named(real_data):
+    insurance = choice((real_data / "insurance.csv").read_bytes())
+    assert prepare(insurance).task == "regression"
     with pytest.raises(DataError, match="'charges' is continuous"):
-        prepare(choice((real_data / "insurance.csv").read_bytes()))
+        prepare(replace(insurance, task="classes"))

@@ -9,11 +9,11 @@ from sklearn.model_selection import train_test_split
 from svmviz.data.builtin import BUILT_IN
 from svmviz.data.split import split
 from svmviz.model import record
-from svmviz.model.fitted import decide
 from svmviz.model.kernels import KERNELS
 from svmviz.model.losses import best_intercept
 from svmviz.model.settings import Settings
 from svmviz.model.shortfall import trouble
+from svmviz.model.tasks import decide
 from svmviz.model.train import train
 
 DESCENT = Settings(trainer="descent")

@@ -35,7 +35,9 @@ def test_follows_scikit_learns_conventions(svm):
 
 
 def test_the_parameters_are_the_settings():
-    assert SVM().get_params() == asdict(Settings()) | {
+    others = ("epsilon", "nu", "task", "standardises_label")
+    own = {name: value for name, value in asdict(Settings()).items() if name not in others}
+    assert SVM().get_params() == own | {
         "class_weight": None,
         "probability": False,
         "replay": None,

@@ -21,7 +21,7 @@ from svmviz import SVM, bias_variance, lab
 from svmviz.data.builtin import BUILT_IN
 from svmviz.errors import UserError
 from svmviz.experiment.edits import Edits
-from svmviz.experiment.words import percent
+from svmviz.experiment.words import percent, task_score
 from tests.app.screens import Headless
 
 rng = np.random.default_rng(0)
@@ -178,7 +178,9 @@ def test_probability_shading_gives_probabilities():
 def test_built_in_data_opens_as_in_the_app(name):
     widget, app = lab(name), Headless(patient=True).send(("data-source", name or "moons"))
     assert widget._visit.state.experiment == app.experiment
-    assert percent(widget.model.score(*widget.train)) == app.stat("Train accuracy")
+    task, (X, y) = app.state.problem().task_entry, widget.train
+    shown = app.stat(f"Train {task.score_name}" if task.has_labels else "Outliers")
+    assert task_score(task, task.score(y, widget.model.predict(X))) == shown
 
 
 @pytest.mark.parametrize(

@@ -76,8 +76,7 @@ def test_a_hundred_numbered_classes_are_classes_but_ages_are_not():
     rng = np.random.default_rng(0)
     x = {"x": rng.random(1000)}
     assert len(set(table_of(csv(x | {"who": np.arange(1000) % 100})).y)) == 100
-    with pytest.raises(DataError, match="looks continuous"):
-        table_of(csv(x | {"age": rng.normal(40, 8, 1000).astype(int)}))
+    assert table_of(csv(x | {"age": rng.normal(40, 8, 1000).astype(int)})).task == "regression"
 
 
 def test_the_id_of_a_few_groups_is_a_feature():

@@ -206,16 +206,10 @@ def test_sequences(header):
 @pytest.mark.parametrize(
     ("content", "options", "cause"),
     [
-        (text("{a},{b},{a}"), {}, "is continuous"),
         (text("{a},{b},cat"), {}, "only one class"),
         (text("{a},{b},k{i}"), {}, "has 24 values in 24 rows"),
         (text("{i},,{y}", "id,b,kind\n"), {}, "No column is left"),
         (text("{a},{b},", "a,b,species\n"), {}, "No row is left"),
-        (
-            "rooms,area,price\n" + "".join(f"{i % 3},5{i},{i}00\n" for i in range(9)),
-            {},
-            "continuous",
-        ),
         (CLEAN.replace("\n4.5", "\ninf"), {}, "Line 5: 'inf' in column 'width' is infinite"),
         (CLEAN.replace("\n4.5", "\nfour"), {}, "Line 5: 'four' in column 'width' is not a number"),
         (CLEAN[:-2], {}, "Line 25: the last label, 'do', looks cut short"),

@@ -29,7 +29,7 @@ each_step = pytest.mark.parametrize(("name", "number", "step"), STEPS)
 
 def test_the_course_is_whole():
     found = catalogue()
-    assert [int(name.split("-")[0]) for name in found.lessons] == list(range(1, 14))
+    assert [int(name.split("-")[0]) for name in found.lessons] == list(range(1, 16))
     assert found.faults == []
 
 
@@ -43,7 +43,9 @@ def test_each_step_makes_claims_and_they_hold(name, number, step):
 
 @each_step
 def test_the_student_can_reach_the_answer_with_the_controls_given(name, number, step):
-    by_hand = {"erase": {"erased"}, "move": {"moved"}, "add": {"added"}}.get(step.tool, set())
+    by_hand = {"erase": {"erased"}, "move": {"moved", "added"}, "add": {"added"}}.get(
+        step.tool, set()
+    )
     by_click = IN_THE_PICTURE.get(step.show, set())
     changed = set(changes_between(step.before, step.after))
     assert changed

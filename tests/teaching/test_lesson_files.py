@@ -42,7 +42,7 @@ def test_a_broken_file_is_named_and_spares_the_others(folder):
     (folder / "broken.toml").write_text("title = ")
     (folder / "binary.toml").write_bytes(b"\xff\xfe\x00")
     (folder / "folder.toml").mkdir()
-    assert list(catalogue().lessons)[-2:] == ["13-rare-classes", "good"]
+    assert list(catalogue().lessons)[-2:] == ["15-outliers", "good"]
     words = arriving("").words
     assert all(f"{name}.toml cannot be read" in words for name in ("broken", "binary", "folder"))
 

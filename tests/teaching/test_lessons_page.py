@@ -25,7 +25,7 @@ def test_two_presses_in_one_frame_both_count():
 
 def test_the_overview_comes_before_the_first_step_and_after_the_last():
     assert arriving("lesson=1-street").send(("back", None)).reply["address"] == ""
-    screen = arriving("lesson=13-rare-classes&step=3&answer=1").send(("forward", None))
+    screen = arriving("lesson=15-outliers&step=3&answer=1").send(("forward", None))
     assert "step by step" in screen.words
     assert screen.send(("open-5-hinge", None)).reply["address"] == "lesson=5-hinge&step=1"
 

@@ -14,7 +14,7 @@ from svmviz.experiment.words import number
 from svmviz.figures.points import point_layers
 from svmviz.figures.scene import Array, Axis, Curve, Layer, Points, Rule, Scene
 from svmviz.lessons.facts import facts_of
-from svmviz.model.losses import LOSSES
+from svmviz.model.losses import CLASS_LOSSES
 
 ROUNDING = 2e-3  # in units of δ: a point that falls short by less is on its margin
 
@@ -53,7 +53,7 @@ def panel(frame: Frame) -> Panel:
 
 def costs(result: Result) -> Array:
     """What each row pays under the loss in use, before C multiplies it."""
-    return LOSSES[result.settings.loss].value(result.margins, result.settings.delta)
+    return result.settings.loss_entry.value(result.margins, result.settings.delta)
 
 
 def cost_scenes(result: Result) -> list[Scene]:
@@ -88,6 +88,6 @@ def _curves(result: Result, sign: int, reach: float) -> list[Layer]:
             "ink" if loss.has_margin else "accent",
             "solid" if loss.has_margin else "dash",
         )
-        for name, loss in LOSSES.items()
+        for name, loss in CLASS_LOSSES.items()
     ]
     return [*curves, Rule("f = δ" if sign > 0 else "f = −δ", sign * delta, legend=True)]

@@ -22,9 +22,10 @@ from svmviz.analysis.bias_variance import (
 )
 from svmviz.analysis.surface import Grid, grid_over, nodes_for
 from svmviz.app.blocks import Block, box, button, heading, message, progress, stat, text
-from svmviz.app.controls import control, model_controls
+from svmviz.app.controls import model_controls, scoring_control
 from svmviz.app.frame import Frame
 from svmviz.app.layout import Panel, built, lay_out
+from svmviz.app.pages import squared_error
 from svmviz.app.plots import chart, picture
 from svmviz.app.readouts import NOT_YET
 from svmviz.app.state import State
@@ -72,17 +73,21 @@ TWO_VARIANCES = (
 
 
 def page(frame: Frame) -> Block:
-    controls = model_controls(frame, control(frame, "scoring", part="view"))
+    controls = model_controls(frame, scoring_control(frame))
     return lay_out(controls, built(partial(panel, frame)))
 
 
 def brief_panel(frame: Frame) -> Panel:
     """The current setting alone, without the curves, which take far longer to measure."""
+    if frame.problem().task_entry.predicts_numbers:
+        return squared_error.brief_panel(frame)
     study, main, current = _first_results(frame, _settings(frame))
     return Panel([main], headline=_sum(study, current), facts=_facts(current))
 
 
 def panel(frame: Frame) -> Panel:
+    if frame.problem().task_entry.predicts_numbers:
+        return squared_error.panel(frame)
     settings = _settings(frame)
     problem, experiment = frame.problem(settings), frame.experiment
     study, main, current = _first_results(frame, settings)
@@ -119,7 +124,7 @@ def _settings(frame: Frame) -> Settings:
 def _first_results(frame: Frame, settings: Settings) -> tuple[Study, Block, Errors | None]:
     """How the rows are resampled, the picture of the models that come of it, and their terms."""
     problem, experiment = frame.problem(settings), frame.experiment
-    problem.require_two_classes()
+    problem.require_labels()
     study = frame.work.now(study_of, problem, experiment.data, experiment.view.scoring)
     if problem.is_plane:
         draw = partial(_bundle, frame, study, settings)

@@ -8,7 +8,14 @@ from svmviz.analysis.comparison import TIMED_ROWS, Measurement, is_better, measu
 from svmviz.analysis.metrics import SCORINGS, only_class, resolve_scoring, score
 from svmviz.analysis.validation import folds
 from svmviz.app.blocks import Block, box, button, details, heading, message, table, text
-from svmviz.app.controls import control, focus_control, kernel_sliders, rarer_controls
+from svmviz.app.controls import (
+    control,
+    focus_control,
+    kernel_sliders,
+    of_the_task,
+    rarer_controls,
+    scoring_control,
+)
 from svmviz.app.frame import Frame
 from svmviz.app.layout import Panel, built
 from svmviz.app.plots import picture
@@ -19,7 +26,7 @@ from svmviz.errors import UserError
 from svmviz.experiment.problem import Problem
 from svmviz.experiment.result import Result, for_trainer
 from svmviz.experiment.validation import examples_of, held_out_in_words, score_in_words, score_name
-from svmviz.experiment.words import duration, setting_in_words
+from svmviz.experiment.words import duration, number, setting_in_words
 from svmviz.figures.comparison import compared_scene
 from svmviz.model.settings import Settings
 from svmviz.model.spec import specs
@@ -28,13 +35,15 @@ SIDES = ("rival", "settings")  # the right-hand model is the Lab's
 
 
 def page(frame: Frame) -> Block:
+    if not frame.problem().task_entry.has_labels:
+        return box("comparison", *built(partial(panel, frame), "hint").main)
     controls = box("sides", *(_controls(frame, part) for part in SIDES))
     return box("comparison", controls, *built(partial(panel, frame)).main)
 
 
 def _controls(frame: Frame, part: str) -> Block:
     settings = frame.settings(part)
-    shown = ("kernel", "C", "sigma", *kernel_sliders(settings))
+    shown = of_the_task(frame, "kernel", "C", "sigma", *kernel_sliders(settings))
     other = getattr(frame.experiment, SIDES[1 - SIDES.index(part)])
     copy = partial(
         State.set, part=part, **vars(other) | {"trainer": getattr(frame.experiment, part).trainer}
@@ -44,7 +53,7 @@ def _controls(frame: Frame, part: str) -> Block:
         *(control(frame, name, part) for name in shown),
         details(
             "More settings",
-            *(control(frame, name, part) for name in ("lam", "delta")),
+            *(control(frame, name, part) for name in of_the_task(frame, "lam", "delta", "epsilon")),
             *rarer_controls(frame, part),
             button(f"{part}-copy", "Copy the other side's settings", copy),
             focus_control(frame) if part == "settings" else None,
@@ -53,6 +62,7 @@ def _controls(frame: Frame, part: str) -> Block:
 
 
 def panel(frame: Frame, *, in_lesson: bool = False) -> Panel:
+    frame.problem().require_labels()
     both = [frame.settings(part) for part in SIDES]
     results = [
         result_for(frame, settings, part) for settings, part in zip(both, SIDES, strict=True)
@@ -88,7 +98,7 @@ def panel(frame: Frame, *, in_lesson: bool = False) -> Panel:
     )
     numbers = _table(names, results, measured, scoring)
     if not in_lesson:
-        numbers = box("readout", numbers, box("choice", control(frame, "scoring", part="view")))
+        numbers = box("readout", numbers, box("choice", scoring_control(frame)))
     findings = box("findings", None if frame.presenting else in_words, numbers)
     return Panel([box("sides", *plots), findings], facts=_facts(results, measured))
 
@@ -142,7 +152,9 @@ def _verdict(names: list[str], measured: Sequence[Measurement | None], scoring: 
 
 
 def _one_class(name: str, result: Result) -> str:
-    code = None if result.provisional else only_class(result.predicted)
+    code = (
+        None if result.provisional or not result.problem.classes else only_class(result.predicted)
+    )
     if code is None:
         return ""
     return f"{name} predicts one class for everything ({result.problem.classes[code]})."
@@ -151,6 +163,9 @@ def _one_class(name: str, result: Result) -> str:
 def _disagreement(left: Result, right: Result) -> str:
     if left.provisional or right.provisional:
         return ""
+    if left.problem.task_entry.predicts_numbers:
+        gap = number(float(abs(left.predicted - right.predicted).mean()), 3)
+        return f"The two models' predictions differ by {gap} on average."
     count = int((left.predicted != right.predicted).sum())
     return f"The two models disagree on {count:,} of the {len(left.predicted):,} rows."
 
@@ -192,10 +207,11 @@ def _facts(results: list[Result], measured: Sequence[Measurement | None]) -> dic
     for side, result, found in zip(("left", "right"), results, measured, strict=True):
         if result.provisional or not found:
             return {}
+        key = result.problem.task_entry.score_key
         facts |= {
-            f"{side}_train_accuracy": result.accuracy(train=True),
-            f"{side}_test_accuracy": result.accuracy(train=False),
-            f"{side}_cv_accuracy": found.held_out.score("accuracy"),
+            f"{side}_train_{key}": result.score(train=True),
+            f"{side}_test_{key}": result.score(train=False),
+            f"{side}_cv_{key}": found.held_out.score(key),
             f"{side}_support_vectors": found.support_vectors,
             f"{side}_prediction_seconds": found.prediction_seconds,
         }

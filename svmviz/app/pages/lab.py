@@ -1,32 +1,35 @@
 """The Lab: five sliders, one model, and everything about it."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from typing import NamedTuple
 
-from svmviz.app import descent, judgement, readouts
+from svmviz.app import descent, judgement, outliers, readouts
 from svmviz.app.blocks import Block, box, details, message, text
 from svmviz.app.controls import (
-    MAIN_SLIDERS,
     control,
     focus_control,
     has_lopsided_classes,
     kernel_sliders,
     lab_control,
+    main_sliders,
+    of_the_task,
+    scoring_control,
 )
 from svmviz.app.drawing import drawing_tools, tool_of, use_tool
 from svmviz.app.frame import Frame
 from svmviz.app.layout import Panel, built, lay_out
-from svmviz.app.plots import picture
+from svmviz.app.plots import figure_plot, picture, style_of
 from svmviz.app.training import result_for, temperature_for
 from svmviz.errors import UserError
+from svmviz.experiment.problem import Problem
 from svmviz.experiment.result import DESCENT_SETTINGS, Result
-from svmviz.figures.decision import decision_scene, empty_scene
+from svmviz.figures.decision import decision_scene, empty_scene, home
+from svmviz.figures.regression import relief_figure
 from svmviz.lessons.facts import facts_of
+from svmviz.model.tasks import CLASSES, OUTLIERS, REGRESSION
 
-PRIMER = (
-    "Each point gets a score f. The separator, or decision boundary, is where f = 0, and the "
-    "margins are where f = ±δ. Training looks for the model with the lowest cost J."
-)
 RARER_SETTINGS = ("loss", "reduction", "random_state", *DESCENT_SETTINGS[1:])
 
 
@@ -34,25 +37,35 @@ def page(frame: Frame) -> Block:
     settings = frame.experiment.settings
     logistic = "Logistic loss always shades by probability." if settings.loss == "logistic" else ""
     is_lopsided = has_lopsided_classes(frame)
+    problem = frame.problem()
+    has_classes = problem.task_entry.has_classes
+    first = of_the_task(frame, "kernel", "trainer")
     controls = box(
         "controls",
-        box("pair", lab_control(frame, "kernel"), lab_control(frame, "trainer", menu=False)),
-        *(lab_control(frame, name) for name in (*MAIN_SLIDERS, *kernel_sliders(settings))),
+        box("pair", *(lab_control(frame, name, menu=name == "kernel") for name in first)),
+        *(lab_control(frame, name) for name in (*main_sliders(frame), *kernel_sliders(settings))),
         lab_control(frame, "class_weight") if is_lopsided else None,
         focus_control(frame),
+        control(frame, "surface", "view", menu=False) if _has_surface(problem) else None,
         details(
             "More settings",
-            control(frame, "shading", "view", reason=logistic),
-            None if is_lopsided else lab_control(frame, "class_weight"),
-            control(frame, "scoring", "view"),
-            *(lab_control(frame, name) for name in RARER_SETTINGS),
+            control(frame, "shading", "view", reason=logistic) if has_classes else None,
+            lab_control(frame, "class_weight") if has_classes and not is_lopsided else None,
+            scoring_control(frame),
+            *(lab_control(frame, name) for name in of_the_task(frame, *RARER_SETTINGS)),
         ),
     )
-    return lay_out(box("column", controls, text(PRIMER, "caption")), built(partial(panel, frame)))
+    primer = text(READOUTS[problem.task].primer, "caption")
+    return lay_out(box("column", controls, primer), built(partial(panel, frame)))
+
+
+def _has_surface(problem: Problem) -> bool:
+    return problem.is_plane and problem.task_entry.predicts_numbers
 
 
 def panel(frame: Frame, *, with_descent: bool = True, with_readouts: bool = True) -> Panel:
     state, problem = frame.state, frame.problem()
+    with_descent = with_descent and bool(of_the_task(frame, "trainer"))
     on_pointer = None if tool_of(state) == "explore" else use_tool
     show = partial(picture, frame, "lab", "The model", problem, on_pointer=on_pointer)
     try:
@@ -60,7 +73,7 @@ def panel(frame: Frame, *, with_descent: bool = True, with_readouts: bool = True
         both = with_descent or settings.trainer == "descent"
         finished = result_for(frame, settings, both_trainers=both)
     except UserError as error:
-        if not problem.is_plane:
+        if not problem.can_draw:
             raise
         hint = message(problem.hint, "hint") if problem.hint else message(str(error))
         empty = show(None, partial(empty_scene, problem))
@@ -75,6 +88,10 @@ def panel(frame: Frame, *, with_descent: bool = True, with_readouts: bool = True
     temperature = temperature_for(frame, finished) if result is finished else None
     threshold = frame.experiment.view.threshold
     plot = show(result, lambda window: decision_scene(result, window, temperature, threshold))
+    if _has_surface(problem) and frame.experiment.view.surface == "relief" and not on_pointer:
+        relief = relief_figure(result, home(result.problem), style_of(frame))
+        turnable = figure_plot("relief", f"The model in 3-D. {readouts.summary(result)}", relief)
+        plot = box("picture space", turnable, text("Drag to turn it.", "caption"))
     frame.models["The model"] = finished.at_step(frame.experiment.view.replay)  # with every row
     curves = descent.curves(frame, result) if with_descent else None
     bare = Panel(
@@ -85,10 +102,10 @@ def panel(frame: Frame, *, with_descent: bool = True, with_readouts: bool = True
         curves=curves,
         facts=facts_of(result),
     )
-    return _with_readouts(frame, result, bare) if with_readouts else bare
+    return READOUTS[problem.task].add(frame, result, bare) if with_readouts else bare
 
 
-def _with_readouts(frame: Frame, result: Result, bare: Panel) -> Panel:
+def _of_classes(frame: Frame, result: Result, bare: Panel) -> Panel:
     judged = judgement.judged(frame, result)
     note = descent.progress_note(frame, result)
     of_descent = [bare.curves, descent.update_rule(result)]
@@ -104,3 +121,45 @@ def _with_readouts(frame: Frame, result: Result, bare: Panel) -> Panel:
         warning=readouts.warning(result, of_descent=False) or judgement.one_class_warning(result),
         side=side,
     )
+
+
+def _of_regression(frame: Frame, result: Result, bare: Panel) -> Panel:
+    judged = judgement.judged(frame, result)
+    of_descent = [descent.progress_note(frame, result), bare.curves, descent.update_rule(result)]
+    own = [judgement.errors_readout(judged), readouts.heaviest(result), readouts.objective(result)]
+    side = [*of_descent, *own] if result.is_descent else [*own, *of_descent]
+    return replace(
+        bare,
+        headline=readouts.headline(result, judgement.held_out_stats(frame, judged)),
+        warning=readouts.warning(result, of_descent=False),
+        side=side,
+    )
+
+
+def _of_outliers(frame: Frame, result: Result, bare: Panel) -> Panel:
+    side = [outliers.nu_readout(frame, result), readouts.objective(result)]
+    return replace(bare, headline=readouts.headline(result), side=side)
+
+
+class Readouts(NamedTuple):
+    add: Callable[[Frame, Result, Panel], Panel]
+    primer: str
+
+
+READOUTS = {
+    CLASSES: Readouts(
+        _of_classes,
+        "Each point gets a score f. The separator, or decision boundary, is where f = 0, and the "
+        "margins are where f = ±δ. Training looks for the model with the lowest cost J.",
+    ),
+    REGRESSION: Readouts(
+        _of_regression,
+        "The model f predicts a number. A point within ε of it, inside the tube, costs nothing; "
+        "any other pays for its distance from the tube. Training looks for the lowest cost J.",
+    ),
+    OUTLIERS: Readouts(
+        _of_outliers,
+        "With no labels, the model draws a region, f ≥ 0, that holds all but a share ν of the "
+        "points. The rest are outliers. As σ shrinks, the region breaks into clusters.",
+    ),
+}

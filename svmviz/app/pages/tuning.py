@@ -6,7 +6,7 @@ from functools import partial
 from svmviz.analysis.tuning import Tuning, measure_map
 from svmviz.app import judgement
 from svmviz.app.blocks import Block, box, button, details, message, progress, table, text
-from svmviz.app.controls import control, focus_control, model_controls
+from svmviz.app.controls import control, focus_control, model_controls, scoring_control
 from svmviz.app.frame import Frame
 from svmviz.app.layout import Panel, built, lay_out
 from svmviz.app.plots import Pointer, chart, picture
@@ -24,13 +24,14 @@ from svmviz.model.spec import AUTO
 
 
 def page(frame: Frame) -> Block:
-    more = (control(frame, name, part="view") for name in ("scoring", "grid"))
+    more = scoring_control(frame), control(frame, "grid", part="view")
     controls = model_controls(frame, box("pair", *more), focus_control(frame))
     return lay_out(controls, built(partial(panel, frame)))
 
 
 def panel(frame: Frame, *, with_numbers: bool = True) -> Panel:
     """A lesson shows numbers of its own."""
+    frame.problem().require_labels()
     settings = frame.settings()
     result, problem = result_for(frame, settings), frame.problem(settings)
     tuning = _map_so_far(frame, settings)

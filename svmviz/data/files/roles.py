@@ -80,7 +80,21 @@ def guess_label(sheet: Sheet, taken: Collection[int]) -> int:
         raise DataError("No column is left for the label. Add one, or choose fewer features.")
     last = next((i for i in reversed(free) if not _is_id(sheet, i)), free[-1])
     first = next((i for i in free if not _is_id(sheet, i)), last)
-    return first if first < last and _label_is_first(sheet, first, last) else last
+    if first < last and _label_is_first(sheet, first, last):
+        return first
+    # With no classes at either end, a number is to be predicted, and its name may tell which.
+    measured = [place for _, place in named if _is_measured(sheet.column(place))]
+    return measured[0] if measured and _is_measured(sheet.column(last)) else last
+
+
+def _is_measured(column: Column) -> bool:
+    return column.numbers is not None and (not column.is_whole or has_many_values(column))
+
+
+def has_many_values(column: Column) -> bool:
+    """More than classes would have."""
+    many = _count_values(column) > min(FEW, max(3, 0.8 * np.count_nonzero(~column.missing)))
+    return many and not looks_like_classes(column)
 
 
 def _label_is_first(sheet: Sheet, first: int, last: int) -> bool:
@@ -89,7 +103,7 @@ def _label_is_first(sheet: Sheet, first: int, last: int) -> bool:
         return False
     is_text = front.numbers is None
     if not looks_like_classes(back):
-        return is_text or not sheet.header
+        return is_text or not sheet.header or _is_measured(back)
     # The last column is one more feature if it is like the two before it, and the first is not.
     before = [sheet.column(place) for place in (last - 1, last - 2) if place > first]
     one_more = len(before) == 2 and all(_alike(back, column) for column in before)
@@ -109,6 +123,14 @@ def _alike(one: Column, other: Column) -> bool:
 def rivals(sheet: Sheet, label: int) -> list[str]:
     """A note on the columns of fewer classes that were passed over."""
     column, last = sheet.column(label), len(sheet.names) - 1
+    by_place = label < last and label_rank(sheet.names[label]) is None and sheet.label is None
+    if (
+        by_place
+        and sheet.header
+        and column.numbers is not None
+        and _is_measured(sheet.column(last))
+    ):
+        return [f"The label is a guess. For regression, choose {quoted(sheet.names[last])}."]
     if is_sure(sheet, label) or _count_values(column) == 2:
         return []
     places, most = range(min(last + 1, 200)), 2

@@ -112,6 +112,7 @@ class Sheet:
     encoding: str | None = None  # None for a binary format
     decimal: str | None = None  # the decimal mark, where it is known
     label: int | None = None  # where the format itself says which column it is
+    is_unlabelled: bool = False  # that column only holds a place
     weights: Array | None = None
     validation_rows: int = 0  # the file's own, which follow its training rows
     test_rows: int = 0  # the file's own, which come last

@@ -88,7 +88,7 @@ class NewRows:
 
 
 class ColumnError(DataError):
-    """The file was parsed, but the columns in use do not make a classification problem."""
+    """The file was parsed, but the columns in use give nothing to learn."""
 
     def __init__(self, message: str, reading: Reading) -> None:
         super().__init__(message)
@@ -115,11 +115,13 @@ def to_table(sheet: Sheet, choices: Choices) -> Table:
             raise DataError("No column is left to use as a feature. Choose the features.")
         check_features(len(taker.features))
         table = taker.table(choices)
+        if sheet.is_unlabelled:
+            return replace(table, task="outliers", label_name="")
         _check_classes(sheet, label, table.y, guessed=choices.label is None)
         _check_ends(sheet, table.y, header_guessed=choices.header is None)
     except DataError as error:
         raise ColumnError(str(error), taker.reading()) from None
-    return table
+    return replace(table, task="regression") if _is_continuous(sheet, label, table.y) else table
 
 
 def to_test_table(sheet: Sheet, like: Table) -> Table:
@@ -127,7 +129,9 @@ def to_test_table(sheet: Sheet, like: Table) -> Table:
     taker = _Taker(sheet)
     taker.match(like.schema, labelled=True)
     table = taker.table(like.choices, like)
-    return replace(table, feature_names=like.feature_names, label_name=like.label_name)
+    return replace(
+        table, feature_names=like.feature_names, label_name=like.label_name, task=like.task
+    )
 
 
 def to_features(sheet: Sheet, schema: Schema) -> Matrix:
@@ -411,7 +415,10 @@ class _Taker:
                 self.notes.append(
                     "The label 'NA' was read as a class. If it is a gap, empty its cells."
                 )
-        if classes is not None and (new := sorted(set(y.tolist()) - set(classes.tolist()))):
+        if like and like.task == "regression":
+            if y.dtype.kind == "U":
+                raise DataError(f"Its label {quoted(like.label_name)} must hold numbers alone.")
+        elif classes is not None and (new := sorted(set(y.tolist()) - set(classes.tolist()))):
             raise DataError(
                 f"The test file has labels that the training file lacks: {listed(new)}. "
                 f"Use only {listed(classes, 20)}."
@@ -476,24 +483,31 @@ def _check_classes(sheet: Sheet, place: int, y: Array, guessed: bool) -> None:
         raise DataError(
             f"{label} has only one class, {quoted(y[0])}{cause}. {_CHOOSE}, or add another class."
         )
-    if y.dtype.kind == "f":
+    if y.dtype.kind != "U":
+        return
+    if len(column.distinct) > MAX_CLASSES and (count := len(np.unique(y))) > MAX_CLASSES:
         raise DataError(
-            f"{label} is continuous ({listed(y, 3)}), but an SVM classifier needs classes. "
-            f"{_CHOOSE}, or group its values."
-        )
-    count = len(column.distinct)
-    if count > MAX_CLASSES and (count := len(np.unique(y))) > MAX_CLASSES:
-        hint = "" if y.dtype.kind == "U" else " (is it continuous?)"
-        raise DataError(
-            f"{label} has {count:,} different values{hint}; the limit is "
+            f"{label} has {count:,} different values; the limit is "
             f"{MAX_CLASSES} classes. {_CHOOSE}, or group its values."
         )
-    many = count > min(roles.FEW, max(3, 0.8 * len(y))) and not roles.looks_like_classes(column)
-    if many and guessed and not roles.is_sure(sheet, place):
+    if guessed and _is_unlike_classes(sheet, place):
         raise DataError(
-            f"{label} has {count} values in {len(y):,} rows, so it looks continuous, not like "
-            f"classes. {_CHOOSE}, or confirm this one."
+            f"{label} has {len(column.distinct)} values in {len(y):,} rows, so it does not look "
+            f"like classes. {_CHOOSE}, or confirm this one."
         )
+
+
+def _is_unlike_classes(sheet: Sheet, place: int) -> bool:
+    return roles.has_many_values(sheet.column(place)) and not roles.is_sure(sheet, place)
+
+
+def _is_continuous(sheet: Sheet, place: int, y: Array) -> bool:
+    """Fractions, or more whole numbers than would be classes."""
+    if y.dtype.kind != "i":
+        return y.dtype.kind == "f"
+    count = len(sheet.column(place).distinct)
+    hardly_repeat = count > max(roles.FEW, 0.8 * len(y))
+    return count > MAX_CLASSES or hardly_repeat or _is_unlike_classes(sheet, place)
 
 
 def _check_ends(sheet: Sheet, y: Array, header_guessed: bool) -> None:

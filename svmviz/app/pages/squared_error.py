@@ -1,0 +1,219 @@
+"""Bias and variance for regression, where error = noise + bias² + variance."""
+
+import math
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from svmviz.analysis.bias_variance import CS_A_JOB, CURVE_COUNTS
+from svmviz.analysis.squared_error import (
+    Resampling,
+    SquaredError,
+    measure_squared_errors,
+    round_curve,
+)
+from svmviz.analysis.tuning import CS
+from svmviz.app.blocks import Block, box, button, heading, message, progress, stat, text
+from svmviz.app.frame import Frame
+from svmviz.app.layout import Panel
+from svmviz.app.plots import chart, picture
+from svmviz.app.readouts import NOT_YET
+from svmviz.app.state import State
+from svmviz.data.dataset import Array
+from svmviz.errors import UserError
+from svmviz.experiment.bias_variance import resampling_of, samples_in_words, squares_that_add_up
+from svmviz.experiment.result import for_trainer
+from svmviz.experiment.tuning import sigmas_of
+from svmviz.experiment.words import number
+from svmviz.figures.regression import nodes_across
+from svmviz.figures.scene import Axis, Scene
+from svmviz.figures.squared_error import curves_scene, squared_terms_scene
+from svmviz.figures.window import Window
+from svmviz.model.settings import Settings
+from svmviz.model.spec import AUTO, specs
+
+Curves = dict[str, dict[float, SquaredError]]  # by the slider that moves, then by its value
+
+QUICK_ROUNDS, QUICK_SECONDS, QUICK_ROWS = 10, 0.015, 300
+NODES = 240
+LEAST_GAIN = 0.1  # of the error: a smaller fall is not worth moving a slider for
+MEANINGS = {
+    "Error": "A single model's mean squared error on unseen rows, on average.",
+    "Noise": "The scatter of the labels about the true function, which no model can avoid.",
+    "Bias²": "How far the models' mean lies from the true function, squared.",
+    "Bias², with noise": "The squared error of the models' mean. The noise is unknown here.",
+    "Variance": "How far the models lie from their mean, squared.",
+}
+
+
+def brief_panel(frame: Frame) -> Panel:
+    """The current setting alone, without the curves, which take far longer to measure."""
+    return _first_results(frame)[0]
+
+
+def panel(frame: Frame) -> Panel:
+    brief, resampling, current = _first_results(frame)
+    settings = _settings(frame)
+    planned = _planned(frame, settings)
+    curves, done, total = _curves(frame, resampling, settings, planned)
+    side = [box("diagnosis", message("Measuring…", "verdict")), progress(done, total)]
+    if current and done == total:
+        side[0] = _diagnosis(settings, current, curves)
+    if current and not current.converged:
+        side.insert(0, message("Some models did not converge. Lower C, or scale the features."))
+    charts = []
+    for name, values in planned.items():
+        here = getattr(settings, name) or resampling.rows
+        ends = min(*values, here) / 1.3, max(*values, here) * 1.3
+        points = curves[name] | ({here: current} if current else {})
+        scene = squared_terms_scene(Axis(specs(Settings)[name].label, ends, log=True), points, here)
+        words = scene.title.removesuffix(".")
+        charts.append(box("readout", heading(words), chart(frame, f"terms-{name}", words, scene)))
+    if frame.problem().is_curve:
+        return replace(brief, side=side + charts)
+    return replace(brief, main=[*brief.main, box("below", *charts)], side=side)
+
+
+def _settings(frame: Frame) -> Settings:
+    return for_trainer(frame.settings(), "exact")
+
+
+def _first_results(frame: Frame) -> tuple[Panel, Resampling, SquaredError | None]:
+    settings = _settings(frame)
+    problem = frame.problem(settings)
+    problem.require_rows()
+    resampling = frame.work.now(resampling_of, problem, frame.experiment.data)
+    if problem.is_curve:
+        draw = partial(_bundle, frame, resampling, settings)
+        main = picture(frame, "bundle", "The bundle of curves", problem, None, draw)
+    else:
+        models = samples_in_words(bool(resampling.truth), resampling.rounds, resampling.rows)
+        main = message(f"{models} Their curves can be drawn only for one feature.", "hint")
+    found = frame.work.later(measure_squared_errors, resampling, settings, [settings.C])
+    current = found[0] if found else None
+    brief = Panel([main], headline=_sum(resampling, current), facts=_facts(current))
+    return brief, resampling, current
+
+
+class Bundle(NamedTuple):
+    curves: Array
+    timed_out: bool
+
+
+def _bundle(frame: Frame, resampling: Resampling, settings: Settings, window: Window) -> Scene:
+    """A few models within the frame, and all of them once the dragging stops."""
+    xs, rows, note = nodes_across(window, NODES), resampling.rows, ""
+    curves = frame.work.later(_every_round, resampling, settings, xs)
+    if curves is None:
+        rows, note = min(rows, QUICK_ROWS), "Provisional: "
+        curves = frame.work.attempt(
+            _first_rounds, resampling, settings, xs, clock=frame.clock
+        ).curves
+    truth = resampling.truth.function(xs[:, None]) if resampling.truth else None
+    title = note + samples_in_words(bool(resampling.truth), len(curves), rows)
+    return curves_scene(frame.problem(settings), window, xs, curves, truth, title)
+
+
+def _every_round(resampling: Resampling, settings: Settings, xs: Array) -> Array:
+    samples = (resampling.sample(number)[0] for number in range(resampling.rounds))
+    return np.array([round_curve(examples, settings, xs) for examples in samples])
+
+
+def _first_rounds(
+    resampling: Resampling, settings: Settings, xs: Array, *, clock: Callable[[], float]
+) -> Bundle:
+    deadline, curves = clock() + QUICK_SECONDS, list[Array]()
+    while len(curves) < 2 or (len(curves) < QUICK_ROUNDS and clock() < deadline):
+        examples = resampling.sample(len(curves), min(resampling.rows, QUICK_ROWS))[0]
+        curves.append(round_curve(examples, settings, xs, time_limit=QUICK_SECONDS, clock=clock))
+    return Bundle(np.array(curves), timed_out=clock() >= deadline)
+
+
+def _sum(resampling: Resampling, current: SquaredError | None) -> Block:
+    bias = ["Noise", "Bias²"] if resampling.truth else ["Bias², with noise"]
+    names = ["Error", *bias, "Variance"]
+    values = squares_that_add_up(current) if current else [NOT_YET] * len(names)
+    parts: list[Block | None] = []
+    for sign, name, value in zip(["", "=", "+", "+"], names, values, strict=False):
+        parts += [text(sign, "sign") if sign else None, stat(name, value, MEANINGS[name])]
+    return box("stats sum", *parts)
+
+
+def _planned(frame: Frame, settings: Settings) -> dict[str, list[float]]:
+    problem = frame.problem(settings)
+    sigmas = frame.work.now(sigmas_of, problem, replace(settings, C=1, sigma=AUTO))
+    values = {"sigma": sigmas, **CURVE_COUNTS, "C": CS}
+    return {name: list(each) for name, each in values.items() if not settings.why_unused(name)}
+
+
+def _curves(
+    frame: Frame, resampling: Resampling, settings: Settings, planned: dict[str, list[float]]
+) -> tuple[Curves, int, int]:
+    """As far as they are measured; and how many of how many jobs are done."""
+    # Nobody's bundle and terms should queue behind curves, so those wait until both are here.
+    ask = frame.work.known if frame.work.is_waiting else frame.work.later
+    jobs: list[tuple[str, dict[str, Any], list[float]]] = [
+        (name, {name: value}, [settings.C])
+        for name in planned
+        if name != "C"
+        for value in planned[name]
+    ]
+    jobs += [("C", {}, planned["C"][at : at + CS_A_JOB]) for at in range(0, len(CS), CS_A_JOB)]
+    curves: Curves = {name: {} for name in planned}
+    done = 0
+    for name, changes, Cs in jobs:
+        found = ask(_if_trainable, resampling, replace(settings, C=1, **changes), Cs)
+        done += found is not None
+        curves[name] |= {changes.get(name, C): at for C, at in zip(Cs, found or (), strict=False)}
+    return curves, done, len(jobs)
+
+
+def _if_trainable(*arguments: Any) -> list[SquaredError]:
+    """A curve may run into settings that these rows cannot take, such as a high degree."""
+    try:
+        return measure_squared_errors(*arguments)
+    except UserError:
+        return []
+
+
+def _diagnosis(settings: Settings, current: SquaredError, curves: Curves) -> Block:
+    """A setting is at fault if another was measured to do better. The term that falls says why."""
+    moves = [(name, value, at) for name, curve in curves.items() for value, at in curve.items()]
+    least = min((at.error for *_, at in moves), default=math.inf)
+    error, labels = number(current.error, 3), {name: specs(Settings)[name].label for name in curves}
+    if least >= (1 - LEAST_GAIN) * current.error:
+        noise = "" if current.noise is None else f", of which {number(current.noise, 3)} is noise"
+        words = (
+            f"The error is {error}{noise}. No move of {' or '.join(labels.values())} lowers it by "
+            f"more than {LEAST_GAIN:.0%}."
+        )
+        return box("diagnosis", message(words, "verdict"))
+    name, value, best = min(moves, key=lambda move: move[2].error)
+    # Between its rows a narrow kernel falls back on a constant, which the terms count as bias.
+    memorises = current.train_error < best.train_error
+    is_bias = current.bias_squared - best.bias_squared > current.variance - best.variance
+    fault = "Too much variance: the model changes with its training rows."
+    if is_bias and memorises:
+        fault = "Overfitted: the model follows its own rows, and misses between them."
+    elif is_bias:
+        fault = "Too much bias: even the models' mean misses."
+    changes: dict[str, Any] = {name: value}
+    gain = f"the error falls from {error} to {number(best.error, 3)}"
+    words = f"{fault} With {labels[name]} = {value:,g} {gain}."
+    remedy = button("remedy", f"Set {labels[name]} to {value:,g}", partial(State.load, **changes))
+    return box("diagnosis", message(words, "verdict"), remedy)
+
+
+def _facts(current: SquaredError | None) -> dict[str, Any]:
+    if not current:
+        return {}
+    return {
+        "squared_error": current.error,
+        "noise_variance": current.noise,
+        "bias_squared": current.bias_squared,
+        "variance": current.variance,
+        "train_squared_error": current.train_error,
+    }
