@@ -12,7 +12,7 @@ from svmviz.figures.palette import LIGHT, Colour
 from svmviz.figures.scene import Area, Array, Axis, Curve, Layer, Line, Rule, Scene
 from svmviz.figures.window import Window
 
-OPACITY = 0.3
+OPACITY = 0.42
 PROBES = 8  # places along an outline, at which its piece is looked up
 
 
