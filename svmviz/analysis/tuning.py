@@ -156,8 +156,14 @@ class Tuning(Pictured):
         # The variance of one row's credit: that of a hit, or of a squared error.
         variance = (1 - top) ** 2 / 2 if SCORINGS[self.scoring].of_numbers else top * (1 - top)
         noise = 2 * math.sqrt(max(variance, 1 / self.rows) / self.rows)
+        near_top = self.scores >= top - noise
+        if (useful := near_top & ~self.predicts_one_class).any():
+            near_top = useful
+        elif self.predicts_one_class[self.scores >= top].all():  # nothing speaks for any cell
+            usual = np.median(self.sigmas)
+            return min(self.best, key=lambda cell: np.abs(np.log([cell[0], cell[1] / usual])).sum())
         merits = self.scores - LOSS_PRICE * self.losses
-        equals = self._near_top(np.where(self.scores >= top - noise, merits, np.nan), ALIKE)
+        equals = self._near_top(np.where(near_top, merits, np.nan), ALIKE)
         return max(equals, key=lambda cell: self.scores[self.place(*cell)].round(9))
 
     def place(self, C: float, sigma: float) -> tuple[int, int]:

@@ -100,7 +100,15 @@ def warning(result: Result, *, of_descent: bool = True) -> Block | None:
     fits = [result.fit if of_descent else None, result.optimum]
     if words := next((words for fit in fits if fit and (words := trouble(fit.model))), None):
         return None if result.provisional else message(words)
-    return _too_narrow(result)
+    return _no_line_helps(result) or _too_narrow(result)
+
+
+def _no_line_helps(result: Result) -> Block | None:
+    problem = result.problem
+    if result.is_descent or result.is_binary or result.model.norms[result.column] > 0:
+        return None  # with two classes, it is the model that predicts one class for everything
+    name = problem.classes[result.positive]
+    return message(f"No hyperplane helps to tell {name} from the rest: its best w is 0.", "hint")
 
 
 def _too_narrow(result: Result) -> Block | None:
@@ -122,7 +130,6 @@ def _too_narrow(result: Result) -> Block | None:
 
 def objective(result: Result) -> Block:
     settings, model = result.settings, result.model
-    rows = len(model.train_scores)
     loss = settings.task_entry.objective if result.has_margin else "log(1 + exp(−y f))"
     mean = settings.reduction == "mean"
     weighted = settings.class_weight != "none" or result.problem.weights is not None
@@ -134,7 +141,7 @@ def objective(result: Result) -> Block:
     elif not settings.task_entry.has_labels:
         lines.append(f"  = {number(model.objective)}, with b = {number(model.intercepts[0])}")
     else:
-        weight = f"({settings.C:g}/{rows})" if mean else f"{settings.C:g}"
+        weight = f"({settings.C:g}/{result.total_weight:g})" if mean else f"{settings.C:g}"
         squares = math.fsum(norm * norm for norm in model.norms.tolist())
         lines.append(
             f"  = {weight} × {number(model.loss_sum)} + ({settings.lam:g}/2) × {number(squares)}"

@@ -157,9 +157,8 @@ def parse(content: bytes, choices: Choices, like: Schema | None = None) -> Sheet
     for signature, kind in _OTHER_KINDS.items():
         if re.match(signature, content[:1000]):
             raise DataError(f"This is {kind}")
-    known = like.names if like else ()
     if is_workbook(content):
-        return read_workbook(content, choices, known)
+        return read_workbook(content, choices, like)
     if choices.sheet is not None:
         raise DataError("This is not a workbook, so it has no sheets to choose from.")
     if content.startswith((b"MATLAB 5.0 MAT-file", b"# Created by Octave")):
@@ -172,7 +171,7 @@ def parse(content: bytes, choices: Choices, like: Schema | None = None) -> Sheet
     elif is_libsvm(text):
         sheet = read_libsvm(text)
     else:
-        sheet = read_delimited(text, choices, known)
+        sheet = read_delimited(text, choices, like)
         if len(text) > 10 * MEGABYTE:  # Arrow would keep several times that for its next file
             pa.default_memory_pool().release_unused()
     return replace(sheet, encoding=encoding)

@@ -12,6 +12,7 @@ from svmviz.analysis.metrics import confusion
 from svmviz.experiment.problem import Array, Problem
 from svmviz.experiment.value import View
 from svmviz.model.fitted import Model
+from svmviz.model.inputs import row_weights
 from svmviz.model.settings import Settings
 from svmviz.model.shortfall import excess_over
 from svmviz.model.train import TIME_LIMIT, train
@@ -222,6 +223,13 @@ class Result:
         """Counts by true class (rows) and predicted class (columns)."""
         rows = self.problem.is_train == train
         return confusion(self.problem.y[rows], self.predicted[rows], len(self.problem.classes))
+
+    @property
+    def total_weight(self) -> float:
+        """m, in which a training row counts as often as its weight says."""
+        problem = self.problem
+        weights = row_weights(problem.y[problem.is_train], self.settings, problem.training_weights)
+        return len(self.fit.rows) if weights is None else float(weights.sum())
 
     @property
     def margin_width(self) -> float:

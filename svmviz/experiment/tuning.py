@@ -65,7 +65,12 @@ def choice_in_words(tuning: Tuning, problem: Problem, settings: Settings) -> str
         f"Best choice: {cell_name(*chosen, settings)}, at a {measure[0].lower()}{measure[1:]} "
         f"of {scored(chosen)}."
     )
-    if chosen not in tuning.best:
+    if tuning.predicts_one_class[tuning.place(*chosen)]:
+        words = (
+            f"No cell beats guessing. Even {cell_name(*chosen, settings)}, with the top score of "
+            f"{scored(chosen)}, predicts one class for everything."
+        )
+    elif chosen not in tuning.best:
         words += (
             f" {cell_name(*others[0], settings)} scores {scored(others[0])}, which is within "
             "the noise of that, but it is less robust."
@@ -74,8 +79,6 @@ def choice_in_words(tuning: Tuning, problem: Problem, settings: Settings) -> str
         words += f" It is the most robust of {len(tuning.best)} tied cells."
     elif others:
         words += f" It ties with {' and '.join(cell_name(*cell, settings) for cell in others)}."
-    if tuning.predicts_one_class[tuning.place(*chosen)]:
-        words += " This model predicts one class for everything."
     if is_lopsided(problem.y[problem.is_train]) and settings.class_weight == "none":
         words += " For the rare rows, try balanced class weights."
     return words

@@ -16,7 +16,6 @@ from svmviz.experiment.problem import Problem
 from svmviz.experiment.result import Result
 from svmviz.experiment.words import settings_in_words
 from svmviz.export.predictions import ENCODING, FILE_NAME, data_columns, data_rows, is_packed
-from svmviz.model.inputs import row_weights
 from svmviz.model.settings import Settings
 from svmviz.model.tasks import CLASSES, OUTLIERS, REGRESSION
 
@@ -348,9 +347,7 @@ def _feature_map(result: Result, digits: int) -> list[str]:
 def _estimator(result: Result, digits: int) -> str:
     """For two classes, or for one against the rest."""
     problem, settings, kernel = result.problem, result.settings, result.settings.kernel_entry
-    weights = row_weights(problem.y[problem.is_train], settings, problem.training_weights)
-    total_weight = problem.train_rows if weights is None else float(weights.sum())
-    C = _arguments({"C": float(settings.equivalent_C(total_weight))}, digits)
+    C = _arguments({"C": float(settings.equivalent_C(result.total_weight))}, digits)
     balanced = ', class_weight="balanced"' * _balances_itself(result)
     if not settings.has_margin:
         return f'LogisticRegression({C}{balanced}, solver="newton-cg", tol=1e-8)'
@@ -361,7 +358,8 @@ def _estimator(result: Result, digits: int) -> str:
     else:
         arguments = f"kernel={_kernel_function(settings, digits)}"
     if problem.task_entry.has_classes:
-        return f"SVC({C}, {arguments}{balanced}, tol=1e-6)"
+        # Where the best w is 0, libsvm would take minutes over the last digits.
+        return f"SVC({C}, {arguments}{balanced}{', tol=1e-6' * bool(result.model.norms.all())})"
     if problem.task_entry.predicts_numbers:
         return _on_label(
             result, f"SVR({C}, epsilon={settings.epsilon:.{digits}g}, {arguments}, tol=1e-6)"
@@ -456,7 +454,15 @@ def _trained(result: Result) -> tuple[Constants, list[str]]:
     f = "f = model.decision_function(X)"
     if settings.has_margin and settings.delta != 1:
         f += f" * {settings.delta!r}  # SVC's margins are at ±1, not ±δ"
-    return numbers, [*lines, f, "predicted = model.predict(X)"]
+    if result.is_binary or not len(flat := np.flatnonzero(result.model.norms == 0)):
+        return numbers, [*lines, f, "predicted = model.predict(X)"]
+    return [*numbers, ("FLAT", flat), ("B", result.model.intercepts[flat])], [
+        *lines,
+        f,
+        "# For these classes the best w is 0, which SVC leaves as noise. Ties go to the largest.",
+        "f[:, FLAT] = B",
+        "predicted = model.classes_[f.argmax(axis=1)]",
+    ]
 
 
 def _replayed(result: Result) -> tuple[Constants, list[str]]:

@@ -244,6 +244,7 @@ def _column_table(upload: Upload, reading: Reading) -> None:
             "Gaps": sheet.gaps[listed],
             "Values": [", ".join(values) for values in sheet.examples(listed)],
         },
+        column_config={"Role": st.column_config.TextColumn(width=200)},
         hide_index=True,
         row_height=ROW_PIXELS,
         height="content" if len(listed) <= ROWS_IN_VIEW else ROW_PIXELS * (ROWS_IN_VIEW + 2),

@@ -211,3 +211,28 @@ def test_a_linear_model_names_its_heaviest_weights():
 def test_the_count_of_support_vectors_is_that_of_the_rings():
     shown = lab("source=iris&features=0_1&focus=1")
     assert shown.stat("Support vectors") == str(len(shown.layers()["Support vector"].xy))
+
+
+def own(rows):
+    return Experiment(
+        DataChoice(source="file", file=Upload.of("own.txt", "\n".join(rows).encode()))
+    )
+
+
+def test_a_map_that_never_beats_guessing_says_so_and_names_no_extreme_cell():
+    noise = np.random.default_rng(0).normal(size=(120, 2))
+    rare = own(f"{a:.3f},{b:.3f},{'ab'[n < 6]}" for n, (a, b) in enumerate(noise))
+    shown = Headless("map", experiment=rare.changed("view", grid="ng"), patient=True)
+    assert "No cell beats guessing. Even C = 1 with" in shown.words
+    assert "try balanced class weights" in shown.words
+
+
+def test_ideas_take_sparse_rows_and_name_a_category_that_is_in_the_way():
+    wide = own(f"{n % 2} {n % 2 + 1}:1 {n + 3}:0.5 9000:1" for n in range(40))
+    shown = Headless("ideas", experiment=wide.changed("view", idea="sparse"), patient=True)
+    assert "the full SVM, with" in shown.words
+    mixed = own(
+        ["kind,a,y", *(f"{'xyz'[n % 3]},{n * n % 17 / 3:.2f},{'ab'[n % 2]}" for n in range(40))]
+    )
+    shown = Headless("ideas", experiment=mixed.changed("view", idea="margin"))
+    assert "needs two numeric features, and 'kind' is a category" in shown.words

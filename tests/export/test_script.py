@@ -8,6 +8,7 @@ import pytest
 
 from svmviz.data.dataset import is_sparse
 from svmviz.experiment.edits import Edits
+from svmviz.experiment.upload import Upload
 from svmviz.experiment.value import TUTORIAL, DataChoice
 from svmviz.export.predictions import FILE_NAME, predictions_csv
 from svmviz.export.script import HOMES, holds_data, sklearn_call, sklearn_script
@@ -166,3 +167,15 @@ def test_hostile_names_and_labels_stay_text(check, table, rows, held):
 
 def test_many_strings_are_read_from_the_exported_file(check):
     assert "csv" in check(DataChoice(source="dna", size=2500, test_size=0.9), kernel="string")
+
+
+def test_classes_that_no_line_helps_tie_alike_on_screen_and_in_the_script(trained, tmp_path):
+    rng, y = np.random.default_rng(3), np.repeat(range(5), [20, 40, 30, 25, 20])
+    rows = "".join(f"{c + rng.normal(0, 0.3):.3f},{rng.normal():.3f},c{c}\n" for c in y)
+    result = trained(
+        DataChoice(source="file", file=Upload.of("t.csv", rows.encode())), kernel="linear"
+    )
+    assert (result.model.norms == 0).sum() >= 2
+    (tmp_path / "model.py").write_text(sklearn_script(result), "utf-8")
+    predicted = runpy.run_path(tmp_path / "model.py")["predicted"]
+    assert predicted.tolist() == [result.problem.classes[code] for code in result.predicted]

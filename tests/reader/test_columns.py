@@ -39,8 +39,8 @@ def test_every_labelled_row_is_kept_and_each_column_has_its_role():
     assert np.isnan(table.X).sum(axis=0).tolist() == [6, 12]
     assert table.reading.sentences == [
         "Set aside: 'id' (id), 'name' (free text), 'alive' (repeats the label).",
-        "Gaps filled with the training rows' median: 6, in 'age'.",
-        "Gaps kept as a category of their own: 12, in 'port'.",
+        "Filled 6 gaps in 'age' with the training rows' median.",
+        "Kept 12 gaps in 'port' as a category of their own.",
     ]
     assert len(table_of(csv(COLUMNS), gaps="drop").y) == 42
 

@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 
 from svmviz.data.dataset import DataError
-from svmviz.data.reader import ColumnError, read_table, read_test_table
+from svmviz.data.reader import ColumnError, read_new_rows, read_table, read_test_table
+from svmviz.experiment.upload import Upload
 from tests.reader.test_delimited import CLEAN, X, Y, read, text
 from tests.reader.test_formats import ARFF, ROWS, mat, workbook
 
@@ -166,3 +167,24 @@ def test_a_test_file_keeps_classes_that_differ_only_in_case_or_are_named_NA():
         like = read_table(FILES / name)
         test = f"a,b,{like.label_name}\n1,2,{labels[0]}\n3,4,{labels[1]}\n"
         assert read_test_table(test.encode(), like).y.tolist() == labels
+
+
+@pytest.fixture
+def sales():
+    rows = [f"{('Partial', 'Total')[n % 2]},{n * 0.37:.2f},{'ab'[n % 3 > 0]}" for n in range(30)]
+    return Upload.of("sales.csv", "\n".join(["kind,a,class", *rows]).encode()).table().schema
+
+
+def test_a_known_category_is_never_a_footer_of_new_rows(sales):
+    rows = read_new_rows(b"kind,a\nPartial,1\nPartial,2\nTotal,5\n", sales)
+    assert rows.cells["kind"] == ["Partial", "Partial", "Total"]
+
+
+def test_an_empty_row_among_new_rows_is_counted(sales):
+    rows = read_new_rows(b"kind,a\nPartial,1\n,\nPartial,2\n,\n", sales)
+    assert rows.reading.notes == ("Skipped 1 line as empty: 3.",)
+
+
+def test_a_missing_column_is_named_when_only_one_is_left(sales):
+    with pytest.raises(ValueError, match="no column 'kind'"):
+        read_new_rows(b"a\n1\n", sales)

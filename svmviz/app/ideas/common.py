@@ -43,9 +43,12 @@ def suitable(frame: Frame, *, plane: bool = True, pair: bool = True, text: bool 
     if problem.is_text and not text:
         raise UserError("This picture needs coordinates, and strings have none. Choose other data.")
     if plane and not problem.is_plane:
-        remedy = " Choose two under Data options." if problem.source_features > 1 else ""
+        remedy = " Choose two under Data options." if problem.source_features > 2 else ""
         count = len(problem.feature_names)
-        raise UserError(f"This picture needs two features, and the model has {count:,}.{remedy}")
+        fault = f"the model has {count:,}"
+        if count == 2:
+            fault = f"{problem.feature_names[problem.recipe.categorical[0]]!r} is a category"
+        raise UserError(f"This picture needs two numeric features, and {fault}.{remedy}")
     if pair and (count := len(np.unique(problem.y[problem.is_train]))) > 2:
         raise UserError(
             f"This picture needs two classes, and the data has {count}. "

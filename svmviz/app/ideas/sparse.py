@@ -42,9 +42,9 @@ class Trade(NamedTuple):
 
 def trade(problem: Problem, settings: Settings) -> Trade:
     X, y, is_train = problem.Z, problem.y, problem.is_train
-    model = train(X[is_train], y[is_train], settings)
+    model = train(X[is_train], y[is_train], settings, sample_weight=problem.training_weights)
     accuracy = (model.predict(X[~is_train]) == y[~is_train]).mean()
-    rows = X[np.arange(TIMED_ROWS) % len(X)]
+    rows = X[np.arange(TIMED_ROWS) % len(y)]
     _, seconds = timed(lambda: model.predict(rows))
     bumps = model.support if model.landmarks is None else model.landmarks
     return Trade(len(bumps), float(accuracy), seconds)

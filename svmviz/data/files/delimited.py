@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
 from itertools import islice
@@ -13,8 +13,8 @@ import pyarrow as pa
 from pyarrow import compute
 from pyarrow import csv as arrow_csv
 
-from svmviz.data.dataset import Array, DataError
-from svmviz.data.files.cells import GAPS, is_number, typed, usual_mark
+from svmviz.data.dataset import Array, DataError, Schema
+from svmviz.data.files.cells import GAPS, is_number, usual_mark
 from svmviz.data.files.layout import COMMENT_MARKS, Layout, Record, gather, usual_width
 from svmviz.data.files.sheet import Choices, Sheet, folded
 from svmviz.data.limits import MAX_CELLS, MAX_LINE_BYTES, MAX_ROWS, MEGABYTE
@@ -27,18 +27,18 @@ _CLOSING = re.compile(_OPENING + rb'(?:[^"]++|"")*+("(?= *[\t\r\n]|\Z))?')
 _SEPARATOR = re.compile(r"[\t;,|]")
 
 
-def read_delimited(text: bytes, choices: Choices, known: Sequence[str] = ()) -> Sheet:
-    """`text` is UTF-8. With `known` names it is a model's new rows, whose cells are also kept."""
+def read_delimited(text: bytes, choices: Choices, like: Schema | None = None) -> Sheet:
+    """`text` is UTF-8. A test file or a model's new rows are `like` the training file."""
     if declared := _DECLARED.match(text):
         separator, text = declared[1].decode(), text[declared.end() :]
     else:
-        separator = _separator(text[: MAX_LINE_BYTES - 1], known)
+        separator = _separator(text[: MAX_LINE_BYTES - 1], like)
     try:
-        return _read(text, separator, choices, known)
+        return _read(text, separator, choices, like)
     except DataError:
         if separator != "\t" or all(_CLOSING.findall(text)):
             raise
-    return _read(_with_quotes_as_text(text), separator, choices, known)
+    return _read(_with_quotes_as_text(text), separator, choices, like)
 
 
 def count_lines(text: bytes) -> int:
@@ -46,35 +46,26 @@ def count_lines(text: bytes) -> int:
     return int(breaks) + (not text.endswith(b"\n"))
 
 
-def _separator(start: bytes, known: Sequence[str]) -> str:
+def _separator(start: bytes, like: Schema | None) -> str:
     first_line = start.lstrip().partition(b"\n")[0].decode(errors="ignore")
-    if known and folded(first_line.strip('"\r')) in map(folded, known):
+    if like and folded(first_line.strip('"\r')) in map(folded, like.names):
         return "\t"  # a single column, whose texts may hold any other separator
     present = [separator for separator in SEPARATORS if separator.encode() in start]
     return max([*present, " "], key=partial(_plausibility, start))
 
 
-def _read(text: bytes, separator: str, choices: Choices, known: Sequence[str]) -> Sheet:
-    layout = Layout(_records(text, separator), choices.header, known)
-    if len(layout.names) < 2 and not known:
+def _read(text: bytes, separator: str, choices: Choices, like: Schema | None) -> Sheet:
+    layout = Layout(_records(text, separator), choices.header, like)
+    if len(layout.names) < 2 and not like:
         raise DataError(
             "Only one column was found, and a table needs a label and a feature. "
             "Separate them by commas, semicolons, tabs, pipes or spaces."
         )
     mark = choices.decimal or layout.mark
-    lines, columns = _read_regular(text, separator, mark, layout, bool(known)) or gather(
+    rows = _read_regular(text, separator, mark, layout, like is not None) or gather(
         layout.data_rows(_records(text, separator)), len(layout.names)
     )
-    return Sheet(
-        format=f"{SEPARATORS[separator]}-separated text",
-        names=layout.names,
-        lines=lines,
-        header=bool(layout.header),
-        decimal=mark,
-        skipped=layout.skipped,
-        written=columns if known else (),
-        **typed(columns, mark, separator),
-    )
+    return layout.sheet(f"{SEPARATORS[separator]}-separated text", rows, mark, separator)
 
 
 def _read_regular(

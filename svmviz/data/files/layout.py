@@ -2,16 +2,16 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, dropwhile, islice, takewhile, zip_longest
 
 import numpy as np
 import pyarrow as pa
 
-from svmviz.data.dataset import Array, DataError
-from svmviz.data.files.cells import GAPS, decimal_mark, is_gap, is_number, looks_numeric
+from svmviz.data.dataset import Array, DataError, Schema
+from svmviz.data.files.cells import GAPS, decimal_mark, is_gap, is_number, looks_numeric, typed
 from svmviz.data.files.roles import label_rank
-from svmviz.data.files.sheet import NO_ROWS, folded, unique_names
+from svmviz.data.files.sheet import NO_ROWS, Sheet, folded, unique_names
 from svmviz.data.limits import check_shape
 
 Cells = Sequence[str]
@@ -26,15 +26,15 @@ _TOTAL = re.compile(
 
 
 class Layout:
-    """A table's shape, judged from its first rows. A row that has `known` names is the header."""
+    """A table's shape, judged from its first rows. A file may be `like` an earlier one."""
 
     def __init__(
-        self, records: Iterable[Record], header: bool | None, known: Collection[str] = ()
+        self, records: Iterable[Record], header: bool | None, like: Schema | None = None
     ) -> None:
         head = _take_head(records)
         width = usual_width(head) if head else 0
         body = _Body([row for row in head if not _is_remark(row[1], width)])
-        named, rows = body.split(head, header, {folded(name) for name in known})
+        named, rows = body.split(head, header, set(map(folded, like.names if like else ())))
         names = body.aligned(named) if named else [""] * body.width
         while len(names) > 1 and not names[-1] and body.is_blank(len(names) - 1):
             names.pop()
@@ -42,7 +42,8 @@ class Layout:
         self.header = list(named[1]) if named else []
         self.numeric = body.numeric  # the places of the columns that start with numbers
         self._width = body.width  # with any empty columns at the end
-        self._may_lack_labels = bool(known)
+        self._may_lack_labels = like is not None
+        self._categories = {name for names in like.categories for name in names} if like else set()
         self.first_line = rows[0][0]
         self.mark = decimal_mark(cell for _, cells in rows for cell in cells)
         self.skipped: dict[str, list[int]] = defaultdict(list)
@@ -51,11 +52,31 @@ class Layout:
                 self.skipped["above the data"].append(line)
         self._totals_are_data = any(_is_total(cells) for _, cells in rows[: len(rows) // 2])
 
+    def sheet(
+        self,
+        format: str,
+        rows: tuple[Array, list[pa.ChunkedArray]],
+        mark: str | None,
+        separator: str = "",
+    ) -> Sheet:
+        """From line numbers and columns of cells. A model's new rows are also kept as written."""
+        lines, columns = rows
+        return Sheet(
+            format=format,
+            names=self.names,
+            lines=lines,
+            header=bool(self.header),
+            decimal=mark,
+            skipped=self.skipped,
+            written=columns if self._may_lack_labels else (),
+            **typed(columns, mark, separator),
+        )
+
     def is_footer(self, cells: Cells) -> bool:
         """Whether the row is a total or a note, given that no data follows it."""
         width = len(self.names)
         if width > 1 and _is_total(cells):
-            return not self._totals_are_data
+            return not self._totals_are_data and self._categories.isdisjoint(_stripped(cells))
         if width < 2 or (len(cells) == self._width and 2 * cells.count("") < len(cells)):
             return False
         filled = {place: cell for place, cell in enumerate(_stripped(cells)) if cell}
@@ -70,10 +91,14 @@ class Layout:
     def data_rows(self, records: Iterable[Record]) -> Iterator[Record]:
         """Rows as wide as the table. The other lines go into `skipped`."""
         below: list[Record] = []
+        empty: list[int] = []
         for line, cells in records:
-            if line < self.first_line or not "".join(cells).strip():
+            if line < self.first_line:
                 continue
-            if self._is_comment(cells):
+            if not "".join(cells).strip():
+                # Whoever pastes predictions beside their rows must hear that one is missing.
+                empty += [line] * (self._may_lack_labels and len(cells) > 1)
+            elif self._is_comment(cells):
                 self.skipped["as comments"].append(line)
             elif self.header[:1] == [cells[0].strip()] and self.header == _stripped(cells):
                 self.skipped["as the header again"].append(line)
@@ -81,7 +106,9 @@ class Layout:
                 below.append((line, cells))
             else:
                 yield from map(self._fitted, (*below, (line, cells)))
-                below = []
+                if empty:
+                    self.skipped["as empty"] += empty
+                below, empty = [], []
         if below:
             self.skipped["below the data"] = [line for line, _ in below]
 
@@ -150,7 +177,7 @@ class _Body:
         """The header, if there is one, and the data rows below it."""
         rows = self.records
         if self.width == 1 and known and header is None:  # a list of values, perhaps under a name
-            header = _names_most(rows[0][1], known)
+            header = not known.isdisjoint(map(folded, rows[0][1]))
         start = next((i for i, (_, cells) in enumerate(rows) if self._is_data(cells)), 1)
         above = [row for row in head if start < len(rows) and row[0] < rows[start][0]]
         named = None

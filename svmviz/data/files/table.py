@@ -334,12 +334,13 @@ class _Taker:
         is_category = np.array([bool(categories and categories[feature]) for feature in gappy])
         filling = "with 0" if is_sparse(X) else "with the training rows' median"
         for chosen, how in (
-            (gappy[~is_category], f"filled {filling}"),
-            (gappy[is_category], "kept as a category of their own"),
+            (gappy[~is_category], f"Filled {{}} {filling}."),
+            (gappy[is_category], "Kept {} as a category of their own."),
         ):
             if chosen.size:
                 names = listed([self.sheet.names[self.features[i]] for i in chosen], SHOWN)
-                self.notes.append(f"Gaps {how}: {np.isin(features, chosen).sum():,}, in {names}.")
+                gaps = counted(int(np.isin(features, chosen).sum()), "gap")
+                self.notes.append(how.format(f"{gaps} in {names}"))
 
     def _numbers(self, place: int, rows: Array, strict: bool) -> Array:
         """Unless `strict`, a word that repeats among the numbers is a gap."""

@@ -3,7 +3,7 @@
 import io
 import re
 import zipfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
@@ -12,8 +12,7 @@ from typing import Any
 
 from python_calamine import CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 
-from svmviz.data.dataset import DataError, number_text
-from svmviz.data.files.cells import typed
+from svmviz.data.dataset import DataError, Schema, number_text
 from svmviz.data.files.layout import Layout, Record, gather
 from svmviz.data.files.sheet import NO_ROWS, Choices, Sheet, SheetError, find, listed, quoted
 from svmviz.data.limits import MEGABYTE, check_unpacked
@@ -28,7 +27,7 @@ def is_workbook(content: bytes) -> bool:
     return content.startswith((b"PK\x03\x04", b"PK\x05\x06"))
 
 
-def read_workbook(content: bytes, choices: Choices, known: Sequence[str] = ()) -> Sheet:
+def read_workbook(content: bytes, choices: Choices, like: Schema | None = None) -> Sheet:
     with _opened(content) as book:
         sheets = tuple(book.sheet_names)
         if choices.sheet is not None:
@@ -40,7 +39,7 @@ def read_workbook(content: bytes, choices: Choices, known: Sequence[str] = ()) -
             place = max(shown, key=fullness) if len(shown) > 1 else shown[0]
         page = book.get_sheet_by_name(sheets[place], load_merged_cells=True)
     try:
-        sheet = _read_page(page, choices, known)
+        sheet = _read_page(page, choices, like)
     except DataError as cause:
         error = SheetError(
             f"In the sheet {quoted(page.name)}: {cause}" if sheets[1:] else str(cause)
@@ -51,24 +50,15 @@ def read_workbook(content: bytes, choices: Choices, known: Sequence[str] = ()) -
     return replace(sheet, sheets=sheets, sheet=place, notes=(note,) if sheets[1:] else ())
 
 
-def _read_page(page: CalamineSheet, choices: Choices, known: Sequence[str]) -> Sheet:
+def _read_page(page: CalamineSheet, choices: Choices, like: Schema | None) -> Sheet:
     if not page.height:
         raise DataError(NO_ROWS)
-    layout = Layout(_records(page), choices.header, known)
-    if len(layout.names) < 2 and not known:
+    layout = Layout(_records(page), choices.header, like)
+    if len(layout.names) < 2 and not like:
         raise DataError("The sheet has only one column. Split it with Data → Text to Columns.")
-    lines, columns = gather(_filled_down(layout.data_rows(_records(page)), page), len(layout.names))
+    rows = gather(_filled_down(layout.data_rows(_records(page)), page), len(layout.names))
     mark = choices.decimal or layout.mark
-    return Sheet(
-        format="Excel workbook",
-        names=layout.names,
-        lines=lines,
-        header=bool(layout.header),
-        decimal=mark,
-        skipped=layout.skipped,
-        written=columns if known else (),
-        **typed(columns, mark, ""),
-    )
+    return layout.sheet("Excel workbook", rows, mark)
 
 
 @contextmanager
