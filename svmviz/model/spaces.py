@@ -142,20 +142,15 @@ class Coefficients(Space):
         parts = np.array_split(np.arange(self.rows), self.rows // 128 + 1)
         return np.concatenate([self.block(rows, rows).diagonal() for rows in parts])
 
-    def row(self, row: int) -> np.ndarray:
-        """One row of K, which the caller must not change."""
-        return self.block(np.array([row]), ALL)[0]
-
     @cached_property
     def condition(self) -> float:
-        """Roughly that of K among 200 rows: their spread, over how near each is to its nearest."""
-        sample = np.arange(0, self.rows, self.rows // 200 + 1)
-        few = sample[::12]
+        """A rough measure of K's: the rows' spread, over the least distance between two."""
+        few = np.arange(0, self.rows, self.rows // 16 + 1)
         lengths = np.sqrt(self.diagonal.clip(min=1e-300))  # which gradient steps allow for
-        distances = 2 - 2 * self.block(few, sample) / lengths[few, None] / lengths[sample]
+        distances = 2 - 2 * self.block(few, ALL) / lengths[few, None] / lengths
         spread = distances.std()
         distances[distances <= 1e-6 * abs(distances.mean())] = np.inf  # itself, and its duplicates
-        return float(100 * spread / np.sort(distances.min(axis=1))[len(few) // 2])
+        return float(100 * spread / distances.min())
 
     def square(self, rows: np.ndarray, dtype: type = np.float64) -> np.ndarray:
         """K among these rows, which the caller must not change."""
@@ -192,9 +187,6 @@ class Stored(Coefficients):
 
     def scores(self, w: np.ndarray) -> np.ndarray:
         return self.K.dot(w)
-
-    def row(self, row: int) -> np.ndarray:
-        return self.K[row]
 
     def scores_at(self, rows: np.ndarray, w: np.ndarray) -> np.ndarray:
         return self.K.take(rows, axis=0).dot(w)
@@ -269,7 +261,14 @@ class Computed(Coefficients):
         sums[order] += totals
         return sums
 
+    @property
+    def has_quick_rows(self) -> bool:
+        """Whether a row of K costs little more alone than in a block."""
+        X = self.X
+        return bool(self._pairs) or (isinstance(X, np.ndarray) and X.ndim == 2 and X.shape[1] <= 8)
+
     def row(self, row: int) -> np.ndarray:
+        """One row of K, which the caller must not change."""
         slot = self._slots.item(row)
         return self._load(np.array([row]))[0] if slot < 0 else self._cache[slot]
 
@@ -385,6 +384,8 @@ class Factored(Coefficients):
         right = left if columns is rows else self.X if columns is ALL else self.X[columns]
         if isinstance(left, SparseRows):
             return (left @ right.T).astype(dtype, copy=False)
+        if columns is ALL:  # the second factor is the one that is written out
+            return linear(right, left).T
         left = left.astype(dtype, copy=False)
         return linear(left, left if columns is rows else right.astype(dtype, copy=False))
 

@@ -354,3 +354,37 @@ def test_the_clock_only_stops_the_search(moons, rows):
         assert cut.timed_out
         assert cut.scores(X) == pytest.approx(cut.train_scores, abs=1e-6)
         assert cut.objective * (1 - cut.gap) <= frozen.objective <= cut.objective
+
+
+@pytest.mark.parametrize("rows", [200, 600])
+@pytest.mark.parametrize("kernel", ["linear", "gaussian", "polynomial"])
+@pytest.mark.parametrize("kind", ["constant", "one odd row", "three places", "one positive"])
+def test_degenerate_rows_on_every_route(rows, kernel, kind):
+    rng = np.random.default_rng(0)
+    X, y = np.zeros((rows, 300 if kernel == "linear" else 3)), rng.choice([-1, 1], rows)
+    if kind == "one odd row":
+        X[1] = 5
+    elif kind == "three places":
+        X += rng.normal(size=(3, X.shape[1]))[rng.integers(3, size=rows)]
+    elif kind == "one positive":
+        X, y = rng.normal(size=X.shape), np.where(np.arange(rows) == 1, 1, -1)
+    settings = Settings(kernel, C=10, sigma=1)
+    model = train(X, y, settings)
+    K = reference_gram(X, settings)
+    svc = SVC(kernel="precomputed", C=10, tol=1e-6).fit(K, y)
+    beta, support = svc.dual_coef_[0], svc.support_
+    # Its dual value, because C magnifies the slack that its tolerance leaves in the primal.
+    theirs = np.abs(beta).sum() - beta @ K[np.ix_(support, support)] @ beta / 2
+    assert model.converged
+    assert model.objective == pytest.approx(theirs, rel=1e-4)
+
+
+def test_pair_steps_finish_where_newtons_systems_would_be_large(moons):
+    X, y = moons(1500, noise=0.35)
+    settings = Settings(sigma=0.1)
+    model = train(X, y, settings)
+    objective, _ = svc_objective(reference_gram(X, settings), y, settings)
+    assert np.count_nonzero((model.alpha > 0) & (model.alpha < 1)) > 350
+    assert model.converged
+    assert model.objective * (1 - model.gap) <= objective <= model.objective
+    assert model.scores(X) == pytest.approx(model.train_scores, abs=1e-8)

@@ -68,10 +68,13 @@ def guess(program: Program, start: Start | None, stop: Stop) -> Solution | None:
         _FACTORS[space] = Cholesky(space.diagonal)
     cholesky = _FACTORS[space]
     tolerance = PRECISION * variance / np.sqrt(max(program.c * variance / program.reach, 1))
-    tolerance = max(tolerance, 1e-13 * space.diagonal.max())
+    floor = 1e-13 * space.diagonal.max()
+    tolerance = max(tolerance, floor)
     cholesky.refine(space, tolerance, stop)
     if not len(cholesky.pivots) or cholesky.errors.mean() > 3 * tolerance:
         return None
+    if program.logistic:  # every row is free, so later rounds would be costly
+        cholesky.refine(space, max(tolerance / 1e4, floor), stop)
     X = np.ascontiguousarray(cholesky.factor.T)
     w, b, beta = np.zeros(X.shape[1]), 0.0, np.zeros(rows)
     if start is not None:  # the w that comes nearest to its f
@@ -81,7 +84,7 @@ def guess(program: Program, start: Start | None, stop: Stop) -> Solution | None:
         w = solve_positive(seen.T @ seen, tolerance, start.f[sample] @ seen)
         b = start.f[sample].mean() - centre @ w
     search = Newton(replace(program, space=Features(X)), w, b, X @ w + b, stop, cholesky.errors)
-    beta = search.minimise(beta, PRECISION)
+    beta = search.minimise(beta, 1e-7 if program.logistic else PRECISION)
     coefficients = np.zeros(rows)
     coefficients[cholesky.pivots] = np.linalg.solve(X[cholesky.pivots].T, search.w)
     return evaluate(program, coefficients, search.b, search.f - search.b, beta)

@@ -19,6 +19,11 @@ THIN = 3  # the first step from cold looks at one row in this many
 CRAWL = 12  # steps at one penalty, after which the corner is too sharp for so distant a point
 
 
+def step_cost(free: float) -> float:
+    """About how many microseconds a step takes. Other methods go on while they cost less."""
+    return 70 + 0.012 * free**2 * (1 + free / 1000)
+
+
 class Multipliers(NamedTuple):
     beta: np.ndarray
     free: np.ndarray  # the rows where the loss is curved, so that β changes with f

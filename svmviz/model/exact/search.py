@@ -12,7 +12,7 @@ from svmviz.model.exact.newton import PRECISION, Newton
 from svmviz.model.exact.program import Program, Stop
 from svmviz.model.spaces import SMALL, Features, Space, Stored
 
-WELL_CONDITIONED = 40  # up to which gradient steps beat Newton's on a small program
+WELL_CONDITIONED = 70  # up to which gradient steps beat Newton's on a small program
 GRADIENT_STEPS = 120
 ATTEMPTS = 3
 POLISHED_ROWS = 120  # up to which the answer is exact to rounding

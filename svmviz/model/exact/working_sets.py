@@ -19,12 +19,13 @@ from svmviz.model.exact.certificate import (
     goal,
     untrained,
 )
-from svmviz.model.exact.newton import PRECISION, Newton
+from svmviz.model.exact.newton import PRECISION, Newton, step_cost
 from svmviz.model.exact.program import Program, Stop
 from svmviz.model.spaces import Coefficients, Computed, Stored
 
-WELL_CONDITIONED = 100  # up to which gradient steps are tried first
-LOW_RANK = 400_000  # condition × rows, from which a factor of low rank is looked for
+WELL_CONDITIONED = 10  # times the cube root of the rows: up to there, gradient steps come first
+NEARLY_DIAGONAL = 20  # a condition at which every row may well be a support vector
+LOW_RANK = 4_000_000  # condition × rows, from which a factor of low rank is looked for
 MAX_NEWTON_ROWS = 3_000
 MAX_LOGISTIC_ROWS = 800  # under which all rows are free
 MAX_GRADIENT_ROWS = 5_000
@@ -36,24 +37,24 @@ def search(program: Program, start: Start | None, stop: Stop) -> Iterator[Soluti
     """A first guess that suits K, and then rounds until the optimum is certified."""
     space, best = program.space, untrained(program)
     assert isinstance(space, Coefficients)
-    # Pair steps need single rows of K, which only a computed kernel gives quickly.
-    by_pairs = space.condition > WELL_CONDITIONED and isinstance(space, Computed)
+    quick_rows = isinstance(space, Computed) and space.has_quick_rows
+    by_pairs = space.condition > WELL_CONDITIONED * np.cbrt(space.rows) and quick_rows
     by_gradient = not by_pairs and not program.logistic
     if space.condition * space.rows >= LOW_RANK and (guess := low_rank.guess(program, start, stop)):
         best, start, by_gradient = best.improved_by(guess), guess.start, False
     yield best
-    if start is None and not by_gradient and not program.logistic:
-        beta, guide = pairs.guess(program, stop), None
+    guide = scores = None
+    if start is None and by_pairs and not program.logistic:
+        beta, scores = pairs.guess(program, stop)
     else:
         # A start's own f is a better guide than the f of its β, which is only nearly right.
         beta, guide = (best.beta, best.scores) if start is None else (start.beta, start.f)
     if by_gradient and isinstance(space, Computed) and space.rough and _single_will_do(program):
-        for point in _Rounds(replace(program, space=space.rough), True, stop).run(
-            beta, guide, best
-        ):
+        rough = _Rounds(replace(program, space=space.rough), by_gradient, stop)
+        for point in rough.run(beta, guide, best):
             yield replace(point, bound=best.bound)  # single precision proves nothing
         beta, guide = point.beta, None
-    yield from _Rounds(program, by_gradient, stop).run(beta, guide, best)
+    yield from _Rounds(program, by_gradient, stop).run(beta, guide, best, scores)
 
 
 class _Rounds:
@@ -64,23 +65,32 @@ class _Rounds:
         self.all_support = False  # whether nearly every row tried has become a support vector
         self.rng = np.random.default_rng(0)
 
-    def run(self, beta: np.ndarray, guide: np.ndarray | None, best: Solution) -> Iterator[Solution]:
-        """`guide` is an f by which to choose the first working set."""
+    def run(
+        self,
+        given: np.ndarray,
+        guide: np.ndarray | None,
+        best: Solution,
+        scores: np.ndarray | None = None,
+    ) -> Iterator[Solution]:
+        """From a given β, whose scores may be known. An f may guide the first working set."""
         program, idle, bound = self.program, 0, -np.inf
-        beta = program.feasible(beta)
-        point = certify(program, beta, best.b, self.space.scores(beta), beta)
+        beta = program.feasible(given)
+        scores = (
+            self.space.scores(beta) if scores is None else scores + self.space.scores(beta - given)
+        )
+        point = certify(program, beta, best.b, scores, beta)
         while not self._is_optimal(point):
             # A certificate's bound is never below 0, so it can hide progress.
             value = program.linear_term(point.beta) - point.square / 2
             idle, bound = 0 if value > bound else idle + 1, max(bound, value)
             yield (best := best.improved_by(point))
-            if idle > PATIENCE:
+            # Logistic loss has no α to show, so any w that this β certifies will do.
+            if idle > PATIENCE or (program.logistic and best.gap <= GOAL):
                 return
             beta, b = self._round(point, point.f if guide is None else guide)
             beta, guide = program.feasible(beta), None
-            point = certify(
-                program, beta, b, point.scores + self.space.scores(beta - point.w), beta
-            )
+            scores = point.scores + self.space.scores(beta - point.w)
+            point = certify(program, beta, b, scores, beta)
         yield point
 
     def _is_optimal(self, point: Solution) -> bool:
@@ -121,6 +131,7 @@ class _Rounds:
         beta[rows], self.by_gradient = gradient.ascend(part, old, f, precision, steps, self.stop)
         entered = np.count_nonzero(beta[rows][old == 0]) > 0.9 * np.count_nonzero(old == 0)
         self.all_support = bool(entered and (self.all_support or not old.any()))
+        self.all_support &= self.space.condition <= NEARLY_DIAGONAL
         return beta, b
 
     def _working_set(
@@ -147,9 +158,8 @@ class _Rounds:
         count = min(min(extra, most - free_count) // 2, rows - 1)
         for violation in violations:
             # The worst violators are outliers, or neighbours that say the same: so draw lots.
-            lots = self.rng.random(rows) * violation.clip(min=0) ** (
-                0.25 if self.by_gradient else 0.5
-            )
+            odds = violation.clip(min=0) ** (0.25 if self.by_gradient else 0.5)
+            lots = odds * self.rng.random(rows)
             priority = np.where(violation > tolerance, tolerance + lots, violation)
             priority[chosen] = -np.inf
             first = np.argpartition(-priority, count)[:count]
@@ -160,8 +170,7 @@ class _Rounds:
 
 def _steps_worth_taking(rows: int, free: float) -> int:
     """As many gradient steps as cost what a round of about ten Newton steps would."""
-    newton_step = 70 + 0.012 * free**2 * (1 + free / 1000)  # about, in microseconds
-    return max(60, int(10 * newton_step / (30 + 1e-4 * rows**2)))
+    return max(60, int(10 * step_cost(free) / (30 + 1e-4 * rows**2)))
 
 
 def _single_will_do(program: Program) -> bool:
