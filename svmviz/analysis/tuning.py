@@ -157,9 +157,11 @@ class Tuning(Pictured):
         variance = (1 - top) ** 2 / 2 if SCORINGS[self.scoring].of_numbers else top * (1 - top)
         noise = 2 * math.sqrt(max(variance, 1 / self.rows) / self.rows)
         near_top = self.scores >= top - noise
-        if (useful := near_top & ~self.predicts_one_class).any():
-            near_top = useful
-        elif self.predicts_one_class[self.scores >= top].all():  # nothing speaks for any cell
+        if self.scoring != "auc":  # which judges the order of the scores, and not their signs
+            near_top &= (
+                self.scores > self.scores[self.predicts_one_class].max(initial=-np.inf) + TIE
+            )
+        if not near_top.any():  # nothing beats guessing, so nothing speaks for an extreme cell
             usual = np.median(self.sigmas)
             return min(self.best, key=lambda cell: np.abs(np.log([cell[0], cell[1] / usual])).sum())
         merits = self.scores - LOSS_PRICE * self.losses

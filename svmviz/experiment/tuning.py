@@ -65,10 +65,11 @@ def choice_in_words(tuning: Tuning, problem: Problem, settings: Settings) -> str
         f"Best choice: {cell_name(*chosen, settings)}, at a {measure[0].lower()}{measure[1:]} "
         f"of {scored(chosen)}."
     )
-    if tuning.predicts_one_class[tuning.place(*chosen)]:
+    is_one_class = tuning.predicts_one_class[tuning.place(*chosen)]
+    if is_one_class and tuning.scoring != "auc":
         words = (
-            f"No cell beats guessing. Even {cell_name(*chosen, settings)}, with the top score of "
-            f"{scored(chosen)}, predicts one class for everything."
+            f"No cell beats guessing. The top score of {scored(chosen)} is reached at "
+            f"{cell_name(*chosen, settings)}."
         )
     elif chosen not in tuning.best:
         words += (
@@ -79,6 +80,8 @@ def choice_in_words(tuning: Tuning, problem: Problem, settings: Settings) -> str
         words += f" It is the most robust of {len(tuning.best)} tied cells."
     elif others:
         words += f" It ties with {' and '.join(cell_name(*cell, settings) for cell in others)}."
+    if is_one_class:
+        words += " This model predicts one class for everything."
     if is_lopsided(problem.y[problem.is_train]) and settings.class_weight == "none":
         words += " For the rare rows, try balanced class weights."
     return words
