@@ -22,8 +22,9 @@ def _count(label: str) -> Fact:
     return Fact(label, "{:,}".format)
 
 
-def _thousandths(value: float) -> str:
-    return number(round(value, 3), 3)
+def _similarity(value: float) -> str:
+    """Three digits, without the exponent of a value that is as good as 0."""
+    return number(round(value, 4), 3)
 
 
 def _share_above(share: float) -> str:
@@ -71,8 +72,8 @@ FACTS = {
     "own_objective": Fact("Your J"),
     "own_width": Fact("Your street"),
     "hard_width": Fact("Hard street", lambda width: number(width, 3) if width else "none"),
-    "within_class": Fact("Mean K within a class", _thousandths),
-    "between_classes": Fact("Mean K between classes", _thousandths),
+    "within_class": Fact("Mean K within a class", _similarity),
+    "between_classes": Fact("Mean K between classes", _similarity),
     "kernel_features": Fact("Features of φ", lambda n: f"{n:,.0f}" if n < 1e12 else number(n, 2)),
     "recall": Fact("Recall", percent),
     "false_alarms": _count("False alarms"),

@@ -34,7 +34,7 @@ def test_any_experiment_gives_a_picture_or_a_message(page, experiment, caplog):
 
 def test_a_drag_sends_only_what_moved():
     shown = Headless().send(("settings-sigma", 30))
-    assert set(shown.reply["changes"]["lab"]) == {"shapes", "hover"}
+    assert set(shown.reply["changes"]["lab"]) == {"shapes", "hover", "label"}
     assert shown.send().reply["changes"] == {}
 
 

@@ -26,7 +26,7 @@ COMMAND = [sys.executable, "-m", "svmviz"]
         ("train table.csv --encoding nothing", "nothing"),
         ("train table.csv --test missing.csv", "Cannot open missing.csv"),
         ("train moons --C 0", "above 0"),
-        ("train moons --C nan", "finite"),
+        ("train moons --C nan", "C must be a number above 0, not nan"),
         ("train moons --steps 1.5", "whole number"),
         ("train moons --kernel rbf", "gaussian"),
         ("train moons --test-size 1", "between 0 and 0.9"),

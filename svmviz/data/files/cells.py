@@ -38,6 +38,12 @@ _DEBT = re.compile(r"-[$€£¥₹]")
 _WITH_UNIT = re.compile(
     r"([$€£¥₹]?)\s?([-+]?\d(?:[\d.,\s]{0,30}\d)?)\s?([$€£¥₹%]|°?[^\W\d_]{1,8})?"
 )
+# `pa.array` would import pandas, which takes longer than reading most files.
+_GAP_CELLS = pa.StringArray.from_buffers(
+    len(GAPS),
+    pa.py_buffer(np.cumsum([0, *map(len, GAPS)], dtype=np.int32)),
+    pa.py_buffer("".join(GAPS).encode("ascii")),
+)
 
 
 def typed(columns: Sequence[pa.ChunkedArray], mark: str | None, separator: str) -> dict[str, Any]:
@@ -72,14 +78,14 @@ def _floats(columns: Sequence[pa.ChunkedArray], has_points: bool) -> Array | Non
         batch = pa.record_batch([_cast(cells)], names=["cells"])
     except pa.ArrowInvalid:
         return None
-    # Arrow's own `to_numpy` would import pandas, which takes longer than reading most files.
+    # Arrow's own `to_numpy` would import pandas too.
     return batch.to_tensor(null_to_nan=True).to_numpy().reshape(len(columns), -1).T
 
 
 def _cast(cells: pa.Array) -> pa.Array:
     if cells.type == pa.float64():
         return cells
-    gaps = compute.is_in(cells, pa.array(GAPS, pa.string(), from_pandas=False))
+    gaps = compute.is_in(cells, _GAP_CELLS)
     return compute.if_else(gaps, pa.nulls(len(cells), pa.string()), cells).cast(pa.float64())
 
 
