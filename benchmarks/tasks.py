@@ -12,9 +12,10 @@ from sklearn import svm
 from benchmarks.peers import BUDGET, LINEAR_SVC_PASSES, time_fit
 from benchmarks.report import Row, fastest
 from benchmarks.shapes import SHAPES, standardised
-from benchmarks.training import FEATURES, KERNELS, SIZES, mean_of
+from benchmarks.training import FEATURES, KERNELS, mean_of
 from svmviz import SVR, OneClassSVM
 
+SIZES = (300, 2_000, 10_000)
 PATIENCE = 4  # times our own time, and within these seconds, a peer is waited for
 LEAST_WAIT, LONGEST_WAIT = 1.0, 5.0
 

@@ -73,7 +73,7 @@ def _train_exactly(
     c = settings.equivalent_C(rows)
     task, prices = settings.task_entry, np.full(basis.rows, basis.weigh(c), dtype=float)
     programs = [Program(basis.space, **task.terms(y, prices, settings)) for y in basis.Y]
-    starts = _starts(basis, warm, programs, settings)
+    starts = _starts(basis, warm, programs, settings) or _even_start(basis, programs[0])
     solutions, timed_out = solve(programs, starts, lambda: clock() > deadline)
     gap = _gap(solutions, programs)
     if not task.has_labels:
@@ -162,6 +162,18 @@ def _starts(
     at_bound = alpha >= basis.weigh(old_c * (1 - 1e-12))
     beta = signs * np.where(at_bound, width, np.minimum(alpha, width))
     return [Start(*parts) for parts in zip(w / _unit(old), beta, f, strict=True)]
+
+
+def _even_start(basis: Basis, program: Program) -> list[Start] | None:
+    """Where Σ β is fixed and rows have few neighbours, nearly all will share it about evenly."""
+    if not program.total or basis.settings.kernel_entry.has_weights:
+        return None
+    beta = program.high * (program.total / program.high.sum())
+    some = np.arange(0, program.rows, program.rows // 8 + 1)
+    K = basis.space.block(some, np.arange(program.rows))
+    if np.median(K @ beta) > np.median(K[np.arange(len(some)), some]):
+        return None
+    return [Start(beta, beta, np.zeros(program.rows))]
 
 
 def _at_larger_C(model: Model, settings: Settings) -> Model | None:
