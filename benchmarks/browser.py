@@ -154,7 +154,7 @@ def measure() -> Iterator[Row | Reading]:
                 with browser.new_page(viewport=harness.LAPTOP) as page:
                     yield App(page, server.url).open(path)
 
-            with visit() as app:
+            with visit("?sigma=0.5") as app:  # so that no click lands on the thumb
                 task = "Slider to painted plot, default page"
                 yield Row(task, "baseline", our_latency(app), theirs, 5, "aim: 10×")
             if folder := os.environ.get("SVMVIZ_REAL_DATA"):
@@ -169,7 +169,7 @@ def _banana(browser, visit, path: Path) -> Iterator[Row]:
     sigmas = (0.3, 0.4, 0.45, 0.7, 0.9, 1.2)
     theirs = their_latency(browser, path, sigmas)
     for frame, seed in (("first frame", 1), ("final frame", 2)):  # a seed, to miss the cache
-        with visit(f"?trainer=exact&test_size=0&C=10&seed={seed}") as app:
+        with visit(f"?trainer=exact&test_size=0&C=10&sigma=0.5&seed={seed}") as app:
             app.menu("Your data").upload(path.name, path.read_bytes()).keyboard.press("Escape")
             ours = our_latency(app.settle(), sigmas, last=frame == "final frame")
         yield Row(f"banana.csv, 5,300 rows: slider to {frame}", "baseline", ours, theirs, 5)

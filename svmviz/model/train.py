@@ -122,12 +122,15 @@ def _with_free_rows_inside(solution: Solution, program: Program) -> Solution:
     """Rows on the region's edge have f = 0, and rounding must not make outliers of half of them.
 
     Only rows at their bound then stay outside, and ν allows no more of those than its share.
+    But b rises no further than keeps J certified. Any rise keeps the outliers within ν.
     """
     inside = solution.beta < program.high * (1 - 1e-9)
     if not inside.any():
         return solution
-    b = max(solution.b, -solution.scores[inside].min())
-    b += 1e-11 * np.abs(solution.scores).max()
+    b = solution.b + 1e-11 * np.abs(solution.scores).max()
+    if solution.gap < CERTIFIED:
+        affordable = 0.9 * (CERTIFIED - solution.gap) * abs(solution.value) / program.total
+        b += np.clip(-solution.f[inside].min(), 0, affordable)  # J's slope in b is at most Σ β
     return replace(solution, b=b, loss=program.losses(solution.scores + b))
 
 
