@@ -76,6 +76,11 @@ def _train_exactly(
     starts = _starts(basis, warm, programs, settings) or _even_start(basis, programs[0])
     solutions, timed_out = solve(programs, starts, lambda: clock() > deadline)
     gap = _gap(solutions, programs)
+    if task.has_classes and settings.kernel_entry.has_weights and not logistic and c < np.inf:
+        solutions = [
+            _without_noise(*pair, len(programs) > 1)
+            for pair in zip(solutions, programs, strict=True)
+        ]
     if not task.has_labels:
         solutions = [_with_free_rows_inside(solutions[0], programs[0])]
     w = unit * np.array([solution.w for solution in solutions])
@@ -116,6 +121,22 @@ def _gap(solutions: list[Solution], programs: list[Program]) -> float:
     if is_tight and values <= NOTHING / CERTIFIED * largest:
         return 0.0
     return sum(s.gap * abs(s.value) for s in solutions) / values if values else 1.0
+
+
+def _without_noise(solution: Solution, program: Program, has_rivals: bool) -> Solution:
+    """Exactly w = 0 if that is the optimum, so that rounding decides no prediction.
+
+    Of several classes with such a score, the largest then wins.
+    """
+    if np.ptp(solution.scores) > 1e-3 * program.resolution:
+        return solution
+    zeros = np.zeros(program.rows)
+    b = program.best_intercept(zeros)
+    if program.losses(zeros + b) > solution.value * (1 + 1e-12 * program.resolution):
+        return solution
+    b += has_rivals * 1e-9 * program.high.sum() / program.width.sum()
+    loss, w = program.losses(zeros + b), np.zeros_like(solution.w)
+    return replace(solution, w=w, b=b, scores=zeros, square=0.0, loss=loss, value=loss)
 
 
 def _with_free_rows_inside(solution: Solution, program: Program) -> Solution:

@@ -388,3 +388,25 @@ def test_pair_steps_finish_where_newtons_systems_would_be_large(moons):
     assert model.converged
     assert model.objective * (1 - model.gap) <= objective <= model.objective
     assert model.scores(X) == pytest.approx(model.train_scores, abs=1e-8)
+
+
+@pytest.mark.parametrize("C", [0.01, 1, 100])
+def test_an_optimum_of_zero_is_exact_and_ties_go_to_the_largest_class(C):
+    rng = np.random.default_rng(0)
+    X, y = rng.normal(size=(600, 4)), np.repeat([0, 1, 2, 3], [100, 200, 160, 140])
+    model = train(X, y, replace(LINEAR, C=C))
+    assert model.converged
+    assert not model.weights.any()
+    assert not model.norms.any()
+    assert model.intercepts == pytest.approx(-1, abs=1e-8)
+    assert (model.predict(X) == 1).all()
+
+
+def test_a_plateau_on_the_margin_takes_no_large_system(monkeypatch):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(1500, 2))
+    y = rng.random(1500) < 0.15 + 0.6 * (X[:, 0] > 2)
+    sizes, solve = [], np.linalg.solve
+    monkeypatch.setattr(np.linalg, "solve", lambda A, b: sizes.append(len(A)) or solve(A, b))
+    assert train(X, y, Settings(sigma=1)).converged
+    assert max(sizes) < 600

@@ -159,3 +159,10 @@ def test_training_needs_only_numpy():
                 assert train(X, X[:, 0] + 0.3 * rng.random(rows) > 0.6, settings).converged
     """
     subprocess.run([sys.executable, "-c", script], check=True)
+
+
+def test_targets_with_a_long_tail_are_certified():
+    rng = np.random.default_rng(0)
+    X, y, c = rng.normal(size=(700, 20)), rng.normal(size=700), np.full(700, 100.0)
+    y[0] = 12
+    assert optimum(Program(Computed(X, Settings(sigma=1)), y, -c, c, epsilon=0.1)).gap <= 1e-3

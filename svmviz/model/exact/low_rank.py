@@ -85,6 +85,10 @@ def guess(program: Program, start: Start | None, stop: Stop) -> Solution | None:
         b = start.f[sample].mean() - centre @ w
     search = Newton(replace(program, space=Features(X)), w, b, X @ w + b, stop, cholesky.errors)
     beta = search.minimise(beta, 1e-7 if program.logistic else PRECISION)
+    if not program.logistic and np.count_nonzero(program.free(beta)) > 4 * len(w) + 100:
+        # f runs along the margin over many rows. Solved fully, no more than the rank stay free.
+        search.ridge = None
+        beta = search.minimise(beta)
     coefficients = np.zeros(rows)
     coefficients[cholesky.pivots] = np.linalg.solve(X[cholesky.pivots].T, search.w)
     return evaluate(program, coefficients, search.b, search.f - search.b, beta)

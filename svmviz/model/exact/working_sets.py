@@ -63,6 +63,7 @@ class _Rounds:
         self.program, self.space, self.stop = program, program.space, stop
         self.by_gradient = by_gradient  # until gradient steps prove slower than Newton's
         self.all_support = False  # whether nearly every row tried has become a support vector
+        self.strictness = 2.0  # how far within the goal a round aims
         self.rng = np.random.default_rng(0)
 
     def run(
@@ -104,10 +105,13 @@ class _Rounds:
     def _round(self, point: Solution, guide: np.ndarray) -> tuple[np.ndarray, float]:
         """β and b, after solving for one working set."""
         program, beta, b = self.program, point.beta.copy(), point.b
-        free, tolerance = program.free(beta), goal(program, beta) / 2
+        free, tolerance = program.free(beta), goal(program, beta) / self.strictness
         up, down = (side / (program.resolution or 1) for side in program.violations(beta, guide))
         free_count = int(np.count_nonzero(free))
         entering = int(np.count_nonzero(np.maximum(up, down)[~free] > tolerance))
+        if not entering and point.gap > goal(program, beta):  # all that is left is precision
+            self.strictness = min(3 * self.strictness, 200)
+            tolerance = goal(program, beta) / self.strictness
         if free_count > 0.8 * MAX_NEWTON_ROWS and not program.logistic:
             self.by_gradient = True
         rows = self._working_set(beta, free, entering, (up, down), tolerance)
@@ -123,7 +127,7 @@ class _Rounds:
             beta[rows] = newton.minimise(old, precision)
             return beta, newton.b
         if self.all_support and len(rows) == program.rows:  # so many are about to be free
-            tolerance = CERTIFIED / 2
+            tolerance = CERTIFIED / self.strictness
         K = self.space.square(rows, np.float32 if _single_will_do(program) else np.float64)
         part = program.with_clearance(tolerance / 2).part(rows, Stored(K), total)
         precision = loose / 10 if loose > 100 * tolerance else tolerance
