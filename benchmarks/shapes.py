@@ -38,7 +38,7 @@ def blobs(rows: int, features: int, rng: np.random.Generator) -> Data:
 
 
 def skewed(rows: int, features: int, rng: np.random.Generator) -> Data:
-    """Correlated features with long tails, and one row in five positive. Not used in tuning."""
+    """Correlated, long-tailed features, and a fifth positive. No constant was fitted to it."""
     hidden = rng.normal(size=(rows, 5))
     X = np.exp(
         0.25 * hidden @ rng.normal(size=(5, features)) + 0.3 * rng.normal(size=(rows, features))
