@@ -107,7 +107,7 @@ def test_the_score_view_is_exact_and_says_what_it_is():
 def test_the_disputed_area_is_where_two_models_differ():
     line, curve = run("kernel=linear"), run("")
     stripes = layer(compared_scene(line, curve, home(line.problem)), "They disagree").paths
-    hatched = np.concatenate([np.linspace(stripe[0], stripe[-1], 30) for stripe in stripes])
+    hatched = np.concatenate([np.linspace(*stripe, 30)[1:-1] for stripe in stripes])
     f, other = (result.model.scores(hatched)[:, 0] for result in (line, curve))
     assert (f * other < 0)[np.minimum(np.abs(f), np.abs(other)) > 0.03].all()
     clear = np.minimum(np.abs(line.f), np.abs(curve.f)) > 0.03
