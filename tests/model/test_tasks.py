@@ -102,6 +102,13 @@ def test_larger_problems_match_scikit_learn(rows, features, sigma):
     assert (ours.predict(X) < 0).mean() <= 0.2 <= len(ours.support_) / rows
 
 
+def test_a_few_far_labels_do_not_stall_a_narrow_kernel():
+    rng = np.random.default_rng(0)
+    X, y = rng.normal(size=(800, 100)), rng.normal(size=800)
+    y[0] = 15
+    assert SVR(C=100, sigma=2).fit(X, y).model_.gap <= 1e-3
+
+
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.SkipTestWarning")
 @pytest.mark.parametrize("estimator", [SVR(), SVR("linear"), OneClassSVM()], ids=repr)
 def test_scikit_learns_conventions(estimator):
