@@ -12,7 +12,9 @@ MOST_CLASSES_NAMED = 26  # beyond this it names only the class on show, and hove
 
 def point_size(problem: Problem) -> float:
     size = 10.0 if len(problem.drawn) <= 100 else 8.0 if len(problem.drawn) <= 400 else 6.0
-    return size if problem.task_entry.has_labels else 0.7 * size  # the region's colours show through
+    return (
+        size if problem.task_entry.has_labels else 0.7 * size
+    )  # the region's colours show through
 
 
 def point_layers(
