@@ -6,6 +6,7 @@ from hypothesis import HealthCheck, settings
 from threadpoolctl import threadpool_limits
 
 from svmviz.data.builtin import BUILT_IN
+from tests.browser import harness
 
 settings.register_profile(
     "seeded",
@@ -20,6 +21,17 @@ settings.load_profile("seeded")
 # Test processes run side by side, and BLAS threads would fight over the cores.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 threadpool_limits(1)
+
+
+@pytest.fixture(scope="session")
+def browser():
+    """One for all folders: a process can run only one Playwright."""
+    if not harness.find_chromium():
+    """One for all folders: a process can run only one Playwright."""
+        stop = pytest.fail if os.environ.get("CI") else pytest.skip
+        stop("No Chromium or Chrome on the PATH; SVMVIZ_CHROMIUM can name one")
+    with harness.chromium() as launched:
+        yield launched
 
 
 @pytest.fixture

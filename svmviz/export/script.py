@@ -459,9 +459,12 @@ def _trained(result: Result) -> tuple[Constants, list[str]]:
     return [*numbers, ("FLAT", flat), ("B", result.model.intercepts[flat])], [
         *lines,
         f,
-        "# For these classes the best w is 0, which SVC leaves as noise. Ties go to the largest.",
+        "# For these classes the best w is 0, which SVC leaves as noise. Ties go to the largest,",
+        "# also on another class's margin, which SVC finds to 0.001.",
         "f[:, FLAT] = B",
-        "predicted = model.classes_[f.argmax(axis=1)]",
+        "votes = f.copy()",
+        "votes[:, FLAT] += 0.002 * abs(f[:, FLAT])",
+        "predicted = model.classes_[votes.argmax(axis=1)]",
     ]
 
 

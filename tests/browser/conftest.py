@@ -1,18 +1,7 @@
-import os
-
 import pytest
 
 from tests.browser import harness
 from tests.browser.driver import App
-
-
-@pytest.fixture(scope="session")
-def browser():
-    if not harness.find_chromium():
-        stop = pytest.fail if os.environ.get("CI") else pytest.skip
-        stop("No Chromium or Chrome on the PATH; SVMVIZ_CHROMIUM can name one")
-    with harness.chromium() as launched:
-        yield launched
 
 
 @pytest.fixture(scope="session")

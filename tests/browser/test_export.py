@@ -110,7 +110,7 @@ def test_a_failed_or_doubtful_download_says_why(visitor, download):
     download(app.menu("Share"), "Predictions CSV")
     app.locator(".notice", has_text="diverged").wait_for()
     app.get_by_role("button", name="Predictions CSV").first.evaluate("""(button) => {
-      const list = document.querySelector(".live .top select");
+      const list = document.querySelector(".live .top option[value=blank]").closest("select");
       list.value = "blank";
       list.dispatchEvent(new Event("change"));
       button.click();

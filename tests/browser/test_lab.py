@@ -16,7 +16,9 @@ SLIDERS = {"C": "C", "λ": "lam", "δ": "delta", "Learning rate": "learning_rate
 def trained(app):
     """The model that the address describes, trained afresh."""
     experiment = app.experiment
-    return SVM(**vars(experiment.settings)).fit(*prepare(experiment.data).training)
+    parameters = vars(experiment.settings)
+    taken = {name: parameters[name] for name in parameters.keys() & SVM().get_params()}
+    return SVM(**taken).fit(*prepare(experiment.data).training)
 
 
 def assert_on_level(app, name, f, level):

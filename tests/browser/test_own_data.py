@@ -8,7 +8,7 @@ from svmviz.experiment.edits import Edits
 from svmviz.experiment.link import to_query
 from svmviz.experiment.upload import Upload
 from svmviz.experiment.value import DataChoice, Experiment
-from tests.experiment.test_files import PASSENGERS
+from tests.experiment.test_files import COLUMNS, PASSENGERS, csv
 from tests.reader.test_formats import ROWS, workbook
 from tests.reader.test_nothing_lost import FILES
 
@@ -81,10 +81,12 @@ def test_each_column_is_shown_and_one_choice_keeps_the_others(app):
 
 
 def test_the_pickers_outlast_a_second_upload_and_a_refused_label(app):
-    app.menu("Your data").upload("ship.csv", PASSENGERS).pick("Label", "port")
-    app.upload("ship.csv", PASSENGERS)
+    ship = csv(COLUMNS | {"ship": ["Titanic"] * 60})
+    app.menu("Your data").upload("ship.csv", ship).pick("Label", "port")
+    app.upload("ship.csv", ship)
     assert app.get_by_text("3 classes").is_visible()
-    assert "is continuous" in app.pick("Label", "age").locator(".said.warning").inner_text()
+    assert app.pick("Label", "age").get_by_text("a continuous label, for regression").is_visible()
+    assert "one class" in app.pick("Label", "ship").locator(".said.warning").inner_text()
     assert app.pick("Label", "survived").get_by_text("2 classes").is_visible()
     assert app.locator(".said.warning").count() == 0
     assert app.get_by_test_id("stMultiSelect").is_visible()

@@ -53,7 +53,7 @@ def test_features_and_classes_are_chosen_and_the_plot_says_what_it_shows(app):
     assert "A model of these two features only, out of 4" in app.words
     app.pick("Classes", "virginica").pick("Against", "versicolor")
     assert app.locator("#plot-lab .point").count() == 100
-    app.get_by_text("All, in the score view").click()
+    app.get_by_text("All features", exact=True).click()
     assert "Score view of a model of all 4 features" in app.settle().words
 
 

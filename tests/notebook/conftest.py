@@ -3,7 +3,6 @@ from importlib.util import find_spec
 
 import pytest
 
-from tests.browser.conftest import browser  # noqa: F401
 from tests.browser.harness import ROOT
 
 

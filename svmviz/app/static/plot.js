@@ -90,8 +90,11 @@ export function plot(view, id) {
     if (!box?.width || !box.height) return;
     const pixels = [Math.round(box.width), Math.round(box.height)];
     const seen = { pixels, bounds: zoom ? ranges() : null, revision: props.revision };
-    if (JSON.stringify(seen) !== reported) view.send(`${id}:view`, seen);
-    reported = JSON.stringify(seen);
+    // A tick label at the edge can push the margin back and forth, so each size is said once.
+    const setting = JSON.stringify([el.layout.width, el.layout.height, seen.bounds]);
+    if (reported?.setting !== setting) reported = { setting, sizes: new Set() };
+    if (!reported.sizes.has(`${pixels}`)) view.send(`${id}:view`, seen);
+    reported.sizes.add(`${pixels}`);
   }
 
   function zoomed(change) {
