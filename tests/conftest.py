@@ -27,7 +27,6 @@ threadpool_limits(1)
 def browser():
     """One for all folders: a process can run only one Playwright."""
     if not harness.find_chromium():
-    """One for all folders: a process can run only one Playwright."""
         stop = pytest.fail if os.environ.get("CI") else pytest.skip
         stop("No Chromium or Chrome on the PATH; SVMVIZ_CHROMIUM can name one")
     with harness.chromium() as launched:
