@@ -122,7 +122,7 @@ def _coloured_points(result: Result, xy: Array) -> list[Layer]:
             plain_points(problem, xy, result, train=train, among=bands == band)
             for train in (True, False)
         )
-        look = {"hollow": False, "group": HELD_OUT_MARKER, "legend": False}
+        look = {"pale": False, "group": HELD_OUT_MARKER, "legend": False}
         layers += [replace(train, name=name, tint=tint), replace(held_out, tint=tint, **look)]  # type: ignore[arg-type]
     if not problem.is_train.all():
         layers.append(Points(problem.held_out.capitalize(), xy[:0], HELD_OUT_MARKER, tint="muted"))

@@ -39,7 +39,7 @@ class Points:
     name: str
     xy: Array
     group: int  # the class, which picks colour and marker
-    hollow: bool = False
+    pale: bool = False
     size: float = 8.0
     details: Array | None = None  # (n, len(detail_names)), shown on hover
     detail_names: Sequence[str] = ()
@@ -49,7 +49,7 @@ class Points:
     def colour(self, palette: Palette) -> str:
         """Held-out points are pale, since hollow ones would look like rings."""
         colour = self.group if self.tint is None else self.tint
-        return palette.pale(colour) if self.hollow else palette[colour]
+        return palette.pale(colour) if self.pale else palette[colour]
 
 
 @dataclass(frozen=True, eq=False)
@@ -139,7 +139,7 @@ class Scene:
 def _sign(layer: Layer) -> str | None:
     if isinstance(layer, Marks) and layer.width:
         return {"ring": "rings", "cross": "crosses"}.get(layer.symbol)
-    return "test points" if isinstance(layer, Points) and layer.hollow else None
+    return "test points" if isinstance(layer, Points) and layer.pale else None
 
 
 def ramp_position(share: float) -> float:

@@ -63,7 +63,7 @@ def test_the_samples_cover_every_kind_of_layer():
         (replace(LAYERS[0], rings=[]), (0.5, 0.5), LIGHT.paper),
         (replace(LAYERS[1], dash="solid", width=6), (0.5, 1), LIGHT[0]),
         (replace(LAYERS[2], group=4), (1, 1), LIGHT[4]),
-        (replace(LAYERS[2], hollow=True, size=14), (1, 1), LIGHT.pale(0)),
+        (replace(LAYERS[2], pale=True, size=14), (1, 1), LIGHT.pale(0)),
         (replace(LAYERS[3], width=0), (1, 1), LIGHT[0]),
         (LAYERS[4], (1, 1), LIGHT[0]),
         (LAYERS[5], (0.5, 1), LIGHT.muted),

@@ -1,3 +1,4 @@
+import re
 from dataclasses import asdict
 
 import numpy as np
@@ -28,7 +29,7 @@ from svmviz.model.settings import Settings
         SVM(rbf_kernel),
         SVM(trainer="descent", loss="logistic"),
     ],
-    ids=repr,
+    ids=lambda svm: re.sub(" at 0x\\w+", "", repr(svm)),
 )
 def test_follows_scikit_learns_conventions(svm):
     check_estimator(svm)
