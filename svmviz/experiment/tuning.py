@@ -61,14 +61,12 @@ def choice_in_words(tuning: Tuning, problem: Problem, settings: Settings) -> str
 
     chosen, measure = tuning.chosen, measure_name(problem, tuning.scoring)
     others = [cell for cell in tuning.best if cell != chosen]
-    words = (
-        f"Best choice: {cell_name(*chosen, settings)}, at a {measure[0].lower()}{measure[1:]} "
-        f"of {scored(chosen)}."
-    )
+    measure = measure[0].lower() + measure[1:]
+    words = f"Best choice: {cell_name(*chosen, settings)}, at a {measure} of {scored(chosen)}."
     is_one_class = tuning.predicts_one_class[tuning.place(*chosen)]
     if is_one_class and tuning.scoring != "auc":
         words = (
-            f"No cell beats guessing. The top score of {scored(chosen)} is reached at "
+            f"No cell beats guessing. The top {measure} of {scored(chosen)} is reached at "
             f"{cell_name(*chosen, settings)}."
         )
     elif chosen not in tuning.best:

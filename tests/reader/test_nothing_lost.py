@@ -157,7 +157,7 @@ def test_the_test_file_has_its_own_account():
     assert [note.split()[0] for note in kept.reading.notes] == [
         "Skipped",
         "Dropped",
-        "Gaps",
+        "Filled",
         "Merged",
     ]
 

@@ -99,8 +99,10 @@ def test_the_manuals_nginx_recipe(tmp_path):
         recipe = re.sub(r":860\d", f":{server.port}", recipe).replace("8080", f"127.0.0.1:{port}")
         kinds = ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
         folders = "".join(f"{kind}_temp_path {kind};" for kind in kinds)
+        # Only root heeds `user`, and its default names a group that Debian lacks.
         (tmp_path / "nginx.conf").write_text(
-            f"daemon off; pid pid; events {{}} http {{ access_log off; {folders} {recipe} }}"
+            "daemon off; user root; pid pid; events {} "
+            f"http {{ access_log off; {folders} {recipe} }}"
         )
         command = ["nginx", "-p", str(tmp_path), "-c", "nginx.conf", "-e", "stderr"]
         with harness.server(command, port, "svm/", stderr=subprocess.DEVNULL):

@@ -1,6 +1,7 @@
 """The executor for web workers, on a browser of the test's own."""
 
 import asyncio
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -63,7 +64,8 @@ def test_a_cancelled_task_costs_its_worker_only_if_it_runs_on(monkeypatch, finis
             browser.finish(0)
         await asyncio.sleep(0.01)
 
-    asyncio.run(visit())
+    with ThreadPoolExecutor(1) as thread:  # Playwright may have an event loop on this one
+        thread.submit(asyncio.run, visit()).result()
     assert (browser.stopped, browser.started) == (([], [0]) if finishes else ([0], [0, 1]))
 
 
