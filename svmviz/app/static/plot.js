@@ -59,7 +59,8 @@ export function plot(view, id) {
       Object.assign(layout, { width: el.clientWidth, height: el.clientHeight });
       const dragZooms = props.revision && !byFinger();
       if (props.pointer || !(dragZooms || layout.scene)) layout.dragmode = false;
-      if (camera && layout.scene) layout.scene.camera = camera;
+      // The scene coasts on after the release, which is when plotly reports the camera.
+      if (camera && layout.scene) layout.scene.camera = el._fullLayout.scene?._scene?.getCamera() ?? camera;
       if (zoom) [layout.xaxis.range, layout.yaxis.range] = [zoom.slice(0, 2), zoom.slice(2)];
     }
     for (const name of stale) if (name !== "hover") stale.delete(name);
