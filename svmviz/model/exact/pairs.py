@@ -7,7 +7,7 @@ free that Newton's method would be slower still.
 
 import numpy as np
 
-from svmviz.model.exact.certificate import CERTIFIED, MANY_FREE, certify
+from svmviz.model.exact.certificate import CERTIFIED, MANY_FREE, Start, certify
 from svmviz.model.exact.newton import step_cost
 from svmviz.model.exact.program import Program, Stop
 from svmviz.model.spaces import Computed
@@ -17,12 +17,12 @@ STEPS_A_ROW = 2  # for each row that has moved
 CHECK_EVERY = 16  # steps
 
 
-def guess(program: Program, stop: Stop) -> tuple[np.ndarray, np.ndarray]:
+def guess(program: Program, start: Start | None, stop: Stop) -> tuple[np.ndarray, np.ndarray]:
     """A feasible β, and its scores."""
     aim = program.with_clearance(CERTIFIED / 4)
     space, epsilon = program.space, aim.epsilon
     assert isinstance(space, Computed)
-    beta = program.feasible(np.zeros(program.rows))
+    beta = program.feasible(np.zeros(program.rows) if start is None else start.beta)
     gradient = aim.target - space.scores(beta)
     # What the slope of a rise in β, and of a fall, differs from ±gradient by: ε, or ∞ at a bound.
     rise, fall = aim.violations(beta, aim.target)

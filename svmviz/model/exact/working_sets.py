@@ -13,6 +13,7 @@ from svmviz.model.exact import gradient, low_rank, pairs
 from svmviz.model.exact.certificate import (
     CERTIFIED,
     GOAL,
+    MANY_FREE,
     Solution,
     Start,
     certify,
@@ -40,12 +41,15 @@ def search(program: Program, start: Start | None, stop: Stop) -> Iterator[Soluti
     quick_rows = isinstance(space, Computed) and space.has_quick_rows
     by_pairs = space.condition > WELL_CONDITIONED * np.cbrt(space.rows) and quick_rows
     by_gradient = not by_pairs and not program.logistic
+    # With many rows free, Newton's steps cost more than a warm start saves.
+    goes_on_in_pairs = start is None or np.count_nonzero(program.free(start.beta)) > MANY_FREE
     if space.condition * space.rows >= LOW_RANK and (guess := low_rank.guess(program, start, stop)):
-        best, start, by_gradient = best.improved_by(guess), guess.start, False
+        best, start = best.improved_by(guess), guess.start
+        by_gradient = goes_on_in_pairs = False
     yield best
     guide = scores = None
-    if start is None and by_pairs and not program.logistic:
-        beta, scores = pairs.guess(program, stop)
+    if goes_on_in_pairs and by_pairs and not program.logistic:
+        beta, scores = pairs.guess(program, start, stop)
     else:
         # A start's own f is a better guide than the f of its β, which is only nearly right.
         beta, guide = (best.beta, best.scores) if start is None else (start.beta, start.f)
