@@ -40,12 +40,12 @@ def first_visit(browser, url: str) -> tuple[float, float]:
     return tuple(map(statistics.median, zip(*times, strict=True)))
 
 
-def drag_seconds(browser, url: str) -> float:
+def drag_seconds(browser, url: str, seed: int) -> float:
     """Between frames, while C and then σ are dragged from end to end."""
     with browser.new_page(viewport=harness.LAPTOP) as page:
         app, rates = App(page, url), []
         for label in ("C", "σ"):
-            app.open("?seed=3")
+            app.open(f"?seed={seed}")
             rates.append(frame_rate(app, app.along(label, 0.02), app.along(label, 0.98)))
     return 1 / statistics.mean(rates)
 
@@ -77,8 +77,9 @@ def measure() -> Iterator[Row | Reading]:
             ours = our_latency(App(page, url).open("?sigma=0.5"))  # or a click lands on the thumb
         yield Row("Slider to painted plot, default page", "baseline", ours, theirs, 4)
         with harness.server() as server:
-            theirs = drag_seconds(browser, server.url)
-        ours = drag_seconds(browser, url)
+            # In turns, since the machine's pace wanders.
+            turns = [[drag_seconds(browser, at, n) for at in (url, server.url)] for n in (3, 4, 5)]
+        ours, theirs = map(statistics.mean, zip(*turns, strict=True))
         yield Row("Between the frames of a drag", "served app", ours, theirs, 0.8)
         size = megabytes(browser, url, Path(folder))
         target = f"{MOST_MEGABYTES} MB"
