@@ -42,7 +42,7 @@ def search(program: Program, start: Start | None, stop: Stop) -> Iterator[Soluti
     by_pairs = space.condition > WELL_CONDITIONED * np.cbrt(space.rows) and quick_rows
     by_gradient = not by_pairs and not program.logistic
     # With many rows free, Newton's steps cost more than a warm start saves.
-    goes_on_in_pairs = start is None or np.count_nonzero(program.free(start.beta)) > MANY_FREE
+    goes_on_in_pairs = start is None or int(program.free(start.beta).sum()) > MANY_FREE
     if space.condition * space.rows >= LOW_RANK and (guess := low_rank.guess(program, start, stop)):
         best, start = best.improved_by(guess), guess.start
         by_gradient = goes_on_in_pairs = False
