@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
@@ -16,65 +15,34 @@ from svmviz.app.readouts import NOT_YET
 from svmviz.app.state import State
 from svmviz.app.training import when_affordable
 from svmviz.errors import UserError
+from svmviz.experiment.judgement import CROSS_VALIDATION, TRAINING, Judgement, judge, needs_folds
 from svmviz.experiment.problem import Array
 from svmviz.experiment.result import Result, for_trainer
 from svmviz.experiment.validation import cross_validate, score_in_words
 from svmviz.experiment.value import DataChoice
 from svmviz.experiment.words import number, percent, task_score
 from svmviz.figures.roc import roc_scene, threshold_near
-from svmviz.model.tasks import decide
 
 THRESHOLD_STOPS = tuple(step / 20 for step in range(-50, 51))  # in units of δ
 MOST_CLASSES_CROSSED = 12  # beyond this, a confusion matrix is too wide to read
 
 
-@dataclass(frozen=True, eq=False)
-class Judgement:
-    """A model's scores on the fairest rows there are."""
-
-    result: Result
-    kind: str  # "test", "validation", "cross-validated" or, if nothing else is possible, "training"
-    y: Array
-    scores: Array | None  # None while they are worked out
-    fold_score: Callable[[str], float] | None = None
-
-    def score(self, scoring: str) -> str:
-        if self.scores is None:
-            return NOT_YET
-        if self.fold_score:
-            value = self.fold_score(scoring)
-        else:
-            value = metrics.score(scoring, self.y, self.scores, self.result.model.classes)
-        return score_in_words(scoring, value)
-
-    @property
-    def rows(self) -> str:
-        problem = self.result.problem
-        if self.kind == "cross-validated":
-            return "in cross-validation"
-        return f"on the {self.kind} rows{' drawn' * (len(problem.y) < problem.total_rows)}"
-
-
 def judged(frame: Frame, result: Result) -> Judgement:
-    """On the held-out rows or, where every row trains, by cross-validation."""
-    problem = result.problem
-    if (held_out := ~problem.is_train).any():
-        return Judgement(result, problem.held_out, problem.y[held_out], result.scores[held_out])
-    on_training_rows = Judgement(result, "training", problem.y, result.scores)
-    if result.record is not None:  # the folds are not replayed
-        return on_training_rows
-    settings, seed = (
-        for_trainer(result.settings, result.settings.trainer),
-        frame.experiment.data.seed,
-    )
+    """Its scores are None until any folds that it needs have been trained."""
+    if not needs_folds(result):
+        return judge(result)
+    problem, settings = result.problem, for_trainer(result.settings, result.settings.trainer)
+    ask, seed = when_affordable(frame, result), frame.experiment.data.seed
     try:
-        ask = when_affordable(frame, result)
         folds = None if result.provisional else ask(cross_validate, problem, settings, seed)
     except UserError:  # too few rows for folds
-        return on_training_rows
-    if not folds:
-        return Judgement(result, "cross-validated", problem.y, None)
-    return Judgement(result, "cross-validated", folds.y, folds.scores, folds.score)
+        return judge(result)
+    return judge(result, folds) if folds else Judgement(result, CROSS_VALIDATION, problem.y, None)
+
+
+def _score(judgement: Judgement, scoring: str) -> str:
+    is_known = judgement.scores is not None
+    return score_in_words(scoring, judgement.score(scoring)) if is_known else NOT_YET
 
 
 def leading_scoring(frame: Frame, result: Result) -> str:
@@ -86,11 +54,11 @@ def held_out_stats(frame: Frame, judgement: Judgement) -> list[Block]:
     """The score that leads, if it is not the accuracy; the accuracy; and the way to swap it."""
     result, scoring = judgement.result, leading_scoring(frame, judgement.result)
     task = result.problem.task_entry
-    if judgement.kind == "training":
+    if judgement.kind == TRAINING:
         accuracy = stat(f"Test {task.score_name}", "–", "No rows are held out.")
-    elif judgement.kind == "cross-validated":
+    elif judgement.kind == CROSS_VALIDATION:
         help = f"Every row trains the model, so this is the {task.score_name} of cross-validation."
-        accuracy = stat("Cross-validated", judgement.score(task.score_key), help)
+        accuracy = stat("Cross-validated", _score(judgement, task.score_key), help)
     else:
         label = f"{judgement.kind.capitalize()} {task.score_name}"
         accuracy = stat(label, task_score(task, result.score(train=False)))
@@ -98,7 +66,7 @@ def held_out_stats(frame: Frame, judgement: Judgement) -> list[Block]:
     if scoring == task.score_key:
         return [swappable]
     help = f"Measured {judgement.rows}. Every class counts the same, however few its rows."
-    return [stat(metrics.SCORINGS[scoring].label, judgement.score(scoring), help), swappable]
+    return [stat(metrics.SCORINGS[scoring].label, _score(judgement, scoring), help), swappable]
 
 
 def _split_button(state: State) -> Block | None:
@@ -126,11 +94,8 @@ def one_class_warning(result: Result) -> Block | None:
 
 def by_class(judgement: Judgement) -> Block:
     """The confusion matrix, with each class's recall and precision, and the score to beat."""
-    result, problem = judgement.result, judgement.result.problem
-    names, counts = problem.classes, None
-    if judgement.scores is not None:
-        predicted = result.model.classes[decide(judgement.scores)]
-        counts = metrics.confusion(judgement.y, predicted, len(names))
+    problem = judgement.result.problem
+    names, counts = problem.classes, judgement.confusion
 
     def shares(measure: Callable[[Array], Array]) -> list[str]:
         if counts is None:
@@ -153,7 +118,7 @@ def by_class(judgement: Judgement) -> Block:
     trained_on = problem.y[problem.is_train]
     guess = (
         f"Always guessing {names[metrics.largest_class(trained_on)]}, the largest class, "
-        f"scores {percent(metrics.baseline(trained_on, judgement.y))}."
+        f"scores {percent(judgement.baseline)}."
     )
     return box("readout", heading(title), table(title, rows, look), text(guess, "caption"))
 

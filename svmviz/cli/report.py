@@ -10,6 +10,7 @@ import numpy as np
 from svmviz.analysis import metrics
 from svmviz.analysis.validation import HeldOut
 from svmviz.cli.console import say
+from svmviz.experiment.judgement import CROSS_VALIDATION, Judgement, judge, rows_in_words
 from svmviz.experiment.problem import Problem
 from svmviz.experiment.result import Result
 from svmviz.experiment.source import account, brings_held_out, chosen_rows
@@ -27,7 +28,6 @@ Lines = Iterator[tuple[str, str]]
 MOST_LISTED = 12
 HEAVIEST_SHOWN = 15  # for two classes; a third as many for each of several
 LONGEST_NAME = 20  # of a class in the confusion matrix
-CROSS_VALIDATION = "cross-validation"
 SCALINGS = {
     "none": "none",
     "standard": "standardised",
@@ -69,7 +69,7 @@ def model_facts(result: Result, folds: HeldOut | None = None) -> Facts:
         "settings": _in_effect(result.settings),
         "step": result.step,
         f"train_{task.score_key}": result.score(train=True),
-        **(_judgement if task.has_classes else _judgement_without_classes)(result, folds),
+        **(_class_facts if task.has_classes else _facts_without_classes)(judge(result, folds)),
         "objective": float(model.objective),
         "optimal_objective": float((result.optimum or result.fit).model.objective),
         "support_vectors": len(model.support),
@@ -92,25 +92,19 @@ def _in_effect(settings: Settings) -> Facts:
     return {name: value for name, value in vars(settings).items() if not settings.why_unused(name)}
 
 
-def _judgement(result: Result, folds: HeldOut | None) -> Facts:
+def _class_facts(judgement: Judgement) -> Facts:
     """The scores, and the confusion on the fairest rows there are."""
-    problem, facts = result.problem, {}
-    held_out = ~problem.is_train
-    y, scores = problem.y[held_out], result.scores[held_out]
+    result, problem, counts = judgement.result, judgement.result.problem, judgement.confusion
+    assert counts is not None
+    facts = {}
     for scoring in metrics.scorings_for(problem.y):
-        facts[f"test_{scoring}"] = metrics.score(scoring, y, scores, result.model.classes)
-        facts[f"cv_{scoring}"] = folds.score(scoring) if folds else math.nan
-    if held_out.any():
-        judged_on, predicted = problem.held_out, result.predicted[held_out]
-    elif folds:
-        judged_on, y, predicted = CROSS_VALIDATION, folds.y, folds.predicted
-    else:
-        judged_on, y, predicted = "training", problem.y, result.predicted
-    counts = metrics.confusion(y, predicted, len(problem.classes))
+        for rows, kind in (("test", problem.held_out), ("cv", CROSS_VALIDATION)):
+            is_measured = judgement.kind == kind
+            facts[f"{rows}_{scoring}"] = judgement.score(scoring) if is_measured else math.nan
     only = metrics.only_class(result.predicted)
     return facts | {
-        "judged_on": judged_on,
-        "baseline_accuracy": metrics.baseline(problem.y[problem.is_train], y),
+        "judged_on": judgement.kind,
+        "baseline_accuracy": judgement.baseline,
         "confusion": counts.tolist(),
         "recall": metrics.recalls(counts).tolist(),
         "precision": metrics.precisions(counts).tolist(),
@@ -118,7 +112,8 @@ def _judgement(result: Result, folds: HeldOut | None) -> Facts:
     }
 
 
-def _judgement_without_classes(result: Result, folds: HeldOut | None) -> Facts:
+def _facts_without_classes(judgement: Judgement) -> Facts:
+    result, folds = judgement.result, judgement.folds
     problem, task = result.problem, result.problem.task_entry
     facts: Facts = {f"test_{task.score_key}": result.score(train=False)}
     if not task.predicts_numbers:
@@ -158,9 +153,8 @@ def data_lines(facts: Facts) -> Lines:
         yield "Label", f"{facts['label']}: {_listed(facts['classes'])}"
     else:
         yield "Task", facts["task"]
-        yield from [("Label", f"{facts['label']}, standardised for training")] * bool(
-            facts["label"]
-        )
+        if facts["label"]:
+            yield "Label", f"{facts['label']}, standardised for training"
     yield "Features", _listed(facts["features"])
     if facts["categories"]:
         yield "One-hot encoded", _listed(facts["categories"])
@@ -183,10 +177,8 @@ def model_lines(result: Result, facts: Facts) -> Lines:
     above = f", {excess}% above the optimum" if result.is_descent else ""
     yield "Objective J", f"{facts['objective']:.7g}{above}"
     if result.has_margin:
-        inside = (
-            " on or inside their margin" if has_classes else " outside the tube"
-        ) * result.is_descent
-        yield "Support vectors", f"{facts['support_vectors']:,}{inside}"
+        where = " on or inside their margin" if has_classes else " outside the tube"
+        yield "Support vectors", f"{facts['support_vectors']:,}{where * result.is_descent}"
     yield from _weight_lines(result, facts)
     for place, line in enumerate(sklearn_call(result).splitlines()):
         yield "In scikit-learn" * (place == 0), line
@@ -245,8 +237,7 @@ def _score_lines(result: Result, facts: Facts) -> Lines:
 
 
 def _on(facts: Facts) -> str:
-    rows = facts["judged_on"]
-    return f"in {rows}" if rows == CROSS_VALIDATION else f"on the {rows} rows"
+    return rows_in_words(facts["judged_on"])
 
 
 def _confusion_table(facts: Facts) -> list[str]:

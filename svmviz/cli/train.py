@@ -8,6 +8,7 @@ from svmviz.cli.files import OutputFile
 from svmviz.cli.report import Facts, data_facts, data_lines, model_facts, model_lines, show
 from svmviz.cli.request import requested
 from svmviz.errors import UserError
+from svmviz.experiment.judgement import needs_folds
 from svmviz.experiment.problem import Problem
 from svmviz.experiment.result import Result, run
 from svmviz.experiment.validation import cross_validate
@@ -55,13 +56,12 @@ def trained(problem: Problem, settings: Settings, view: View | None = None) -> R
 
 
 def _cross_validated(result: Result, seed: int) -> HeldOut | None:
-    """Only where no rows are held out. The folds are not replayed."""
     problem = result.problem
-    if not (problem.is_train.all() and problem.task_entry.has_labels) or result.record is not None:
+    if not needs_folds(result):
         return None
     try:
         with progress("Cross-validating"):
-            folds = cross_validate(result.problem, result.settings, seed)
+            folds = cross_validate(problem, result.settings, seed)
     except UserError as error:
         note(f"There is no cross-validated {problem.task_entry.score_name}. {error}")
         return None

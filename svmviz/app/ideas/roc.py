@@ -7,11 +7,12 @@ from svmviz.analysis import metrics
 from svmviz.app.blocks import box, stat
 from svmviz.app.frame import Frame
 from svmviz.app.ideas.common import explained, side_by_side, suitable
-from svmviz.app.judgement import Judgement, judged, roc_readout
+from svmviz.app.judgement import judged, roc_readout
 from svmviz.app.layout import Panel
 from svmviz.app.plots import picture
 from svmviz.app.readouts import NOT_YET, warning
 from svmviz.app.training import result_for
+from svmviz.experiment.judgement import Judgement
 from svmviz.figures.decision import decision_scene
 from svmviz.figures.scene import Area, Scene
 from svmviz.figures.window import Window
