@@ -196,3 +196,9 @@ def test_the_suggested_data_can_be_undone():
     assert screen.experiment.data.source == "circles"
     assert "lift" in screen.blocks
     assert screen.state.undone().experiment.data.source == "dna"
+
+
+@pytest.mark.parametrize("idea", ["bump", "sum", "lift"])
+def test_a_3_d_picture_is_described_by_its_result(idea):
+    moons, xor = (Headless("ideas", f"idea={idea}&size=40&source={s}") for s in ("moons", "xor"))
+    assert moons.blocks[idea]["label"] != xor.blocks[idea]["label"]

@@ -33,17 +33,20 @@ def panel(frame: Frame) -> Panel:
     others = problem.train_rows - 1
     heights = similarity(problem, problem.points[problem.is_train], landmark, sigma)
     near = int((heights >= AT_ONE_SIGMA).sum()) - 1
+    reach = (
+        f"With σ = {sigma:g}, {near:,} of the other {others:,} training points lie within one σ."
+    )
     words = (
         "A landmark ℓ gives every point x a new feature, its similarity exp(−‖x − ℓ‖² / (2σ²)). "
-        f"That is 1 at the landmark, {AT_ONE_SIGMA:.2f} one σ away and almost 0 beyond 3σ. "
-        f"With σ = {sigma:g}, {near:,} of the other {others:,} training points lie within one σ."
+        f"That is 1 at the landmark, {AT_ONE_SIGMA:.2f} one σ away and almost 0 beyond 3σ. {reach}"
     )
     draw, choose = (
         partial(bump_scene, problem, landmark, sigma),
         partial(choose_nearest, problem),
     )
     plane = picture(frame, "landmark", "The landmark", problem, None, draw, on_pointer=choose)
-    bump = space_picture("bump", "Its bump", bump_figure(problem, landmark, sigma, style_of(frame)))
+    figure = bump_figure(problem, landmark, sigma, style_of(frame))
+    bump = space_picture("bump", f"The landmark's bump in 3-D. {reach}", figure)
     facts = {"within_sigma": near, "train_rows": problem.train_rows}
     return Panel(
         [box("sides", bump, plane)], explanation=explained(words), in_space=bump, facts=facts

@@ -11,7 +11,7 @@ from svmviz.app.frame import Frame
 from svmviz.app.ideas.common import explained, model_picture, space_picture, suitable
 from svmviz.app.layout import Panel
 from svmviz.app.plots import style_of
-from svmviz.app.readouts import warning
+from svmviz.app.readouts import summary, warning
 from svmviz.app.state import State
 from svmviz.app.training import result_for
 from svmviz.experiment.result import Result
@@ -48,8 +48,9 @@ def panel(frame: Frame) -> Panel:
         f"b = {number(whole.model.intercepts[0], 3)}, make the score f, and the separator is where "
         "f crosses zero. Press play, or drag the slider below, to add them one at a time."
     )
-    relief = space_picture("sum", "The surface f", sum_figure(result, style_of(frame)))
     shown = f"{count:,} of {total:,} bumps"
+    description = f"The surface f in 3-D, made of {shown}. {summary(result)}"
+    relief = space_picture("sum", description, sum_figure(result, style_of(frame)))
     return Panel(
         [box("sides", relief, model_picture(frame, result))],
         explanation=explained(words),

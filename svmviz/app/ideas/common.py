@@ -122,8 +122,10 @@ def round_up(value: float) -> float:
     return next(decade * m for m in (1, 1.5, 2, 3, 5, 7, 10) if decade * m >= value)
 
 
-def space_picture(id: str, name: str, figure: Json) -> Block:
-    return box("picture space", figure_plot(id, name, figure), text("Drag to turn it.", "caption"))
+def space_picture(id: str, description: str, figure: Json) -> Block:
+    """`description` is for those who cannot see it, and so should hold what was measured."""
+    plot = figure_plot(id, description, figure)
+    return box("picture space", plot, text("Drag to turn it.", "caption"))
 
 
 def live_chart(

@@ -13,7 +13,7 @@ from svmviz.app.frame import Frame
 from svmviz.app.ideas.common import as_seen, explained, model_picture, space_picture, suitable
 from svmviz.app.layout import Panel
 from svmviz.app.plots import style_of
-from svmviz.app.readouts import warning
+from svmviz.app.readouts import summary, warning
 from svmviz.app.training import result_for
 from svmviz.experiment.problem import Problem
 from svmviz.experiment.result import Result
@@ -48,7 +48,8 @@ def panel(frame: Frame) -> Panel:
         f"{percent(result.accuracy(train=True))} of the training points right, where a linear SVM "
         f"without the height gets {percent(line.accuracy(train=True))}."
     )
-    bowl = space_picture("lift", "The lifted points", lift_figure(result, style_of(frame)))
+    description = f"The lifted points in 3-D, and the plane that cuts them. {summary(result)}"
+    bowl = space_picture("lift", description, lift_figure(result, style_of(frame)))
     main = [box("sides", bowl, model_picture(frame, from_above))]
     facts = facts_of(result) | {"flat_accuracy": line.accuracy(train=True)}
     return Panel(
