@@ -111,3 +111,16 @@ def test_what_only_a_run_can_reveal_is_said_on_the_step(folder, line, said):
 )
 def test_claims(claim, holds):
     assert Claim.parse(claim).holds({"before": {"norm": 2}, "after": {"norm": 6.001}}) is holds
+
+
+def test_a_step_that_opens_on_a_blank_canvas_has_its_numbers(folder):
+    drawn = """
+    text = "With {after.train_rows} points, the street is {after.margin_width} wide."
+    after = "added=-1_0_0~1_0_1"
+    watch = ["train_rows", "margin_width"]
+    """
+    blank = SMALLEST.replace("source=xor", "v=2&source=blank&kernel=linear")
+    (folder / "mine.toml").write_text(blank + drawn)
+    screen = arriving("lesson=mine")
+    assert "With 2 points, the street is 2 wide." in screen.words
+    assert (screen.stat("Training rows"), screen.stat("Street width")) == ("0", "–")

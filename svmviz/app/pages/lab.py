@@ -83,6 +83,7 @@ def panel(frame: Frame, *, with_descent: bool = True, with_readouts: bool = True
             tools=drawing_tools(state),
             warning=None if with_readouts else hint,
             side=[box("readout")],
+            facts={"train_rows": problem.train_rows},
         )
     result = descent.replayed(frame, finished)
     temperature = temperature_for(frame, finished) if result is finished else None

@@ -149,7 +149,7 @@ def _step_view(frame: Frame, step: Step) -> Block:
         story = _story(inner, place, step, runs)
     except UserError as error:
         runs, story = None, [message(f"This step of {place.name}.toml cannot run. {error}")]
-    watched = [_watched(name, panel.facts, runs) for name in step.watch]
+    watched = [_watched(frame, name, panel.facts, runs) for name in step.watch]
     stage = box(
         "stage",
         box("stats watched", *watched) if watched else None,
@@ -211,15 +211,15 @@ def _story(frame: Frame, place: LessonPlace, step: Step, runs: Runs | None) -> l
     ]
 
 
-def _watched(name: str, live: dict[str, Any], runs: Runs | None) -> Block:
+def _watched(frame: Frame, name: str, live: dict[str, Any], runs: Runs | None) -> Block:
     """The value on screen now, and what it was when the step opened if that is different."""
-    label, show = FACTS[name]
+    (label, show), missing = FACTS[name], NOT_YET if frame.work.is_waiting else "–"
 
     def shown(facts: Any) -> str:
-        return NOT_YET if facts.get(name) is None else show(facts[name])
+        return missing if facts.get(name) is None else show(facts[name])
 
     now, was = shown(live), shown(runs["before"] if runs else {})
-    return stat(label if was in (now, NOT_YET) else f"{label}, was {was}", now)
+    return stat(label if was in (now, missing) else f"{label}, was {was}", now)
 
 
 def _buttons(state: State, step: Step) -> Block:
