@@ -194,3 +194,18 @@ def test_plot_and_lab_take_rows_without_labels():
     widget = svmviz.lab(X, task="outliers", nu=0.3, test_size=0, scale="none")
     assert widget.model.decision_function(X) == pytest.approx(model.decision_function(X), abs=1e-6)
     assert svmviz.lab("clusters").model.nu == 0.1
+
+
+@pytest.mark.parametrize("header", ["", "Body temperature, in °C\n"])
+def test_a_lone_column_is_searched_for_outliers(facts, capsys, tmp_path, header):
+    values = [*np.linspace(36, 37, 29).round(3), 41.5]
+    rows, model = tmp_path / "one.csv", tmp_path / "model.json"
+    rows.write_text(header + "\n".join(map(str, values)), "utf-8")
+    found = facts("train", rows, "--test", rows, "--nu 0.2 --sigma 2 --save", model)
+    assert (found["task"], found["train_rows"], found["test_rows"]) == ("outliers", 30, 30)
+    assert 30 in found["outlier_rows"]
+    assert main(["predict", str(model), str(rows)]) == 0
+    predicted = [row["predicted"] for row in csv.DictReader(io.StringIO(capsys.readouterr().out))]
+    assert (predicted[14], predicted[29]) == ("inlier", "outlier")
+    assert main(["train", str(rows), "--task", "classes"]) == 1
+    assert "no labels" in capsys.readouterr().err

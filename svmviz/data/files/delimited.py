@@ -51,21 +51,24 @@ def _separator(start: bytes, like: Schema | None) -> str:
     if like and folded(first_line.strip('"\r')) in map(folded, like.names):
         return "\t"  # a single column, whose texts may hold any other separator
     present = [separator for separator in SEPARATORS if separator.encode() in start]
-    return max([*present, " "], key=partial(_plausibility, start))
+    # If nothing splits the rows, the tab wins, which leaves a lone column's name whole.
+    return max(dict.fromkeys(["\t", *present, " "]), key=partial(_plausibility, start))
 
 
 def _read(text: bytes, separator: str, choices: Choices, like: Schema | None) -> Sheet:
     layout = Layout(_records(text, separator), choices.header, like)
-    if len(layout.names) < 2 and not like:
+    is_lone = len(layout.names) < 2
+    if is_lone and not (like or layout.numeric):
         raise DataError(
-            "Only one column was found, and a table needs a label and a feature. "
-            "Separate them by commas, semicolons, tabs, pipes or spaces."
+            "Only one column was found, and it does not hold numbers. "
+            "Separate the columns by commas, semicolons, tabs, pipes or spaces."
         )
     mark = choices.decimal or layout.mark
     rows = _read_regular(text, separator, mark, layout, like is not None) or gather(
         layout.data_rows(_records(text, separator)), len(layout.names)
     )
-    return layout.sheet(f"{SEPARATORS[separator]}-separated text", rows, mark, separator)
+    format = "one-column text" if is_lone else f"{SEPARATORS[separator]}-separated text"
+    return layout.sheet(format, rows, mark, separator)
 
 
 def _read_regular(

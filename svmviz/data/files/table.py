@@ -54,7 +54,7 @@ class Reading:
     encoding: str | None  # None for a binary format
     header: bool
     columns: tuple[str, ...]
-    label: int | None = None  # None only in a ColumnError, and for rows to predict
+    label: int | None = None  # None for a lone column, for rows to predict and in a ColumnError
     features: tuple[int, ...] = ()
     set_aside: dict[int, str] = field(default_factory=dict)  # with the reason: "id", "empty"…
     skipped: int = 0  # lines that are not data, blank ones aside
@@ -102,6 +102,8 @@ def to_table(sheet: Sheet, choices: Choices) -> Table:
     """Raises ColumnError, with the roles as far as they were found."""
     taker = _Taker(sheet)
     try:
+        if len(sheet.names) == 1 and choices.label is None:
+            return _lone_column(taker, choices)
         asked = None
         if choices.columns is not None:
             asked = tuple(dict.fromkeys(find(choices.columns, sheet.names, "column")))
@@ -124,10 +126,19 @@ def to_table(sheet: Sheet, choices: Choices) -> Table:
     return replace(table, task="regression") if _is_continuous(sheet, label, table.y) else table
 
 
+def _lone_column(taker: "_Taker", choices: Choices) -> Table:
+    """It leaves nothing for a label, so it can only be searched for outliers."""
+    if choices.plain:
+        raise DataError("Only one column was found, and a plain table needs a label and a feature.")
+    taker.features = tuple(set(find(choices.columns or [0], taker.sheet.names, "column")))
+    taker.notes.append("One column leaves no label, so the task is outliers.")
+    return replace(taker.table(choices), task="outliers")
+
+
 def to_test_table(sheet: Sheet, like: Table) -> Table:
     """The sheet's rows with the features, categories and classes of `like`."""
     taker = _Taker(sheet)
-    taker.match(like.schema, labelled=True)
+    taker.match(like.schema, labelled=like.reading.label is not None)
     table = taker.table(like.choices, like)
     return replace(
         table, feature_names=like.feature_names, label_name=like.label_name, task=like.task
@@ -225,10 +236,11 @@ class _Taker:
 
     def table(self, choices: Choices, like: Table | None = None) -> Table:
         sheet, label, features = self.sheet, self.label, self.features
-        assert label is not None
         schema = like.schema if like else self._schema(choices.plain)
-        column = sheet.column(label)
-        if like and like.y.dtype.kind == "U":
+        column = (
+            Column.of_numbers(np.zeros(len(sheet.lines))) if label is None else sheet.column(label)
+        )
+        if label is not None and like and like.y.dtype.kind == "U":
             column = _with_known_words(self._worded(label), np.unique(like.y))
         rows = self._kept_rows(column, choices.gaps == "drop")
         ends = len(sheet.lines) - np.array(
@@ -240,7 +252,7 @@ class _Taker:
         X, categories = self.X(rows, schema, learning=like is None, strict=choices.gaps == "drop")
         if choices.plain and is_sparse(X) and X.shape[0] * X.shape[1] <= MAX_CELLS:
             X = X.toarray()
-        y = self._labels(column, rows, like)
+        y = np.zeros(len(rows), int) if label is None else self._labels(column, rows, like)
         held_out: dict[str, Any] = {}
         if own < tested:
             held_out |= {"X_validation": X[own:tested], "y_validation": y[own:tested]}
@@ -252,7 +264,7 @@ class _Taker:
             feature_names=[sheet.names[place] for place in features],
             categories=categories,
             weights=None if sheet.weights is None else sheet.weights[rows[:own]],
-            label_name=sheet.names[label],
+            label_name=self._label_name,
             row_numbers=rows[:own] + 1,
             reading=self.reading(),
             choices=Choices(gaps=choices.gaps, plain=choices.plain, decimal=choices.decimal),
@@ -287,17 +299,22 @@ class _Taker:
             self._note_gaps(X, rows, categories)
         return X, tuple(categories)
 
+    @property
+    def _label_name(self) -> str:
+        return "" if self.label is None else self.sheet.names[self.label]
+
     def _schema(self, plain: bool) -> Schema:
         """Categories are only marked here. Their names are learned with the rows."""
-        sheet, label, features = self.sheet, self.label or 0, self.features
+        sheet, features = self.sheet, self.features
+        label = len(sheet.names) if self.label is None else self.label
         is_text = len(features) == 1 and roles.is_sequence(sheet.column(features[0]))
         marks = [("",) * roles.is_category(sheet, place, plain) for place in features]
         return Schema(
             names=tuple(sheet.names[place] for place in features),
             places=tuple(place - (place > label) for place in features),
-            columns=len(sheet.names) - 1,
+            columns=len(sheet.names) - (self.label is not None),
             label=label,
-            label_name=sheet.names[label],
+            label_name=self._label_name,
             header=sheet.header,
             categories=tuple(marks) if any(marks) and not is_text else (),
             is_text=is_text,

@@ -54,7 +54,7 @@ def _read_page(page: CalamineSheet, choices: Choices, like: Schema | None) -> Sh
     if not page.height:
         raise DataError(NO_ROWS)
     layout = Layout(_records(page), choices.header, like)
-    if len(layout.names) < 2 and not like:
+    if len(layout.names) < 2 and not (like or layout.numeric):
         raise DataError("The sheet has only one column. Split it with Data → Text to Columns.")
     rows = gather(_filled_down(layout.data_rows(_records(page)), page), len(layout.names))
     mark = choices.decimal or layout.mark
