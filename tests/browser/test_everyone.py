@@ -10,6 +10,21 @@ from tests.browser.harness import PHONE, ROOT
 
 AXE = Path(os.environ.get("SVMVIZ_AXE", ROOT / ".venv/node_modules/axe-core/axe.min.js"))
 TOUCH = {"has_touch": True, "is_mobile": True}
+SOME_SCROLL_SHOWS = """(control, selectors) => {
+  const page = document.querySelector("[data-testid=stMain]");
+  const parts = [control, ...selectors.map((selector) => document.querySelector(selector))];
+  const isWhole = (el) => {
+    const { left, right, top, bottom } = el.getBoundingClientRect();
+    const at = (y) => document.elementFromPoint((left + right) / 2, y);
+    return right <= innerWidth && el.contains(at(top + 4)) && el.contains(at(bottom - 4));
+  };
+  for (let top = 0; top < page.scrollHeight; top += 4) {
+    page.scrollTop = top;
+    control.scrollIntoView({ block: "nearest", container: "nearest" }); // within its own panel
+    if (parts.every(isWhole)) return true;
+  }
+  return false;
+}"""
 
 
 def keys(app, *names):
@@ -102,15 +117,32 @@ def test_scrolling_on_a_phone_neither_loads_a_cell_nor_zooms(visitor):
 
 
 @pytest.mark.parametrize(
-    "viewport", [PHONE, {"width": 844, "height": 390}, {"width": 667, "height": 375}]
+    ("path", "shown"),
+    [
+        ("?size=40", ["#plot-lab", ".stats", ".tools"]),
+        ("compare?size=40", ["#plot-settings", ".comparison .table"]),
+        ("bias-variance?size=10", ["#plot-bundle", ".stats"]),
+        ("map?size=20&grid=ng", ["#plot-tuned", ".stats"]),
+        ("ideas?size=40&idea=kkt", ["#plot-kkt", ".stats"]),
+        ("lessons?lesson=4-learning-rate", ["#plot-lab", ".stats", ".player"]),
+    ],
 )
-def test_a_phone_shows_the_plot_numbers_tools_and_slider_together(visitor, viewport):
-    app = visitor(viewport=viewport, **TOUCH).open()
-    for label in ("C", "σ"):
-        place = "end" if viewport is PHONE else "center"
-        app.slider(label).evaluate("(el, block) => el.scrollIntoView({ block })", place)
-        parts = app.slider(label), *map(app.locator, ("#plot-lab", ".stats", ".tools"))
-        assert [is_on_screen(app, part) for part in parts] == [True] * 4
+def test_a_phone_shows_the_plot_numbers_and_any_slider_together(visitor, path, shown):
+    app = visitor(viewport=PHONE, **TOUCH).open(path)
+    sliders = app.locator(".controls > .slider input[id*=settings-]").all()
+    assert sliders
+    for width, height in (PHONE.values(), (844, 390), (667, 375)):
+        app.set_viewport_size({"width": width, "height": height})
+        app.settle()
+        for slider in sliders:
+            assert slider.evaluate(SOME_SCROLL_SHOWS, shown), (width, slider.get_attribute("id"))
+
+
+def test_readouts_that_scroll_up_to_the_plot_are_not_mixed_with_it(visitor):
+    app = visitor(viewport={"width": 1024, "height": 768}).open("?size=40")
+    for readout in app.locator(".side .formula").all():
+        readout.evaluate("(el) => el.scrollIntoView({ block: 'center' })")
+        assert is_on_screen(app, readout)
 
 
 @pytest.mark.parametrize(("width", "height", "least"), [(480, 360, 150), (760, 560, 330)])

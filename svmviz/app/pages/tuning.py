@@ -65,7 +65,7 @@ def panel(frame: Frame, *, with_numbers: bool = True) -> Panel:
             result, judgement.held_out_stats(frame, judgement.judged(frame, result))[:1]
         )
     beside = box("half", numbers, model, warning(result) or judgement.one_class_warning(result))
-    return Panel([box("sides", the_map, beside)], facts=facts)
+    return Panel([box("sides map", the_map, beside)], facts=facts)
 
 
 def _map_so_far(frame: Frame, settings: Settings) -> Tuning:
