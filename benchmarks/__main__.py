@@ -7,6 +7,7 @@ NAMES = (
     "browser",
     "corners",
     "hall",
+    "crowd",
     "site",
     "training",
     "tasks",

@@ -25,4 +25,5 @@ def server() -> Iterator[subprocess.Popen]:
         command = harness.streamlit_command(port, Path(folder, "streamlit_app.py"))
         environment = os.environ | {"PYTHONPATH": folder}
         with harness.server(command, port, cwd=folder, env=environment) as process:
+            process.folder = Path(folder)
             yield process
