@@ -46,7 +46,11 @@ class Visit:
                 after = event(before)
             except UserError as error:
                 after = replace(before, notice=str(error))
-            with self._lock:
-                if self._state is before:
-                    self._state = after
-                    return after
+            if self._compare_and_set(before, after):
+                return after
+
+    def _compare_and_set(self, before: State, after: State) -> bool:
+        with self._lock:
+            if is_current := self._state is before:
+                self._state = after
+            return is_current

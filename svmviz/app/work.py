@@ -1,8 +1,8 @@
 """Long work, as a page sees it: ask for a result, and get it or `None` for "not yet".
 
 A page asks again in every frame. What it still wants once the dragging stops goes to the host's
-executor, a few tasks at a time, so that visitors take turns. What it no longer wants is dropped.
-A result is filed under a digest of its task and arguments, so the two cannot disagree.
+executor, a few tasks at a time, unless another visitor's has gone first. What it no longer wants
+is dropped. A result is filed under a digest of its task and arguments, so the two cannot disagree.
 """
 
 import hashlib
@@ -10,13 +10,13 @@ import logging
 import pickle
 import time
 from collections import Counter
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable, Mapping, MutableMapping
 from concurrent.futures import Future
 from contextlib import suppress
 from dataclasses import dataclass, field, fields, is_dataclass
 from threading import Lock
 from typing import Any, NamedTuple, Protocol, TypeVar
-from weakref import WeakKeyDictionary
+from weakref import WeakKeyDictionary, WeakValueDictionary
 
 import numpy as np
 from cachetools import LRUCache
@@ -24,6 +24,8 @@ from cachetools import LRUCache
 from svmviz.errors import UserError
 
 T = TypeVar("T")
+Wanted = dict[Hashable, tuple[Callable[..., Any], tuple[Any, ...]]]  # tasks and their arguments
+UnderWay = MutableMapping[Hashable, Future[Any]]  # tasks of one visitor that serve any other too
 
 SHARED_CACHE_BYTES = 64 * 2**20
 ENTRY_BYTES = 2000  # what a key and the cache's own records take
@@ -48,7 +50,7 @@ class Cache:
     """The results used most recently, up to a number of bytes."""
 
     def __init__(self, size: int) -> None:
-        self._results: LRUCache[Hashable, Any] = LRUCache(size, getsizeof=_size)
+        self._results: LRUCache[Hashable, Any] = LRUCache(size, getsizeof=size_of)
         self._lock = Lock()
 
     def get(self, key: Hashable) -> Any:
@@ -60,7 +62,7 @@ class Cache:
             self._results[key] = value
 
 
-def _size(value: object) -> int:
+def size_of(value: object) -> int:
     arrays: list[pickle.PickleBuffer] = []
     rest = pickle.dumps(value, protocol=5, buffer_callback=arrays.append)
     return ENTRY_BYTES + len(rest) + sum(memoryview(array).nbytes for array in arrays)
@@ -73,6 +75,7 @@ class Host:
     executor: Executor
     clock: Callable[[], float] = time.perf_counter
     cache: Cache = field(default_factory=lambda: Cache(SHARED_CACHE_BYTES))
+    under_way: UnderWay = field(default_factory=WeakValueDictionary)
 
 
 _digests: WeakKeyDictionary[Any, bytes] = WeakKeyDictionary()
@@ -119,12 +122,17 @@ class Running(NamedTuple):
     cache: Cache  # where its result belongs
 
 
+def _result(future: Future[T]) -> T | None:
+    has_one = future.done() and not future.cancelled() and not future.exception()
+    return future.result() if has_one else None
+
+
 class Work:
     """One screen's share of the host's executor."""
 
     def __init__(self, host: Host) -> None:
         self._host, self._cache = host, host.cache
-        self._wanted: dict[Hashable, tuple[Callable[..., Any], tuple[Any, ...]]] = {}
+        self._wanted: Wanted = {}
         self._running: dict[Hashable, Running] = {}
         self._interruptions: Counter[Hashable] = Counter()
         # What is on screen stays, whatever the cache forgets.
@@ -153,7 +161,7 @@ class Work:
             self._wanted[key] = task, args
         return value
 
-    def attempt(self, task: Callable[..., T], *args: Any, **haste: Any) -> T:
+    def attempt(self, task: Callable[..., T], *args: Any, **options: Any) -> T:
         """`now` with a time limit, or other keywords that cannot change a finished result.
 
         A result that has `timed_out` is remembered by this screen alone, and None not at all.
@@ -161,12 +169,25 @@ class Work:
         key = key_of((task, args))
         value: Any = self._look_up(key) or self._look_up(("unfinished", key))
         if value is None:
-            value = task(*args, **haste)
+            value = task(*args, **options)
             if getattr(value, "timed_out", False):
                 self._in_use["unfinished", key] = value
             elif value is not None:
                 self._keep(key, value, self._cache)
         return value
+
+    @property
+    def wanted(self) -> Wanted | None:
+        """What this frame lacks. None if a task failed, which another visitor's might not."""
+        has_failed = any(isinstance(value, Failure) for value in self._in_use.values())
+        return None if has_failed else dict(self._wanted)
+
+    def adopt(self, wanted: Wanted) -> bool:
+        """Want what another visitor's frame lacked, unless some of it has arrived since."""
+        if any(key in self._last_frame or self._cache.get(key) is not None for key in wanted):
+            return False
+        self._wanted, self._in_use = dict(wanted), self._last_frame
+        return True
 
     def _look_up(self, key: Hashable) -> Any:
         value = self._in_use.get(key, self._last_frame.get(key))
@@ -202,9 +223,19 @@ class Work:
                     arrived |= self._wanted.pop(key, None) is not None
             elif key not in self._wanted and now - started > WORTH_STOPPING:
                 self._running.pop(key).future.cancel()
-        for key, (task, args) in self._wanted.items():
-            if key not in self._running and len(self._running) < executor.tasks_at_once:
-                self._running[key] = Running(executor.submit(task, args), now, self._cache)
+        under_way = self._host.under_way if self._cache is self._host.cache else {}
+        for key, (task, args) in list(self._wanted.items()):
+            if len(self._running) >= executor.tasks_at_once:
+                break
+            if key in self._running:
+                continue
+            others = under_way.get(key)
+            if (found := self._cache.get(key) if others is None else _result(others)) is not None:
+                self._in_use[key], arrived = found, True
+                del self._wanted[key]
+            elif others is None or others.done():
+                under_way[key] = future = executor.submit(task, args)
+                self._running[key] = Running(future, now, self._cache)
         return arrived
 
     def _outcome(self, key: Hashable, future: Future[Any]) -> Any:

@@ -33,7 +33,7 @@ from svmviz.server import pool
 if TYPE_CHECKING:
     from svmviz.notebook.estimator import FromLab
 
-HOST = Host(pool.background)
+HOST = Host(pool.background.share())
 
 
 @cache

@@ -22,7 +22,7 @@ from svmviz.app.exports import LABS_MODEL, labs_model, model_named
 from svmviz.app.visit import OnScreen, Visit
 from svmviz.errors import UserError
 from svmviz.experiment.result import Result, run
-from svmviz.server.pool import errands
+from svmviz.server.pool import file_work
 from svmviz.server.visits import Download, HostedVisit, visit_with
 
 PATIENCE, POLL = 70.0, 0.02  # seconds, in waiting for a page to finish its work
@@ -51,7 +51,7 @@ def finished_screen(visit: Visit) -> OnScreen:
 
 def finished_model(visit: Visit, name: str) -> Result:
     if name == LABS_MODEL:
-        return errands.run(run, *labs_model(visit.state))
+        return file_work.run(run, *labs_model(visit.state))
     return model_named(finished_screen(visit), name)
 
 

@@ -22,6 +22,7 @@ from svmviz.server.assets import FOLDER, compressed, serve_asset
 from svmviz.server.downloads import serve_download
 from svmviz.server.guard import Guard
 from svmviz.server.main import main
+from svmviz.server.relay import renderers
 from svmviz.server.socket import serve
 from svmviz.server.visits import forget_the_departed
 
@@ -52,7 +53,8 @@ def app_options(open_browser: bool = False) -> dict[str, Any]:
 @asynccontextmanager
 async def _lifespan(open_browser: bool, app: object) -> AsyncIterator[None]:
     MultiPartParser.spool_max_size = 0  # no limit, so an upload never moves to a file on disk
-    pool.use_one_thread()
+    pool.share_the_cores()
+    renderers.start_one()
     gc.freeze()  # or every full collection walks all the imported modules, and drops frames
     asyncio.get_running_loop().run_in_executor(None, compressed, "plotly.js")
     forgetting = asyncio.create_task(forget_the_departed())
@@ -61,8 +63,9 @@ async def _lifespan(open_browser: bool, app: object) -> AsyncIterator[None]:
         yield
     finally:
         forgetting.cancel()
+        renderers.shut_down()
         pool.background.shut_down()
-        pool.errands.shut_down()
+        pool.file_work.shut_down()
 
 
 def _announce(open_browser: bool) -> None:

@@ -1,6 +1,7 @@
 """The processes that do long work, away from the frames of everyone else.
 
 Each worker has a pipe of its own, so one that dies or is stopped takes only its own task with it.
+Whoever has had the least of the workers' time goes next, and nobody waits behind a long task.
 """
 
 import logging
@@ -8,14 +9,17 @@ import multiprocessing
 import os
 import pickle
 import signal
+import sys
 import time
 import traceback
 from collections.abc import Callable
 from concurrent.futures import Future, InvalidStateError, ThreadPoolExecutor
 from contextlib import suppress
+from dataclasses import dataclass
 from multiprocessing.connection import Connection
 from threading import Lock
 from typing import Any, TypeVar
+from weakref import WeakSet
 
 from threadpoolctl import threadpool_limits
 
@@ -27,6 +31,9 @@ T = TypeVar("T")
 
 WORKERS = min(os.cpu_count() or 1, 4)
 LONGEST_TASK = 300.0  # seconds
+LONG_TASK = 0.3  # seconds, after which a task makes room for other visitors' beside it
+HALF_LIFE = 10.0  # seconds, of the time that is held against a visitor
+FREE_TIME = 1.0  # seconds. Visitors who have had less are served in the order that they asked.
 POLL = 0.05  # seconds between looks at whether a running task is still wanted
 PIECE_BYTES, LARGE_RESULT = 2**20, 32 * 2**20
 STOPPED = "The server stopped this work, probably for lack of memory. Use fewer rows."
@@ -49,29 +56,64 @@ class Worker:
         self.pipe.close()
 
 
+class Share:
+    """One visitor's executor. Its tasks stop when their futures are cancelled."""
+
+    def __init__(self, pool: "Pool", tasks_at_once: int) -> None:
+        self._pool, self.tasks_at_once = pool, tasks_at_once
+        self._seconds, self._counted_at = 0.0, time.monotonic()
+
+    def submit(self, task: Callable[..., T], args: tuple[Any, ...]) -> Future[T]:
+        future: Future[T] = Future()  # never marked as running, so it can always be cancelled
+        self._pool.enqueue(Job(self, future, task, args))
+        return future
+
+    def recent_seconds(self, now: float) -> float:
+        return self._seconds * 0.5 ** ((now - self._counted_at) / HALF_LIFE)
+
+    def charge(self, began: float) -> None:
+        now = time.monotonic()
+        self._seconds, self._counted_at = self.recent_seconds(now) + now - began, now
+
+
+@dataclass(eq=False)
+class Job:
+    share: Share
+    future: Future[Any]
+    task: Callable[..., Any]
+    args: tuple[Any, ...]
+
+
 class Pool:
-    """An executor whose tasks stop when their futures are cancelled. Workers start when needed."""
+    """It runs `size` tasks at once, and as many again beside long ones."""
 
     def __init__(self, size: int, longest_task: float = LONGEST_TASK) -> None:
-        self.tasks_at_once = size + 1
-        self._longest_task = longest_task
-        self._minders = ThreadPoolExecutor(size, "pool")  # one thread waits on each busy worker
+        self._size, self._longest_task = size, longest_task
+        self._threads = ThreadPoolExecutor(2 * size, "pool")  # one waits on each busy worker
         self._lock = Lock()
+        self._shares: WeakSet[Share] = WeakSet()
+        self._waiting: list[Job] = []
+        self._running: dict[Job, float] = {}  # with the time at which each began
         self._idle: list[Worker] = []
         self._generation = 0
         self._is_shut_down = False
 
-    def submit(self, task: Callable[..., T], args: tuple[Any, ...]) -> Future[T]:
-        future: Future[T] = Future()  # never marked as running, so it can always be cancelled
-        self._minders.submit(self._settle, future, task, args)
-        return future
+    def share(self) -> Share:
+        self._shares.add(share := Share(self, self._size + 1))
+        return share
+
+    def enqueue(self, job: Job) -> None:
+        with self._lock:
+            self._waiting.append(job)
+        self._dispatch()
 
     def run(self, task: Callable[..., T], *args: Any) -> T:
         """Wait for the result. Whatever goes wrong is raised as a UserError."""
+        share = self.share()
         try:
             with suppress(Interrupted):
-                return self.submit(task, args).result()
-            return self.submit(task, args).result()
+                return share.submit(task, args).result()
+            return share.submit(task, args).result()
         except UserError:
             raise
         except Exception:
@@ -87,20 +129,52 @@ class Pool:
             worker.stop()
 
     def shut_down(self) -> None:
-        self._is_shut_down = True
-        self._minders.shutdown()
+        with self._lock:
+            self._is_shut_down = True
+            for job in self._waiting:
+                job.future.cancel()
+        self._threads.shutdown()
         self.renew()
 
-    def _settle(self, future: Future[T], task: Callable[..., T], args: tuple[Any, ...]) -> None:
+    def _dispatch(self) -> None:
+        with self._lock:
+            self._waiting = [job for job in self._waiting if not job.future.cancelled()]
+            while not self._is_shut_down and (job := self._next_job()):
+                self._waiting.remove(job)
+                self._running[job] = time.monotonic()
+                self._threads.submit(self._settle, job)
+
+    def _next_job(self) -> Job | None:
+        long_jobs, now = self._long_jobs(), time.monotonic()
+        if len(self._running) >= self._size + min(len(long_jobs), self._size):
+            return None
+        # The room beside long tasks is not for more of the same.
+        barred = {job.share for job in long_jobs if len(self._running) >= self._size}
+
+        def seconds_had(job: Job) -> float:
+            own = (began for other, began in self._running.items() if other.share is job.share)
+            return max(FREE_TIME, job.share.recent_seconds(now) + sum(now - began for began in own))
+
+        candidates = (job for job in self._waiting if job.share not in barred)
+        return min(candidates, key=seconds_had, default=None)
+
+    def _long_jobs(self) -> list[Job]:
+        now = time.monotonic()
+        return [job for job, began in self._running.items() if now - began > LONG_TASK]
+
+    def _settle(self, job: Job) -> None:
         def is_unwanted() -> bool:
-            return future.cancelled() or self._is_shut_down
+            return job.future.cancelled() or self._is_shut_down
 
         with suppress(InvalidStateError):  # it was cancelled
             try:
-                future.set_result(self._in_worker(task, args, is_unwanted))
+                job.future.set_result(self._in_worker(job.task, job.args, is_unwanted))
             except Exception as error:
                 # A traceback would keep the arguments, which may be somebody's rows.
-                future.set_exception(error.with_traceback(None))
+                job.future.set_exception(error.with_traceback(None))
+        with self._lock:
+            job.share.charge(self._running.pop(job))
+        self._dispatch()
 
     def _in_worker(
         self, task: Callable[..., T], args: tuple[Any, ...], is_unwanted: Callable[[], bool]
@@ -114,6 +188,8 @@ class Pool:
             while not worker.pipe.poll(POLL):
                 if is_unwanted():
                     raise Interrupted(STOPPED)
+                self._dispatch()  # this task may have become a long one
+                self._start_spare()
                 if time.monotonic() > deadline:
                     limit = f"{self._longest_task:g} s"
                     raise UserError(f"This took over {limit} and was stopped. Use fewer rows.")
@@ -130,6 +206,13 @@ class Pool:
         if error:
             raise error
         return result
+
+    def _start_spare(self) -> None:
+        """So that others, if there are any, need not wait for a worker to start."""
+        with self._lock:
+            wanted = self._size + min(len(self._long_jobs()), self._size)
+            if len(self._shares) > 1 and len(self._idle) + len(self._running) < wanted:
+                self._idle.insert(0, Worker())
 
     def _free_worker(self) -> Worker:
         with self._lock:
@@ -161,19 +244,26 @@ def _receive(pipe: Connection) -> tuple[Any, int]:
     return pickle.loads(rest, buffers=arrays), sum(sizes)
 
 
-def use_one_thread() -> None:
+def share_the_cores() -> None:
     """Visitors, not one visitor's matrices, are what should share the cores."""
+    # A thread that lets go of the interpreter, as NumPy does hundreds of times in a frame, waits
+    # this long each time to get it back from a busy one.
+    sys.setswitchinterval(1e-4)
     os.environ["OPENBLAS_NUM_THREADS"] = "1"  # for libraries not yet loaded, and for workers
     threadpool_limits(1)
 
 
-def _work(pipe: Connection) -> None:
+def begin_child_process() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C reaches the server, which stops us
-    use_one_thread()
-    if hasattr(os, "nice"):
-        os.nice(15)
+    share_the_cores()
     if os.environ.get(FOLDER_VARIABLE):
         catalogue()  # a task may name a lesson's data set
+
+
+def _work(pipe: Connection) -> None:
+    if hasattr(os, "nice"):
+        os.nice(15)
+    begin_child_process()
     with suppress(EOFError, OSError):  # the server has gone
         while pipe.poll(None):
             _answer(pipe)
@@ -193,4 +283,4 @@ def _answer(pipe: Connection) -> None:
 
 
 background = Pool(WORKERS)  # for the pages
-errands = Pool(2)  # for reading files and making downloads, which must not queue behind maps
+file_work = Pool(2)  # for reading files and making downloads, which must not queue behind maps

@@ -17,7 +17,7 @@ from svmviz.experiment.result import Result
 from svmviz.export.model_file import Predictions, SavedModel, load_model, predict_file, save_model
 from svmviz.export.predictions import ENCODING
 from svmviz.server.downloads import download_button, finished_model
-from svmviz.server.pool import errands
+from svmviz.server.pool import file_work
 from svmviz.server.share_menu import chosen, heading
 from svmviz.server.visits import Download, HostedVisit
 from svmviz.server.widgets import file_drop, say
@@ -75,7 +75,7 @@ def _take_rows(visit: HostedVisit, files: Files, name: str, content: bytes) -> N
 def _take_model(visit: HostedVisit, files: Files, name: str, content: bytes) -> None:
     visit.had_files, files.model_refusal = True, ""
     try:
-        files.model, files.model_name = errands.run(load_model, content), name
+        files.model, files.model_name = file_work.run(load_model, content), name
     except UserError as error:
         files.model_refusal = f"{name} cannot be used. {error}"
 
@@ -111,8 +111,8 @@ def _outcome(visit: HostedVisit, files: Files, name: str) -> None:
 def _predictions(visit: HostedVisit, files: Files, name: str) -> Predictions:
     assert files.rows
     if files.model and name == SAVED:
-        return errands.run(predict_file, files.model, *files.rows)
-    return errands.run(_predict_with, finished_model(visit, name), *files.rows)
+        return file_work.run(predict_file, files.model, *files.rows)
+    return file_work.run(_predict_with, finished_model(visit, name), *files.rows)
 
 
 def _predict_with(result: Result, name: str, content: bytes) -> Predictions:

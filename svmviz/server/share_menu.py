@@ -24,7 +24,7 @@ from svmviz.export.script import holds_data, sklearn_script
 from svmviz.model.shortfall import trouble
 from svmviz.server.assets import component
 from svmviz.server.downloads import download_button, finished_model, finished_screen
-from svmviz.server.pool import errands
+from svmviz.server.pool import file_work
 from svmviz.server.visits import Download, HostedVisit, awaited
 from svmviz.server.widgets import act, file_drop
 
@@ -89,7 +89,7 @@ def _figure_buttons(visit: HostedVisit) -> None:
 
 def _figure_file(visit: Visit, name: str, kind: str) -> Download:
     scene = figure_named(finished_screen(visit), name)
-    return Download(f"{file_stem(name)}.{kind}", errands.run(picture, scene, kind))
+    return Download(f"{file_stem(name)}.{kind}", file_work.run(picture, scene, kind))
 
 
 def _model_buttons(visit: HostedVisit) -> None:
@@ -121,7 +121,7 @@ def _model_buttons(visit: HostedVisit) -> None:
 
 def _model_file(visit: Visit, name: str, file_name: str, export: Export) -> Download:
     result = finished_model(visit, name)
-    return Download(file_name, errands.run(export, result), trouble(result.fit.model) or "")
+    return Download(file_name, file_work.run(export, result), trouble(result.fit.model) or "")
 
 
 def _script(result: Result) -> bytes:
@@ -145,13 +145,13 @@ def _experiment_file(visit: Visit) -> Download:
     experiment = visit.state.experiment
     if _lacks_data(experiment):
         raise UserError(NO_FILE_YET)
-    return Download("experiment.json", errands.run(saved.save, experiment))
+    return Download("experiment.json", file_work.run(saved.save, experiment))
 
 
 def _open(visit: HostedVisit, content: bytes) -> None:
     visit.had_files = True
     try:
-        experiment = errands.run(_loaded, content)
+        experiment = file_work.run(_loaded, content)
     except UserError as error:
         notice = f"That experiment cannot be opened. {error}"
         visit.apply(lambda state: replace(state, notice=notice))

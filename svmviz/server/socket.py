@@ -6,9 +6,7 @@ since forgotten, it adds that visit's `addresses`, and hands over its files unti
 """
 
 import asyncio
-import time
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
@@ -23,22 +21,18 @@ from svmviz.app.work import Host
 from svmviz.errors import UserError
 from svmviz.experiment.upload import Upload
 from svmviz.server import pool
+from svmviz.server.relay import MOST_REQUESTS, RemoteScreen
+from svmviz.server.renderer import Turns
 from svmviz.server.visits import HostedVisit, awaited, supplied, uploads_in, visit_with
 
 UNKNOWN_VISIT = 4404
-SLOW_FRAME = 0.03  # seconds
-LARGE_FILE = 200_000  # bytes, above which any event may be slow
-HOST = Host(pool.background)
 
-# Threads would only fight over the interpreter, so quick frames take turns on one. Slow frames
-# have a lane of their own, where they cannot hold up the rest of the room.
-_quick_lane = ThreadPoolExecutor(1, "quick frames")
-_slow_lane = ThreadPoolExecutor(2, "slow frames")
+_turns = Turns()
 
 
 async def serve(socket: WebSocket) -> None:
     await socket.accept()
-    with suppress(WebSocketDisconnect):
+    with suppress(WebSocketDisconnect, ConnectionError):  # after which the browser tries again
         hello = await socket.receive_json()
         visit = visit_with(hello.get("token"))
         if visit is None or hello.get("page") not in PAGES:
@@ -49,9 +43,19 @@ async def serve(socket: WebSocket) -> None:
         reading = asyncio.create_task(transport.read())
         visit.hand_over(transport.wake)
         try:
-            await converse(Screen(visit, PAGES[hello["page"]].build, HOST), transport)
+            await _show(visit, hello["page"], transport)
         finally:
             reading.cancel()
+
+
+async def _show(visit: HostedVisit, page: str, transport: "SocketTransport") -> None:
+    """In a renderer, anew after each change that a menu makes; or here, once a file is large."""
+    while True:
+        await asyncio.wrap_future(visit.recall(lambda: None))  # the last socket may still have it
+        await transport.check_open()
+        if visit.had_large_file:
+            await converse(Screen(visit, PAGES[page].build, Host(visit.executor)), transport)
+        await RemoteScreen(visit, transport).show(page)
 
 
 async def _restore(visit: HostedVisit, addresses: list[str], socket: WebSocket) -> None:
@@ -68,7 +72,7 @@ async def _restore(visit: HostedVisit, addresses: list[str], socket: WebSocket) 
         visit.had_files = True
         file = name, await socket.receive_bytes()
         try:
-            experiment = await asyncio.to_thread(pool.errands.run, supplied, experiment, *file)
+            experiment = await asyncio.to_thread(pool.file_work.run, supplied, experiment, *file)
         except UserError as error:
             state = replace(state, notice=str(error))
     await asyncio.to_thread(visit.apply, lambda _: state.open(experiment))
@@ -79,9 +83,9 @@ class SocketTransport:
     def __init__(self, socket: WebSocket, visit: HostedVisit) -> None:
         self._socket, self._visit = socket, visit
         self._loop = asyncio.get_running_loop()
-        self._requests: asyncio.Queue[dict[str, Any]] = asyncio.Queue(1)
+        self.requests: asyncio.Queue[dict[str, Any]] = asyncio.Queue(MOST_REQUESTS)
         self._has_news = asyncio.Event()
-        self._is_open, self._has_replied, self._was_slow = True, False, False
+        self._is_open, self.has_replied = True, False
 
     def wake(self) -> None:
         self._loop.call_soon_threadsafe(self._has_news.set)
@@ -90,39 +94,37 @@ class SocketTransport:
         try:
             with suppress(WebSocketDisconnect):
                 while True:
-                    await self._requests.put(await self._socket.receive_json())
+                    await self.requests.put(await self._socket.receive_json())
                     self._has_news.set()
         finally:
             self._is_open = False
             self._has_news.set()
 
-    async def receive(self) -> dict[str, Any]:
-        """The browser's next request, or an empty one when a menu has changed the state."""
-        visit = self._visit
-        while self._is_open and visit.wake == self.wake:
-            if not self._requests.empty():
-                return self._requests.get_nowait()
-            if visit.on_screen.state is not visit.state and self._has_replied:
-                return {"events": [], "seq": 0}
-            self._has_news.clear()
-            await self._has_news.wait()
-        if self._socket.client_state == WebSocketState.CONNECTED:
+    async def check_open(self) -> None:
+        """Raises if the browser has gone, or has come back on another socket."""
+        if self._is_open and self._visit.wake == self.wake:
+            return
+        if self._socket.client_state == self._socket.application_state == WebSocketState.CONNECTED:
             await self._socket.close()
         raise WebSocketDisconnect
 
+    async def receive(self) -> dict[str, Any]:
+        """The browser's next request, or an empty one when a menu has changed the state."""
+        visit = self._visit
+        while True:
+            await self.check_open()
+            if not self.requests.empty():
+                return self.requests.get_nowait()
+            is_shown_here = visit.had_large_file and self.has_replied
+            if is_shown_here and visit.on_screen.state is not visit.state:
+                return {"events": [], "seq": 0}
+            self._has_news.clear()
+            await self._has_news.wait()
+
     async def reply(self, build: Callable[[], str]) -> None:
-        def timed_frame() -> str:
-            start = time.thread_time()
-            frame = build()
-            self._was_slow = time.thread_time() - start > SLOW_FRAME
-            return frame
+        await self.send(await _turns.take(build))
 
-        lane = _slow_lane if self._was_slow or self._has_large_file() else _quick_lane
-        frame = await self._loop.run_in_executor(lane, timed_frame)
-        if self._is_open:
+    async def send(self, frame: str) -> None:
+        if self._is_open and self._socket.application_state == WebSocketState.CONNECTED:
             await self._socket.send_text(frame)
-        self._has_replied = True
-
-    def _has_large_file(self) -> bool:
-        uploads = uploads_in(self._visit.state.experiment.data).values()
-        return any(len(upload.content or b"") > LARGE_FILE for upload in uploads)
+        self.has_replied = True

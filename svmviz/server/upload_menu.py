@@ -25,7 +25,7 @@ from svmviz.errors import UserError
 from svmviz.experiment.source import file_table
 from svmviz.experiment.upload import Upload
 from svmviz.model.tasks import TASKS
-from svmviz.server.pool import errands
+from svmviz.server.pool import file_work
 from svmviz.server.widgets import act, file_drop, say
 
 MEGABYTES = MAX_FILE_BYTES // MEGABYTE
@@ -100,7 +100,7 @@ def _use(visit: Visit, role: str, upload: Upload, before: Upload | None = None) 
     try:
         like = _schema(visit) if role == "test_file" else None
         if role != "vocabulary" and not upload.parse:
-            upload = upload.parsed(like, errands.run)
+            upload = upload.parsed(like, file_work.run)
         upload = uploads.with_names_kept(before, upload) if before and role == "file" else upload
     except UserError as error:
         return act(visit, uploads.refuse, role, upload, error)

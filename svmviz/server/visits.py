@@ -5,25 +5,32 @@ import gc
 import secrets
 import time
 from collections.abc import Callable, Iterator
+from concurrent.futures import Future
 from contextlib import suppress
-from typing import NamedTuple
+from threading import RLock
+from typing import NamedTuple, TypeVar
 from weakref import WeakSet
 
 from streamlit import runtime
 from streamlit.proto.BackMsg_pb2 import BackMsg
 
-from svmviz.app.state import Event, State, uploads_of
-from svmviz.app.visit import Visit
+from svmviz.app.state import Event, State
+from svmviz.app.visit import OnScreen, Visit
+from svmviz.app.work import Executor
 from svmviz.errors import UserError
 from svmviz.experiment import saved
 from svmviz.experiment.upload import Upload
 from svmviz.experiment.value import DataChoice, Experiment
 from svmviz.server import pool
+from svmviz.server.relay import RemoteScreen, renderers
+
+T = TypeVar("T")
 
 # Seconds for which a visit outlasts its connection. With one round of checks, that stays under
 # Streamlit's own two minutes, after which it hides a session without freeing it.
 GRACE = 100.0
 CHECKS_A_GRACE = 20
+LARGE_FILE = 200_000  # bytes. Its visitor's frames are built in the server, which has the rows.
 
 
 class Download(NamedTuple):
@@ -33,20 +40,75 @@ class Download(NamedTuple):
 
 
 class HostedVisit(Visit):
+    """While it is lent to a renderer, only that changes the state, and this holds a copy."""
+
     def __init__(self) -> None:
         super().__init__()
         self.token = secrets.token_urlsafe(18)  # what its browser shows to be let in
         self.downloads: dict[str, Callable[[], Download]] = {}  # behind the buttons, by key
         self.wake: Callable[[], None] | None = None  # tells its socket of a change
+        self.executor: Executor = pool.background.share()
         self.had_files = False
+        self.had_large_file = False
         self.last_seen = time.monotonic()
+        self._borrower: RemoteScreen | None = None
+        self._on_return: list[Callable[[], None]] = []
+        self._lending = RLock()
 
-    def apply(self, event: Event) -> State:
-        state = super().apply(event)
-        self.had_files |= bool(state.refusal or uploads_of(state.experiment.data))
+    @property
+    def on_screen(self) -> OnScreen:
+        """It may wait for a renderer, so the event loop must not ask while the visit is lent."""
+        if (borrower := self._borrower) and (shown := borrower.on_screen()):
+            self._on_screen = shown
+        return self._on_screen
+
+    @on_screen.setter
+    def on_screen(self, shown: OnScreen) -> None:
+        self._on_screen = shown
+
+    def lend(self, borrower: RemoteScreen) -> State | None:
+        """None if another screen has it, or if its files are too large to copy."""
+        with self._lending:
+            if self._borrower or self.had_large_file:
+                return None
+            self._borrower = borrower
+            return self.state
+
+    def mirror(self, state: State) -> None:
+        self._state = state
+
+    def take_back(self) -> None:
+        with self._lending:
+            self._borrower = None
+            while self._on_return:
+                self._on_return.pop(0)()
+
+    def recall(self, then: Callable[[], T]) -> Future[T]:
+        """End any loan, and call `then` before the next can begin."""
+        outcome: Future[T] = Future()
+        outcome.set_running_or_notify_cancel()
+        with self._lending:
+            if self._borrower:
+                self._on_return.append(lambda: outcome.set_result(then()))
+                self._borrower.end()
+            else:
+                outcome.set_result(then())
+        return outcome
+
+    def _compare_and_set(self, before: State, after: State) -> bool:
+        def attempt() -> bool:
+            uploads = [*uploads_in(after.experiment.data).values()]
+            uploads += [after.refusal.upload] if after.refusal else []
+            self.had_files |= bool(uploads)
+            self.had_large_file |= any(len(each.content or b"") > LARGE_FILE for each in uploads)
+            return Visit._compare_and_set(self, before, after)
+
+        if after is before:
+            return True
+        is_set = self.recall(attempt).result()
         if wake := self.wake:
             wake()
-        return state
+        return is_set
 
     def hand_over(self, wake: Callable[[], None] | None) -> None:
         """A visit has one socket. The last may be dead without the server's knowing it yet."""
@@ -90,9 +152,10 @@ def _forget_overdue() -> Iterator[HostedVisit]:
             del _by_session[session_id]
             visit.hand_over(None)
             streamlit.close_session(session_id)  # with its uploaded files
+            renderers.forget(visit.token, visit.had_files)
             if visit.had_files:
                 pool.background.renew()
-                pool.errands.renew()
+                pool.file_work.renew()
             yield visit
 
 

@@ -126,3 +126,26 @@ def test_nothing_made_from_an_upload_enters_the_shared_cache():
     assert shared == []
     Headless(host=host)
     assert shared
+
+
+@pytest.mark.parametrize("is_private", [False, True])
+def test_visitors_who_want_one_result_share_its_task_unless_it_is_private(host, is_private):
+    screens = [Work(host), Work(host)]
+    for jobs in screens:
+        jobs.begin_frame(Cache(10_000) if is_private else None)
+        jobs.later(abs, -3)
+        jobs.advance()
+    assert len(host.executor.submitted) == 1 + is_private
+    host.executor.submitted[-1][0].set_result(3)
+    assert screens[1].advance()
+    assert screens[1].known(abs, -3) == 3
+
+
+def test_a_shared_task_is_taken_over_when_its_visitor_leaves(host):
+    screens = [Work(host), Work(host)]
+    for jobs in screens:
+        jobs.later(abs, -3)
+        jobs.advance()
+    screens[0].abandon()
+    screens[1].advance()
+    assert [future.cancelled() for future, _ in host.executor.submitted] == [True, False]

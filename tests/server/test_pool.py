@@ -30,7 +30,7 @@ def wait_for(condition):
 
 def finished(pool, task, *args):
     """As a page gets it."""
-    work = Work(Host(pool))
+    work = Work(Host(pool.share()))
     assert work.later(task, *args) is None
     wait_for(work.advance)
     return work.later(task, *args)
@@ -62,7 +62,7 @@ def holds_last_rows():
 
 def test_work_is_tried_again_when_its_worker_is_killed(pool, tmp_path):
     assert finished(pool, die_once, str(tmp_path / "page")) == "done"
-    assert pool.run(die_once, str(tmp_path / "errand")) == "done"
+    assert pool.run(die_once, str(tmp_path / "file")) == "done"
 
 
 def test_a_worker_killed_while_idle_is_replaced(pool):
@@ -93,7 +93,7 @@ def test_arguments_that_do_not_pickle_are_a_message(pool):
 
 def test_cancelling_stops_a_running_task(pool, tmp_path):
     worker = pool.run(os.getpid)
-    future = pool.submit(sleep_after, (tmp_path / "started",))
+    future = pool.share().submit(sleep_after, (tmp_path / "started",))
     wait_for((tmp_path / "started").exists)
     assert future.cancel()
     wait_for(lambda: not psutil.pid_exists(worker))
@@ -117,8 +117,29 @@ def test_neither_side_keeps_a_finished_task(pool):
 
 def test_renewing_lets_a_busy_worker_finish_and_then_replaces_it(pool):
     first = pool.run(os.getpid)
-    future = pool.submit(time.sleep, (0.5,))
-    wait_for(lambda: not pool._idle)
+    future = pool.share().submit(time.sleep, (0.5,))
+    wait_for(lambda: first not in [worker.process.pid for worker in pool._idle])
     pool.renew()
     assert future.result() is None
     assert not psutil.pid_exists(first)
+
+
+def test_a_long_task_makes_room_for_another_visitors_but_not_for_its_own(pool, tmp_path):
+    heavy = pool.share()
+    long, following = heavy.submit(sleep_after, (tmp_path / "started",)), heavy.submit(abs, (-1,))
+    wait_for((tmp_path / "started").exists)
+    assert pool.run(abs, -2) == 2
+    assert not following.done()
+    long.cancel()
+    assert following.result(60) == 1
+
+
+def test_whoever_has_had_less_of_the_workers_time_goes_first(pool, monkeypatch):
+    monkeypatch.setattr("svmviz.server.pool.LONG_TASK", 600)
+    wait_for(lambda: not pool._running)
+    heavy, light = pool.share(), pool.share()
+    heavy.charge(time.monotonic() - 100)
+    blocking = heavy.submit(time.sleep, (600,))
+    asked_first, asked_last = heavy.submit(time.time, ()), light.submit(time.time, ())
+    blocking.cancel()
+    assert asked_last.result(60) < asked_first.result(60)

@@ -109,12 +109,12 @@ def panel(frame: Frame) -> Panel:
     if current and not current.converged:
         side.insert(0, message("Some models did not converge. Lower C, or scale the features."))
     terms, errors = _charts(frame, study, settings, current, curves)
-    stage, headline = [text(TWO_VARIANCES, "caption terms"), main], _sum(study, current)
+    centre, headline = [text(TWO_VARIANCES, "caption terms"), main], _sum(study, current)
     if problem.is_plane:
         side, below = side + terms[:2], [*terms[2:], *errors]
-        return Panel(stage, headline=headline, side=side, below=below, facts=facts)
-    stage.append(box("below", *terms, *errors))  # the curves take the place of the separators
-    return Panel(stage, headline=headline, side=side, facts=facts)
+        return Panel(centre, headline=headline, side=side, below=below, facts=facts)
+    centre.append(box("below", *terms, *errors))  # the curves take the place of the separators
+    return Panel(centre, headline=headline, side=side, facts=facts)
 
 
 def _settings(frame: Frame) -> Settings:

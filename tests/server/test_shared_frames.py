@@ -1,0 +1,64 @@
+from functools import partial
+
+import pytest
+
+from svmviz.app.pages import PAGES
+from svmviz.app.work import Host
+from svmviz.experiment.upload import Upload
+from svmviz.experiment.value import DataChoice, Experiment
+from svmviz.server.shared_frames import SharedFrames
+from tests.app.screens import AtOnce, Clock, Headless
+
+
+class Room:
+    def __init__(self, page="lab"):
+        self.page, self.frames, self.host = page, SharedFrames(), Host(AtOnce(), Clock())
+        self.builds = 0
+
+    def build(self, frame):
+        self.builds += 1
+        return PAGES[self.page].build(frame)
+
+    def enter(self, query="size=20", experiment=None):
+        shown = Headless(self.page, query, experiment, host=self.host)
+        shown.screen.page = partial(self.frames.build, self.build, str(id(shown)))
+        return shown.send()
+
+
+@pytest.mark.parametrize(
+    "event",
+    [
+        ("settings-C", "7"),
+        (":dark", True),
+        ("lab:view", {"pixels": [300, 500], "bounds": [0, 1, 0, 1], "revision": ""}),
+        ("data-source", "circles"),
+    ],
+)
+def test_a_page_is_built_once_for_all_who_come_to_the_same_state(event):
+    room = Room()
+    *others, last = (room.enter() for _ in range(3))
+    for shown in others:
+        shown.send(event)
+    builds = room.builds
+    last.send(event)
+    assert room.builds == builds
+    alone = Headless("lab", "size=20").send(event)
+    assert last.blocks == alone.blocks
+    assert last.visit.on_screen.models.keys() == alone.visit.on_screen.models.keys()
+    assert last.state.undo == alone.state.undo
+
+
+def test_an_unfinished_page_is_shared_only_until_its_results_arrive():
+    room = Room("map")
+    everyone = [room.enter() for _ in range(3)]
+    assert room.builds == 2
+    assert all("Measuring…" in shown.words for shown in everyone)
+    assert all("Measuring…" not in shown.finish().words for shown in everyone[::-1])
+
+
+def test_nothing_is_kept_of_rows_that_one_visitor_has_or_of_any_upload():
+    room, rows = Room(), "".join(f"{n},{n * n % 7},{'ab'[n % 2]}\n" for n in range(30))
+    own = Experiment(DataChoice(source="file", file=Upload.of("own.csv", rows.encode())))
+    everyone = [room.enter(), *(room.enter(experiment=own) for _ in range(3))]
+    assert room.builds == len(everyone)
+    assert not room.frames._pages
