@@ -9,6 +9,7 @@ from svmviz.cli.console import UsageError
 from svmviz.data.builtin import BUILT_IN
 from svmviz.errors import UserError
 from svmviz.experiment.link import parse_setting
+from svmviz.experiment.result import DESCENT_SETTINGS
 from svmviz.experiment.value import DataChoice, View
 from svmviz.model.settings import Settings
 from svmviz.model.spec import Spec, specs
@@ -17,10 +18,7 @@ LOOPBACK, EVERY_INTERFACE = "127.0.0.1", "0.0.0.0"
 LAST_PORT = 65_535
 READING_CHOICES = ("sheet", "decimal", "encoding", "header")
 # The map chooses the first two itself, and always trains exactly.
-NOT_FOR_TUNING = (
-    *("C", "sigma", "trainer"),
-    *("learning_rate", "steps", "batch_size", "schedule", "start"),
-)
+NOT_FOR_TUNING = ("C", "sigma", "trainer", *DESCENT_SETTINGS)
 
 
 class Parser(argparse.ArgumentParser):
