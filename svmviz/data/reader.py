@@ -75,11 +75,13 @@ def read_table(
     """Read delimited text, xlsx, LIBSVM text, MATLAB .mat or ARFF, from a path or from bytes.
 
     `.X` is ready to train on. A `plain` table is a dense one of the numeric columns and their
-    complete rows. Otherwise it is read as the app reads it: categories are one-hot encoded, gaps
-    are filled with the median, and sparse data stays sparse. `gaps` ("fill" or "drop") overrules
-    either. `label`, `features` and `sheet` are names or 0-based indices, and `name` is what
-    messages call the file. Every failure is a `DataError`; one that another choice of columns may
-    cure is a `ColumnError`, which carries `.reading`.
+    complete rows; it is encoded only if it has no numbers, and sparse only if it is too large to be
+    dense. Otherwise it is read as the app reads it: categories are one-hot encoded, gaps are filled
+    with the median, and sparse data stays sparse. `gaps` ("fill" or "drop") overrules either.
+
+    `label`, `features` and `sheet` are names or 0-based indices, and `name` is what messages call
+    the file. Every failure is a `DataError`; one that another choice of columns may cure is a
+    `ColumnError`, which carries `.reading`.
     """
     features = [features] if isinstance(features, str | int) else features
     with _opened(source, name) as content:
