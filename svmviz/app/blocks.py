@@ -158,6 +158,24 @@ def player(
     return Block("player", props, id=id, handlers=handlers if stops else {})
 
 
+def is_drag(kind: str, value: Any) -> bool:
+    """Whether this value, from a block of this kind, is likely to be followed by more."""
+    if kind == "plot":
+        return isinstance(value, dict) and value.get("phase") == "move"
+    return kind in ("slider", "player") and not isinstance(value, str)
+
+
+def as_before(id: str, *, dimmed: bool = False) -> Block:
+    """Stands for the element `id` as the screen last showed it, if it did."""
+    return Block("as before", {"dimmed": dimmed}, id=id)
+
+
+def dimmed(block: Block) -> Block:
+    attributes = block.props["attributes"]
+    look = {"class": f"{attributes['class']} out-of-date"}
+    return replace(block, props=block.props | {"attributes": attributes | look})
+
+
 def nested(block: Block, lift: Callable[[Handler], Handler]) -> Block:
     """`block` with its events going to a state that lies within the visitor's, by way of `lift`."""
     handlers = {id: lift(handler) for id, handler in block.handlers.items()}

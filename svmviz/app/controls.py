@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from typing import Any
 
 from svmviz.analysis.metrics import is_lopsided, scorings_for
@@ -86,7 +86,7 @@ def control(
     spec, value, id = specs(values)[name], getattr(values, name), f"{part}-{name}"
     change = partial(_with_value, part, name)
     if isinstance(values, Settings):
-        in_effect = frame.problem().posed(in_effect or replace(values, trainer="exact"))
+        in_effect = frame.problem().posed(in_effect or _trained_by(values, "exact"))
         reason = reason or in_effect.why_unused(name) or ""
         if help := in_effect.task_entry.helps.get(name):
             spec = replace(spec, help=help)
@@ -109,8 +109,14 @@ def control(
 
 def lab_control(frame: Frame, name: str, *, menu: bool = True) -> Block:
     """For where descent is at hand, so that its settings always have an effect."""
-    in_effect = replace(frame.experiment.settings, trainer="descent")
-    return control(frame, name, in_effect=in_effect, menu=menu)
+    return control(
+        frame, name, in_effect=_trained_by(frame.experiment.settings, "descent"), menu=menu
+    )
+
+
+@lru_cache(8)  # every control of a frame asks, and settings are checked whenever they are made
+def _trained_by(settings: Settings, trainer: str) -> Settings:
+    return replace(settings, trainer=trainer)
 
 
 def _with_value(part: str, name: str, state: State, value: Any) -> State:

@@ -8,11 +8,14 @@ from typing import Any, Protocol
 from svmviz.app.screen import Screen
 
 REST = 0.07  # seconds without input, after which the dragging has stopped and long work may start
+LONG_REST = 0.2  # after many moves in a row, so that an uneven hand makes nothing flicker
 POLL = 0.01
 PARTIAL_RESULTS_EVERY = 0.25
 
 
 class Transport(Protocol):
+    requests: asyncio.Queue[dict[str, Any]]  # those that have arrived, and are not yet received
+
     async def receive(self) -> dict[str, Any]:
         """The next request, with its `events` and its number `seq`. Raises when there is none."""
 
@@ -29,20 +32,37 @@ async def converse(screen: Screen, transport: Transport) -> None:
                 request = await arrival
             finally:
                 arrival.cancel()
-            await transport.reply(partial(screen.frame, request["events"], request["seq"]))
+            events, seq = _with_those_waiting(request, transport.requests)
+            await transport.reply(partial(screen.frame, events, seq, may_be_brief=True))
     finally:
         screen.work.abandon()
 
 
+def _with_those_waiting(
+    request: dict[str, Any], waiting: asyncio.Queue[dict[str, Any]]
+) -> tuple[list[Any], int]:
+    """The events of all these requests, which one frame answers, and the newest one's number."""
+    events, seq = list(request["events"]), request["seq"]
+    while not waiting.empty():
+        request = waiting.get_nowait()
+        if request.get("supersedes"):  # a newer value of the same drag
+            del events[-1:]
+        events += request["events"]
+        seq = max(seq, request["seq"])
+    return events, seq
+
+
 async def _work_until(arrival: asyncio.Future[Any], screen: Screen, transport: Transport) -> None:
-    """Keep the page's long work going, and show its results, until the next input."""
-    work, clock, pause = screen.work, screen.host.clock, REST
+    """Complete a brief frame, keep long work going and show its results, until the next input."""
+    work, clock = screen.work, screen.host.clock
+    pause = LONG_REST if screen.drag and screen.drag.is_under_way else REST
     has_news, shown_at = False, clock()
-    while work.is_active or has_news:
+    while screen.drag or work.is_active or has_news:
         if (await asyncio.wait([arrival], timeout=pause))[0]:
             return
         pause = POLL
         has_news |= work.advance()
-        if has_news and (clock() - shown_at > PARTIAL_RESULTS_EVERY or not work.is_waiting):
+        is_due = clock() - shown_at > PARTIAL_RESULTS_EVERY or not work.is_waiting
+        if screen.drag or (has_news and is_due):
             await transport.reply(screen.frame)
             has_news, shown_at = False, clock()

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Hashable
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 from svmviz.app.state import State
 from svmviz.app.work import Work
@@ -12,12 +13,20 @@ from svmviz.figures.scene import Scene
 from svmviz.model.settings import Settings
 
 
+class Drag(NamedTuple):
+    """A frame that answers a drag is brief. The complete one follows when the hand rests."""
+
+    control: str  # the id of the block that is dragged
+    is_under_way: bool  # the last frame was brief too, so this is more than a click
+
+
 @dataclass
 class Frame:
     state: State  # one snapshot, whatever events arrive while the page is built
     work: Work
     clock: Callable[[], float]
     last_fits: dict[Hashable, tuple[Hashable, Fit]]  # the screen's warm starts
+    drag: Drag | None = None
 
     # How a lesson wants its pictures.
     hidden_signs: Collection[str] = ()
@@ -33,6 +42,10 @@ class Frame:
     @property
     def experiment(self) -> Experiment:
         return self.state.experiment
+
+    @property
+    def is_mid_drag(self) -> bool:
+        return bool(self.drag and self.drag.is_under_way)
 
     def problem(self, settings: Settings | None = None) -> Problem:
         """The rows, scaled to suit the kernel of `settings`."""

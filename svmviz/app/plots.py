@@ -16,6 +16,7 @@ from svmviz.experiment.problem import Problem
 from svmviz.experiment.result import Result
 from svmviz.figures.decision import home
 from svmviz.figures.description import described
+from svmviz.figures.legend import legend
 from svmviz.figures.live_figure import live_figure, with_point_lifted
 from svmviz.figures.palette import DARK, LIGHT
 from svmviz.figures.plotly_figure import Json, Style, to_json
@@ -73,6 +74,7 @@ def picture(
         look=look,
         group=group,
         on_pointer=partial(on_pointer, window) if on_pointer else None,
+        points_move=not problem.can_draw,
     )
     return replace(box("picture", plot, text(scene.title, "caption")), id=f"{id}-picture")
 
@@ -98,18 +100,24 @@ def zoomable_plot(
     group: str = "",
     on_pointer: PointerHandler | None = None,
     labels: Sequence[Json] = (),
+    points_move: bool = False,
 ) -> Block:
     """`scene` covers `window`. The zoom lasts until `revision` changes; a `group` shares it."""
     frame.scenes[name] = scene
-    said = f" {summary(frame.models[name])}" if name in frame.models else ""
-    label = f"{name}.{said} {described(scene)}"
+    key = _key(frame, name, scene)
     if dragged_to := frame.state.stroke.place:
         scene = with_point_lifted(scene, dragged_to)
     # The browser holds the zoom, so the layout keeps naming the home view and need not be resent.
     across, up = replace(scene.x, range=home.bounds[:2]), replace(scene.y, range=home.bounds[2:])
-    figure = live_figure(replace(scene, x=across, y=up), style_of(frame), window)
+    figure = live_figure(
+        replace(scene, x=across, y=up),
+        style_of(frame),
+        window,
+        with_hover=not frame.drag,
+        points_move=points_move and frame.is_mid_drag,
+    )
     figure["shapes"] += labels
-    block = figure_plot(id, label, figure, look=look, on_pointer=on_pointer)
+    block = _plot(id, figure | key, look, on_pointer)
     block.props |= {"revision": frame.slide + revision, "group": group}
     block.handlers = {
         **block.handlers,
@@ -117,6 +125,15 @@ def zoomable_plot(
         f"{id}:release": lambda state, _: replace(state, stroke=Stroke(), gesture=""),
     }
     return block
+
+
+def _key(frame: Frame, name: str, scene: Scene) -> Json:
+    """The legend and the description, which a brief frame leaves as they are."""
+    if frame.drag:
+        return {}
+    said = f" {summary(frame.models[name])}" if name in frame.models else ""
+    label = f"{name}.{said} {described(scene)}"
+    return {"legend": legend(scene, style_of(frame).palette), "label": label}
 
 
 def _with_viewport(id: str, state: State, seen: Json) -> State:
@@ -143,24 +160,21 @@ def chart(
 ) -> Block:
     """A plot without zoom. A `lazy` one redraws less often during a drag than the main plot."""
     frame.scenes[name] = scene
-    figure = live_figure(scene, style_of(frame, small=lazy))
-    block = figure_plot(id, f"{name}. {described(scene)}", figure, look=look, on_pointer=on_pointer)
+    figure = live_figure(scene, style_of(frame, small=lazy), with_hover=not frame.drag)
+    block = _plot(id, figure | _key(frame, name, scene), look, on_pointer)
     block.props |= {"lazy": lazy, "cells": any(isinstance(item, Cells) for item in scene.layers)}
     return block
 
 
-def figure_plot(
-    id: str,
-    label: str,
-    figure: Json,
-    *,
-    look: str = "main",
-    on_pointer: PointerHandler | None = None,
-) -> Block:
-    """Any plotly figure. Its parts are serialised here, which makes them cheap to compare."""
-    parts: Json = {"shapes": [], "hover": [], "legend": []} | figure
+def figure_plot(id: str, label: str, figure: Json) -> Block:
+    """Any plotly figure."""
+    return _plot(id, {"shapes": [], "hover": [], "legend": [], "label": label} | figure, "main")
+
+
+def _plot(id: str, parts: Json, look: str, on_pointer: PointerHandler | None = None) -> Block:
+    """The parts are serialised here, which makes them cheap to compare."""
     props: dict[str, Any] = {name: Raw(to_json(part)) for name, part in parts.items()}
-    props |= {"label": label, "look": look, "pointer": on_pointer is not None}
+    props |= {"look": look, "pointer": on_pointer is not None}
     handlers: dict[str, Handler] = {}
     if on_pointer:
         handlers[id] = lambda state, event: on_pointer(state, Pointer(**event))

@@ -5,8 +5,8 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
-from svmviz.app.blocks import Block, Handler, announcement, box, message
-from svmviz.app.frame import Frame
+from svmviz.app.blocks import Block, Handler, announcement, box, dimmed, is_drag, message
+from svmviz.app.frame import Drag, Frame
 from svmviz.app.readouts import summary
 from svmviz.app.state import State, uploads_of
 from svmviz.app.visit import OnScreen, Visit
@@ -30,10 +30,16 @@ class Screen:
         self.visit, self.page, self.host = visit, page, host
         self.work = Work(host)
         self._last_fits: dict[Hashable, tuple[Hashable, Fit]] = {}
+        self._last_built: dict[str, Block] = {}  # by id, since the last complete frame
+        self.drag: Drag | None = None  # that the last frame answered, if it was brief
         self._handlers: dict[str, Handler] = {}
         self._shown: dict[str, Props] = {}
 
-    def frame(self, events: Sequence[tuple[str, Any]] = (), seq: int = 0) -> str:
+    def frame(
+        self, events: Sequence[tuple[str, Any]] = (), seq: int = 0, *, may_be_brief: bool = False
+    ) -> str:
+        """A caller who allows a brief frame asks for another once the input has stopped."""
+        self.drag = self._drag_in(events) if may_be_brief else None
         if not self._shown and any(REPORT not in id for id, _ in events):
             self._build()  # input from before a reconnection needs its handlers
         for id, value in events:
@@ -50,10 +56,19 @@ class Screen:
             "address": to_query(frame.experiment) if frame.address is None else frame.address,
             "slide": frame.slide,
             "mode": "embedded" if frame.state.embedding else "presenting" * frame.presenting,
-            "working": self.work.is_waiting,
+            "working": self.work.is_waiting or self.drag is not None,
         }
         self._shown = shown
         return to_json(reply).decode()
+
+    def _drag_in(self, events: Sequence[tuple[str, Any]]) -> Drag | None:
+        acts = [(id, value) for id, value in events if REPORT not in id]
+        if not acts:  # a plot may report a new size in the middle of a drag, but not a release
+            return self.drag if events and all(id.endswith(":view") for id, _ in events) else None
+        kinds = [self._shown.get(id, {}).get("kind", "") for id, _ in acts]
+        if not all(is_drag(kind, value) for kind, (_, value) in zip(kinds, acts, strict=True)):
+            return None
+        return Drag(acts[-1][0], is_under_way=self.drag is not None)
 
     def _apply(self, id: str, handle: Handler, value: Any) -> None:
         def event(state: State) -> State:
@@ -68,7 +83,7 @@ class Screen:
     def _build(self) -> tuple[Frame, dict[str, Props]]:
         state = self.visit.state
         self.work.begin_frame(self.visit.cache if uploads_of(state.experiment.data) else None)
-        frame = Frame(state, self.work, self.host.clock, self._last_fits)
+        frame = Frame(state, self.work, self.host.clock, self._last_fits, self.drag)
         try:
             content = self.page(frame)
         except UserError as error:
@@ -76,31 +91,44 @@ class Screen:
         except Exception:
             log.exception("Could not build the page for %s", to_query(state.experiment))
             content = message(FAULT.format("draw this"))
-        self.visit.on_screen = OnScreen(frame.scenes, frame.models, not self.work.is_waiting, state)
+        is_final = not (self.work.is_waiting or self.drag)
+        self.visit.on_screen = OnScreen(frame.scenes, frame.models, is_final, state)
         notice = box("notice", message(state.notice) if state.notice else None)
         self._handlers = {}
+        if not self.drag:
+            self._last_built = {}
         shown: dict[str, Props] = {}
-        self._flatten(box("page", content, notice, _announcement(frame, content)), "root", shown)
+        words = announcement(_in_words(frame, content) if is_final else "")
+        self._flatten(box("page", content, notice, words), "root", shown)
         return frame, shown
 
     def _flatten(self, block: Block, id: str, shown: dict[str, Props]) -> None:
+        parts = [part for child in block.children if (part := self._resolved(child))]
         children = [
             child.id or f"{id}/{place}{child.props.get('tag', child.kind)}"
-            for place, child in enumerate(block.children)
+            for place, child in enumerate(parts)
         ]
         shown[id] = {"kind": block.kind, **block.props}
         if block.kind in ("element", "menu"):
             shown[id]["children"] = children
         self._handlers |= block.handlers
-        for child, child_id in zip(block.children, children, strict=True):
+        for child, child_id in zip(parts, children, strict=True):
             self._flatten(child, child_id, shown)
 
+    def _resolved(self, block: Block) -> Block | None:
+        if block.kind == "as before":
+            before = self._last_built.get(block.id)
+            return dimmed(before) if before and block.props["dimmed"] else before
+        if block.id:
+            self._last_built[block.id] = block
+        return block
 
-def _announcement(frame: Frame, content: Block) -> Block:
+
+def _in_words(frame: Frame, content: Block) -> str:
     """What a screen reader says once the page has settled."""
     models = [f"{name}: {summary(result)}" for name, result in frame.models.items()]
     sentences = [*models, *_messages(content), frame.state.notice]
-    return announcement("" if frame.work.is_waiting else " ".join(sentences).strip())
+    return " ".join(sentences).strip()
 
 
 def _messages(block: Block) -> Iterator[str]:

@@ -56,7 +56,17 @@ def result_for(
         problem = thinned
     assert fits[0]
     beside = fits[1] if both_trainers else None
+    if beside:
+        frame.last_fits[slot, "beside"] = problem, beside
+    elif both_trainers:
+        frame.last_fits.pop((slot, "beside"), None)
     return Result(problem, settings, fits[0], beside, note, frame.experiment.view.focus)
+
+
+def with_last_beside(frame: Frame, result: Result, slot: str = "lab") -> Result:
+    """`result` with the other trainer's fit as it was last shown, if that was on the same rows."""
+    problem, beside = frame.last_fits.get((slot, "beside"), (None, None))
+    return replace(result, beside=beside) if problem is result.problem else result
 
 
 def _attempt(
@@ -70,8 +80,10 @@ def _attempt(
     if found is None:
         check_domain(problem.Z[problem.is_train], settings)
         if _seems_quick(problem, last if last_kind == (*kind, settings.kernel) else None):
-            haste = {"time_limit": time_limit, "warm": last and last.model, "clock": frame.clock}
-            found = frame.work.attempt(fit, problem, settings, **haste)
+            warm = last and last.model
+            found = frame.work.attempt(
+                fit, problem, settings, time_limit=time_limit, warm=warm, clock=frame.clock
+            )
     if found:
         frame.last_fits[place] = (*kind, settings.kernel), found
     return found

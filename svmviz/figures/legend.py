@@ -5,31 +5,36 @@ import numpy as np
 from svmviz.figures import scene as layer
 from svmviz.figures.palette import Palette, marker
 from svmviz.figures.plotly_figure import Json, shortened
-from svmviz.figures.scene import Layer, Scene
+from svmviz.figures.scene import Array, Layer, Scene
 
 
-def _polygon(corners: int, radius: float, turn: float = 0, dent: float = 1) -> str:
+def _polygon(corners: int, radius: float, turn: float = 0, dent: float = 1) -> Array:
     """With a corner at the top before it is turned. A `dent` pulls in every other corner."""
     angles = 2 * np.pi * (np.arange(corners) / corners + turn)
     radii = radius * np.where(np.arange(corners) % 2, dent, 1)
-    points = zip(radii * np.sin(angles), -radii * np.cos(angles), strict=True)
-    return "M" + "L".join(f"{x:.1f},{y:.1f}" for x, y in points) + "Z"
+    return np.column_stack([radii * np.sin(angles), radii * np.cos(angles)])
 
 
-OUTLINES = {
-    "circle": _polygon(20, 4.3),
-    "square": _polygon(4, 5.5, 1 / 8),
-    "triangle-up": _polygon(3, 5.7),
-    "triangle-right": _polygon(3, 5.7, 1 / 4),
-    "triangle-down": _polygon(3, 5.7, 1 / 2),
-    "triangle-left": _polygon(3, 5.7, 3 / 4),
-    "diamond": _polygon(4, 5.5),
-    "pentagon": _polygon(5, 5),
-    "hexagon": _polygon(6, 5),
-    "star": _polygon(10, 6.5, dent=0.42),
-    "ring": _polygon(24, 6.3),
-    "cross": "M-4,-4L4,4M-4,4L4,-4",
+def _swatch_path(corners: Array) -> str:
+    return "M" + "L".join(f"{x:.1f},{-y:.1f}" for x, y in SWATCH_RADIUS * corners) + "Z"
+
+
+SWATCH_RADIUS = 4.3
+# Plotly's markers, as large as it draws them beside a circle of radius 1.
+MARKER_CORNERS = {
+    "circle": _polygon(20, 1),
+    "square": _polygon(4, 1.25, 1 / 8),
+    "triangle-up": _polygon(3, 1.25),
+    "triangle-right": _polygon(3, 1.25, 1 / 4),
+    "triangle-down": _polygon(3, 1.25, 1 / 2),
+    "triangle-left": _polygon(3, 1.25, 3 / 4),
+    "diamond": _polygon(4, 1.3),
+    "pentagon": _polygon(5, 1.1),
+    "hexagon": _polygon(6, 1.1),
+    "star": _polygon(10, 1.45, dent=0.42),
 }
+OUTLINES = {name: _swatch_path(corners) for name, corners in MARKER_CORNERS.items()}
+OUTLINES |= {"ring": _swatch_path(_polygon(24, 1.47)), "cross": "M-4,-4L4,4M-4,4L4,-4"}
 STROKE, PATCH = "M-10,0H10", "M-9,-6H9V6H-9Z"
 DASHES = {"solid": "none", "dash": "5 3", "dot": "2 2"}
 ORDER = (layer.Points, layer.Curve, layer.Marks)

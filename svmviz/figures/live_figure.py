@@ -1,66 +1,86 @@
-"""A scene as a plotly figure that is cheap to redraw.
+"""A scene as a plotly figure that is cheap to send and to redraw.
 
 Plotly redraws every trace when one changes, but redraws shapes alone. So whatever moves with a
 slider becomes a shape, the points stay traces, and their hover values travel apart.
+
+A shape's path travels as whole numbers, which `static/paths.js` spells out for plotly. Its `pieces`
+each hold a point and then the steps to the next ones, in units of ten to the `powers`. With a
+`sign`, that outline is drawn about each point, in place of a line through them.
 """
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 
 from svmviz.figures import scene as layer
-from svmviz.figures.legend import legend
-from svmviz.figures.plotly_figure import (
-    Json,
-    Style,
-    hover_data,
-    layout,
-    rule,
-    to_json,
-    trace,
-)
+from svmviz.figures.legend import MARKER_CORNERS
+from svmviz.figures.palette import marker
+from svmviz.figures.plotly_figure import POINT_EDGE, Json, Style, hover_data, layout, rule, trace
 from svmviz.figures.scene import Array, Scene
 from svmviz.figures.window import Window
 
+Shaped = layer.Area | layer.Line | layer.Marks | layer.Points
+Outline = tuple[str, Array]  # SVG commands, and their points on a sign of radius 1
+
 LINE_TOLERANCE, AREA_TOLERANCE = 0.15, 0.4  # pixels
 THINNING_PASSES = 3
+UNITS_IN_A_PIXEL = 3  # at least
+MOST_UNITS = 2**51  # so that JavaScript adds the steps exactly
 
-_K = 0.5523  # Bézier handles of this length make a quarter circle
-# Each sign as SVG commands, and their points on a sign of radius 1.
-_SIGNS = {
-    "ring": (
-        "M%s,%sC%s,%s,%s,%s,%s,%s" + "S%s,%s,%s,%s" * 3,
-        [(1, 0), (1, _K), (_K, 1), (0, 1), (-1, _K), (-1, 0), (-_K, -1), (0, -1), (1, -_K), (1, 0)],
-    ),
-    "cross": ("M%s,%sL%s,%s" * 2, [(-1, -1), (1, 1), (-1, 1), (1, -1)]),
-    "square": ("M%s,%s" + "L%s,%s" * 3 + "Z", [(1, 1), (-1, 1), (-1, -1), (1, -1)]),
-    "diamond": ("M%s,%s" + "L%s,%s" * 3 + "Z", [(1, 0), (0, 1), (-1, 0), (0, -1)]),
+
+def _closed(corners: Sequence[Sequence[float]] | Array) -> Outline:
+    return "M%s" + "L%s" * (len(corners) - 1) + "Z", np.array(corners)
+
+
+# Two Bézier curves with handles of this length stay within 2% of a circle.
+_CIRCLE = np.array([(1, 0), (1, 1.32), (-1, 1.32), (-1, 0), (1, -1.32), (1, 0)])
+SIGNS: dict[str, Outline] = {
+    "ring": ("M%sC%s,%s,%sS%s,%s", _CIRCLE),
+    "cross": ("M%sL%s" * 2, np.array([(-1, -1), (1, 1), (-1, 1), (1, -1)])),
+    "square": _closed([(1, 1), (-1, 1), (-1, -1), (1, -1)]),
+    "diamond": _closed([(1, 0), (0, 1), (-1, 0), (0, -1)]),
 }
+MARKERS = {name: _closed(corners) for name, corners in MARKER_CORNERS.items()}
+MARKERS["circle"] = SIGNS["ring"]
 
 
-def live_figure(scene: Scene, style: Style, window: Window | None = None) -> Json:
-    """With no window, only rules become shapes."""
+def live_figure(
+    scene: Scene,
+    style: Style,
+    window: Window | None = None,
+    *,
+    with_hover: bool = True,
+    points_move: bool = False,
+) -> Json:
+    """With no window, only rules become shapes. Points that move are shapes, with no hover."""
     data: list[Json] = []
-    shapes, hover = [], []
+    shapes: list[Json] = []
+    hover = []
+    outlined: list[tuple[Json, Shaped]] = []
     for item in scene.layers:
-        moves = not getattr(item, "still", False)
+        is_still = getattr(item, "still", isinstance(item, layer.Points) and not points_move)
         if isinstance(item, layer.Rule):
             shapes.append(rule(item, style))
-        elif window and isinstance(item, layer.Area | layer.Line | layer.Marks) and moves:
-            shapes.append(_shape(item, style, window) | {"layer": "above" if data else "between"})
+        elif window and isinstance(item, Shaped) and not is_still:
+            shapes.append(_look(item, style) | {"layer": "above" if data else "between"})
+            outlined.append((shapes[-1], item))
         elif isinstance(item, layer.Points):
             data.append(trace(replace(item, details=None), style))
-            hover.append(hover_data(item))
+            hover.append(hover_data(item) if with_hover else None)
         else:
             data.append(trace(item, style))
             hover.append(None)
+    if window and outlined:
+        paths = _paths([item for _, item in outlined], style, window.pixel)
+        for (shape, _), path in zip(outlined, paths, strict=True):
+            shape |= path
     return {
         "data": data,
         "layout": layout(scene, style) | {"showlegend": False},
         "shapes": shapes,
-        "hover": hover,
-        "legend": legend(scene, style.palette),
+        "hover": hover if with_hover else None,
     }
 
 
@@ -73,56 +93,83 @@ def with_point_lifted(scene: Scene, xy: tuple[float, float]) -> Scene:
             layers[place] = replace(item, xy=item.xy[~found], details=details)
             size = item.size + 4
             lifted.append(
-                layer.Marks("In hand", item.xy[found], "ring", size, item.group, 0, False)
+                layer.Marks("Dragged point", item.xy[found], "ring", size, item.group, 0, False)
             )
     return replace(scene, layers=[*layers, *lifted])
 
 
-def _shape(item: layer.Area | layer.Line | layer.Marks, style: Style, window: Window) -> Json:
+def _look(item: Shaped, style: Style) -> Json:
     shape: Json = {"type": "path", "name": item.name}
+    if isinstance(item, layer.Points):
+        edge = {"color": style.palette.paper, "width": POINT_EDGE}
+        return shape | {
+            "fillrule": "nonzero",
+            "fillcolor": item.colour(style.palette),
+            "line": edge,
+        }
     # A see-through colour is painted directly, where a see-through shape needs a layer of its own.
     colour = style.palette[item.colour] + f"{round(255 * getattr(item, 'opacity', 1)):02x}"
-    decimals = int(np.ceil(-np.log10(window.pixel.min() / 3)))
     if isinstance(item, layer.Area):
-        path = _path(item.rings, window.pixel, decimals, AREA_TOLERANCE)
-        return shape | {"path": path, "fillcolor": colour, "line": {"width": 0}}
+        return shape | {"fillcolor": colour, "line": {"width": 0}}
     if isinstance(item, layer.Line):
-        path = _path(item.paths, window.pixel, decimals, LINE_TOLERANCE)
-        return shape | {"path": path, "line": style.line(item) | {"color": colour}}
-    commands, outline = _SIGNS[item.symbol]
-    radius = item.size * style.scale / 2 * window.pixel
-    points = (item.xy[:, None] + np.array(outline) * radius).round(decimals)
+        return shape | {"line": style.line(item) | {"color": colour}}
     return shape | {
         "fillrule": "nonzero",
-        "path": commands * len(item.xy) % tuple(_numbers(points.ravel()).split(","))[: points.size],
         "line": {"color": colour, "width": item.width * style.scale},
         "fillcolor": "rgba(0,0,0,0)" if item.width else colour,
     }
 
 
-def _path(paths: Sequence[Array], pixel: Array, decimals: int, tolerance: float) -> str:
-    if not paths:
-        return ""
-    points = np.concatenate(paths)
-    is_first = np.zeros(len(points), dtype=bool)
-    is_first[np.cumsum([0, *map(len, paths[:-1])])] = True
-    kept = _needed(points / pixel, is_first, tolerance)
-    pieces = np.split(points[kept].round(decimals), np.flatnonzero(is_first[kept])[1:])
-    return "M" + _numbers(pieces)[2:-2].replace("]],[[", "M").replace("],[", "L")
+def _paths(items: Sequence[Shaped], style: Style, pixel: Array) -> list[Json]:
+    """All at once, since NumPy's calls cost more than the arithmetic on one path."""
+    powers = np.floor(np.log10(pixel / UNITS_IN_A_PIXEL)).astype(int)
+    unit = 10.0**powers
+    pieces, tolerances = zip(*map(_pieces_and_tolerance, items), strict=True)
+    counts = [len(own) for own in pieces]
+    every_piece = [piece for own in pieces for piece in own]
+    points = np.concatenate([*every_piece, np.empty((0, 2))])
+    piece_of = np.repeat(np.arange(len(every_piece)), [len(piece) for piece in every_piece])
+    if not (is_finite := np.isfinite(points)).all():
+        points, piece_of = (part[is_finite.all(axis=1)] for part in (points, piece_of))
+    kept = _needed(points / pixel, piece_of, np.repeat(tolerances, counts))
+    places = np.rint(points[kept] / unit).clip(-MOST_UNITS, MOST_UNITS).astype(np.int64)
+    starts = piece_of[kept].searchsorted(np.arange(len(every_piece) + 1))
+    steps, firsts = places.copy(), starts[starts < len(places)]
+    steps[1:] -= places[:-1]
+    steps[firsts] = places[firsts]
+    numbers = steps.ravel().tolist()
+    walks = [numbers[start:end] for start, end in pairwise((2 * starts).tolist())]
+    paths: list[Json] = []
+    for item, (first, last) in zip(items, pairwise(np.cumsum([0, *counts]).tolist()), strict=True):
+        paths.append({"powers": powers, "pieces": list(filter(None, walks[first:last]))})
+        if isinstance(item, layer.Marks | layer.Points):
+            commands, corners = _outline(item)
+            radius = item.size * style.scale / 2 * pixel / unit
+            paths[-1]["sign"] = commands.split("%s"), np.rint(corners * radius).astype(int)
+    return paths
 
 
-def _needed(points: Array, is_first: Array, tolerance: float) -> Array:
+def _outline(item: layer.Marks | layer.Points) -> Outline:
+    return SIGNS[item.symbol] if isinstance(item, layer.Marks) else MARKERS[marker(item.group)]
+
+
+def _pieces_and_tolerance(item: Shaped) -> tuple[Sequence[Array], float]:
+    if isinstance(item, layer.Area):
+        return item.rings, AREA_TOLERANCE
+    return (item.paths, LINE_TOLERANCE) if isinstance(item, layer.Line) else ([item.xy], 0)
+
+
+def _needed(points: Array, piece_of: Array, tolerances: Array) -> Array:
     """The vertices worth sending. Each pass drops every other one that is nearly in line."""
     z, kept = points[:, 0] + 1j * points[:, 1], np.arange(len(points))
-    is_end = is_first | np.append(is_first[1:], True)
+    is_inner = piece_of[:-2] == piece_of[2:]
+    allowed = np.zeros(len(points))
+    allowed[1:-1] = is_inner * tolerances[piece_of[1:-1]]
     for _ in range(THINNING_PASSES):
         before, middle, after = z[kept[:-2:2]], kept[1:-1:2], z[kept[2::2]]
         chord = after - before
-        in_line = np.abs(((z[middle] - before) * chord.conj()).imag) < tolerance * np.abs(chord)
-        kept = np.delete(kept, 1 + 2 * np.flatnonzero(in_line & ~is_end[middle]))
+        off_line = np.abs(((z[middle] - before) * chord.conj()).imag)
+        stays = np.ones(len(kept), dtype=bool)
+        stays[1:-1:2] = off_line >= allowed[middle] * np.abs(chord)
+        kept = kept[stays]
     return kept
-
-
-def _numbers(values: object) -> str:
-    """The JSON encoder prints floats many times faster than str does."""
-    return to_json(values).decode()[1:-1]

@@ -23,6 +23,7 @@ SYMBOLS = {
 }
 DASHES = {"solid": "solid", "dash": "7px,5px", "dot": "2px,3px"}
 LONGEST_NAME = 48
+POINT_EDGE = 0.6  # pixels of the paper's colour about each point
 
 # It takes NumPy's arrays and numbers, and writes NaN as null, which plotly draws as a gap.
 to_json = msgspec.json.Encoder(enc_hook=lambda array: array.tolist()).encode
@@ -184,7 +185,7 @@ def _points(item: layer.Points, style: Style) -> Json:
             "symbol": symbol,
             "size": item.size * style.scale * (0.87 if symbol == "square" else 1),
             "color": colour,
-            "line": {"color": paper, "width": 0.6},
+            "line": {"color": paper, "width": POINT_EDGE},
         },
         "customdata": hover_data(item),
         "hoverinfo": "all",

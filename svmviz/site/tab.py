@@ -46,7 +46,7 @@ class Tab:
     def __init__(self, executor: Executor) -> None:
         self.visit, self.host = Visit(), Host(executor)
         self._conversation: asyncio.Future[None] | None = None
-        self._requests: asyncio.Queue[dict[str, Any]] = asyncio.Queue()
+        self.requests: asyncio.Queue[dict[str, Any]] = asyncio.Queue()
         self._send: Callable[[str], None] = print
 
     def open(self, page: str, query: str | None, send: Callable[[str], None]) -> None:
@@ -59,15 +59,15 @@ class Tab:
             # Python's first fits are slow, and would put a provisional picture over the opening.
             opening_screen(Visit(), self.host).frame()
         self.visit.apply(lambda state: replace(state, open_menu=""))
-        self._requests, self._send = asyncio.Queue(), send
+        self.requests, self._send = asyncio.Queue(), send
         screen = Screen(self.visit, partial(with_menus, PAGES[page]), self.host)
         self._conversation = asyncio.ensure_future(converse(screen, self))
 
     def hear(self, request: str) -> None:
-        self._requests.put_nowait(msgspec.json.decode(request))
+        self.requests.put_nowait(msgspec.json.decode(request))
 
     async def receive(self) -> dict[str, Any]:
-        return await self._requests.get()
+        return await self.requests.get()
 
     async def reply(self, build: Callable[[], str]) -> None:
         self._send(build())
@@ -83,7 +83,7 @@ class Tab:
             file, notice = None, FAULT.format("make that file")
         if notice:
             self.visit.apply(lambda state: replace(state, notice=notice))
-            self._requests.put_nowait({"events": [], "seq": 0})
+            self.requests.put_nowait({"events": [], "seq": 0})
         return to_json(file).decode()
 
     async def _file(self, kind: str, name: str) -> tuple[Json, str]:

@@ -63,8 +63,13 @@ class Headless:
         self._show(events)
         return self.finish() if self.patient else self
 
-    def _show(self, events=()):
-        self.reply = json.loads(self.screen.frame(events))
+    def drag(self, id, value):
+        """One move, which gets a brief frame."""
+        self._show([(id, value)], may_be_brief=True)
+        return self
+
+    def _show(self, events=(), **options):
+        self.reply = json.loads(self.screen.frame(events, **options))
         for id in self.reply["gone"]:
             del self.blocks[id]
         for id, props in self.reply["changes"].items():

@@ -1,3 +1,5 @@
+import asyncio
+import json
 import logging
 import re
 
@@ -7,11 +9,13 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from svmviz import SVM
+from svmviz.app.conversation import converse
 from svmviz.app.pages import PAGES
+from svmviz.app.work import Host
 from svmviz.experiment.prepare import prepare
 from svmviz.experiment.upload import Upload
 from svmviz.experiment.value import DataChoice, Experiment
-from tests.app.screens import Headless
+from tests.app.screens import ByHand, Clock, Headless
 from tests.experiment.strategies import experiments
 
 
@@ -86,3 +90,70 @@ def test_a_page_without_drawing_tools_sends_an_empty_canvas_to_the_lab(page):
 def test_too_few_rows_for_folds_are_explained(page):
     shown = Headless(page, "source=blank&added=0_0_0~1_1_1").finish()
     assert "needs two classes with at least two rows" in shown.words
+
+
+def test_a_drag_of_the_optimum_trains_no_descent_until_the_frame_is_completed():
+    shown = Headless(host=Host(ByHand(), Clock()))
+    before = shown.blocks["update-rule"]["attributes"]["class"], shown.layers()["Descent"].paths
+    shown.drag("settings-sigma", 30)
+    assert shown.reply["working"]
+    assert not shown.visit.on_screen.is_final
+    assert not shown.screen.work.is_waiting
+    assert set(shown.reply["changes"]["lab"]) == {"shapes", "hover"}
+    assert shown.blocks["lab"]["hover"] is None
+    # One step leaves what belongs to descent as it was, so that nothing blinks.
+    assert shown.blocks["update-rule"]["attributes"]["class"] == before[0]
+    np.testing.assert_array_equal(shown.layers()["Descent"].paths[0], before[1][0])
+    shown.drag("settings-sigma", 31)
+    assert "Descent" not in shown.layers()
+    assert "out-of-date" in shown.blocks["update-rule"]["attributes"]["class"]
+    assert not shown.reply["gone"]
+    shown.send()
+    fresh = Headless(experiment=shown.experiment)
+    assert not shown.reply["working"]
+    assert shown.words == fresh.words
+    assert shown.blocks["update-rule"] == fresh.blocks["update-rule"]
+    assert shown.blocks["objective"]["data"][0] == fresh.blocks["objective"]["data"][0]
+
+
+@pytest.mark.parametrize(
+    ("slider", "chart"), [("settings-learning_rate", "objective"), ("threshold", "roc")]
+)
+def test_the_chart_that_a_slider_is_about_keeps_up_with_it(slider, chart):
+    shown = Headless().drag(slider, 30).drag(slider, 50)
+    assert "data" in shown.reply["changes"][chart]
+    assert "out-of-date" not in str(shown.blocks)
+
+
+def test_points_that_move_with_a_drag_are_shapes_until_it_ends():
+    shown = Headless(query="source=five").drag("settings-sigma", 40).drag("settings-sigma", 41)
+    plot, points = shown.blocks["lab"], shown.layers()["Train"].xy
+    assert plot["data"] == []
+    (shape,) = (shape for shape in plot["shapes"] if shape["name"] == "Train")
+    places = np.reshape(shape["pieces"], (-1, 2)).cumsum(axis=0) * 10.0 ** np.array(shape["powers"])
+    np.testing.assert_allclose(places, points, atol=np.ptp(points) / 1000)
+    assert shown.send().blocks["lab"]["data"][0]["y"] == points[:, 1].tolist()
+
+
+def test_one_frame_answers_all_waiting_requests_and_is_completed_after_a_rest():
+    frames, seen = [], []
+
+    class Transport:
+        requests = asyncio.Queue()
+        receive = requests.get
+
+        async def reply(self, build):
+            frames.append(json.loads(build()))
+            if not frames[-1]["working"]:
+                raise EOFError
+
+    shown = Headless()
+    apply = shown.visit.apply
+    shown.visit.apply = lambda event: seen.append(apply(event).experiment.settings.C)
+    for seq, stop in enumerate((0, 20, 60), 1):
+        request = {"seq": seq, "events": [["settings-C", stop]], "supersedes": seq > 1}
+        Transport.requests.put_nowait(request)
+    with pytest.raises(EOFError):
+        asyncio.run(converse(shown.screen, Transport()))
+    assert seen == [10]
+    assert [(frame["seq"], frame["working"]) for frame in frames] == [(3, True), (0, False)]

@@ -93,8 +93,9 @@ def _hard_result(frame: Frame, problem: Problem, settings: Settings) -> tuple[Re
     unpriced = {"C": inf, "lam": 1.0, "reduction": "sum", "class_weight": "none"}
     settings = for_trainer(replace(settings, **unpriced), "exact")  # type: ignore[arg-type]
     if problem.train_rows <= PREVIEW_ROWS:
-        haste = {"time_limit": FRAME_TIME_LIMIT, "clock": frame.clock}
-        frame.work.attempt(hard_margin, problem, settings, **haste)
+        frame.work.attempt(
+            hard_margin, problem, settings, time_limit=FRAME_TIME_LIMIT, clock=frame.clock
+        )
     if not (found := frame.work.later(hard_margin, problem, settings)):
         return None, LOOKING
     if not found.fit:

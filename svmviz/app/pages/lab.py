@@ -6,7 +6,7 @@ from functools import partial
 from typing import NamedTuple
 
 from svmviz.app import descent, judgement, outliers, readouts
-from svmviz.app.blocks import Block, box, details, message, text
+from svmviz.app.blocks import Block, as_before, box, details, message, text
 from svmviz.app.controls import (
     control,
     focus_control,
@@ -21,7 +21,7 @@ from svmviz.app.drawing import drawing_tools, tool_of, use_tool
 from svmviz.app.frame import Frame
 from svmviz.app.layout import Panel, built, lay_out
 from svmviz.app.plots import figure_plot, picture, style_of
-from svmviz.app.training import result_for, temperature_for
+from svmviz.app.training import result_for, temperature_for, with_last_beside
 from svmviz.errors import UserError
 from svmviz.experiment.problem import Problem
 from svmviz.experiment.result import DESCENT_SETTINGS, Result
@@ -31,6 +31,7 @@ from svmviz.lessons.facts import facts_of
 from svmviz.model.tasks import CLASSES, OUTLIERS, REGRESSION
 
 RARER_SETTINGS = ("loss", "reduction", "random_state", *DESCENT_SETTINGS[1:])
+THRESHOLD_CONTROLS = ("threshold", "roc")
 
 
 def page(frame: Frame) -> Block:
@@ -70,7 +71,8 @@ def panel(frame: Frame, *, with_descent: bool = True, with_readouts: bool = True
     show = partial(picture, frame, "lab", "The model", problem, on_pointer=on_pointer)
     try:
         settings = frame.settings(trainer=frame.experiment.settings.trainer)
-        both = with_descent or settings.trainer == "descent"
+        lags = with_readouts and _descent_lags(frame)
+        both = (with_descent and not lags) or settings.trainer == "descent"
         finished = result_for(frame, settings, both_trainers=both)
     except UserError as error:
         if not problem.can_draw:
@@ -88,33 +90,60 @@ def panel(frame: Frame, *, with_descent: bool = True, with_readouts: bool = True
     result = descent.replayed(frame, finished)
     temperature = temperature_for(frame, finished) if result is finished else None
     threshold = frame.experiment.view.threshold
-    plot = show(result, lambda window: decision_scene(result, window, temperature, threshold))
+    # After a single step the pale line stays for a moment, rather than blink.
+    drawn = with_last_beside(frame, result) if lags and not frame.is_mid_drag else result
+    plot = show(result, lambda window: decision_scene(drawn, window, temperature, threshold))
     if _has_surface(problem) and frame.experiment.view.surface == "relief" and not on_pointer:
         relief = relief_figure(result, home(result.problem), style_of(frame))
         turnable = figure_plot("relief", f"The model in 3-D. {readouts.summary(result)}", relief)
         plot = box("picture space", turnable, text("Drag to turn it.", "caption"))
     frame.models["The model"] = finished.at_step(frame.experiment.view.replay)  # with every row
-    curves = descent.curves(frame, result) if with_descent else None
+    curves = player = None
+    if with_descent:
+        curves = None if lags else descent.curves(frame, result)
+        player = as_before("replay") if lags else descent.replay_controls(result)
     bare = Panel(
         [plot],
         tools=drawing_tools(state),
-        player=descent.replay_controls(result) if with_descent else None,
+        player=player,
         warning=readouts.warning(result),
         curves=curves,
-        facts=facts_of(result),
+        facts={} if with_readouts else facts_of(result),
     )
     return READOUTS[problem.task].add(frame, result, bare) if with_readouts else bare
 
 
+def _descent_lags(frame: Frame) -> bool:
+    """Behind the optimum, descent waits until the hand rests: it would halve the frame rate."""
+    moves_the_model = frame.drag is not None and frame.drag.control not in THRESHOLD_CONTROLS
+    return moves_the_model and frame.experiment.settings.trainer == "exact"
+
+
+def _lagging(frame: Frame, id: str, build: Callable[[], Block | None]) -> Block | None:
+    """A readout that waits along with descent, and is dimmed once it is well behind."""
+    if _descent_lags(frame):
+        return as_before(id, dimmed=frame.is_mid_drag)
+    return replace(block, id=id) if (block := build()) else None
+
+
+def _of_descent(frame: Frame, result: Result, bare: Panel) -> list[Block | None]:
+    """The verdict, the curves and the update rule."""
+    return [
+        _lagging(frame, "verdict", partial(descent.progress_note, frame, result)),
+        _lagging(frame, "history", lambda: bare.curves),
+        _lagging(frame, "update-rule", partial(descent.update_rule, result)),
+    ]
+
+
 def _of_classes(frame: Frame, result: Result, bare: Panel) -> Panel:
     judged = judgement.judged(frame, result)
-    note = descent.progress_note(frame, result)
-    of_descent = [bare.curves, descent.update_rule(result)]
-    by_class = [judgement.by_class(judged), judgement.roc_readout(frame, judged)]
+    of_descent, objective = _of_descent(frame, result, bare), readouts.objective(result)
+    by_class, roc = judgement.by_class(judged), partial(judgement.roc_readout, frame, judged)
     # What matters most about this model comes first.
-    side = [note, *of_descent, readouts.objective(result), *by_class]
     if judgement.leading_scoring(frame, result) != "accuracy" and not result.is_descent:
-        side = [*by_class, readouts.objective(result), note, *of_descent]
+        side = [by_class, roc(), objective, *of_descent]
+    else:
+        side = [*of_descent, objective, by_class, _lagging(frame, "roc-readout", roc)]
     side.insert(int(result.is_descent), readouts.heaviest(result))
     return replace(
         bare,
@@ -126,7 +155,7 @@ def _of_classes(frame: Frame, result: Result, bare: Panel) -> Panel:
 
 def _of_regression(frame: Frame, result: Result, bare: Panel) -> Panel:
     judged = judgement.judged(frame, result)
-    of_descent = [descent.progress_note(frame, result), bare.curves, descent.update_rule(result)]
+    of_descent = _of_descent(frame, result, bare)
     own = [judgement.errors_readout(judged), readouts.heaviest(result), readouts.objective(result)]
     side = [*of_descent, *own] if result.is_descent else [*own, *of_descent]
     return replace(

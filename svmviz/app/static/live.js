@@ -3,6 +3,7 @@ import { BLOCKS } from "./blocks.js";
 
 const RETRY_MS = 700;
 const NO_REPLY_MS = 15000;
+const MOST_IN_FLIGHT = 6; // requests of one drag
 const REPORT = ":"; // in the id of the browser's news, such as a plot's size
 const TEXT_BOX = "input:not([type=range]), textarea";
 
@@ -33,7 +34,8 @@ export class LiveView {
     this.nodes = new Map();
     this.reports = new Map();
     this.pending = [];
-    this.inFlight = null;
+    this.inFlight = []; // requests, oldest first
+    this.roundTrip = 0;
     this.seq = 0;
     this.keys = (event) => this.pressShortcut(event);
     page.addEventListener("keydown", this.keys);
@@ -61,12 +63,13 @@ export class LiveView {
   hangUp() {
     clearTimeout(this.retry);
     clearTimeout(this.watchdog);
+    clearTimeout(this.nextTurn);
     this.connection?.close();
     this.connection = null;
     this.isOpen = false;
     // A value can safely be said twice; an action cannot.
-    this.pending.unshift(...(this.inFlight ?? []).filter((event) => event.replaceable));
-    this.inFlight = null;
+    const unanswered = this.inFlight.splice(0).flatMap(({ events }) => events);
+    this.pending.unshift(...unanswered.filter((event) => event.replaceable));
   }
 
   // Of trouble with the connection, until the next frame arrives.
@@ -83,12 +86,26 @@ export class LiveView {
     this.flush();
   }
 
+  // Input waits for the last reply, since it may depend on what that shows. A drag's next value does
+  // not: a few are spread over the round trip, and Python skips those that it has no time for.
   flush() {
     this.root.dataset.state = "waiting";
-    if (this.inFlight || !this.isOpen) return;
-    this.inFlight = this.pending.splice(0);
-    const events = this.inFlight.map(({ id, value }) => [id, value]);
-    this.connection.send({ seq: ++this.seq, events });
+    if (!this.isOpen || !this.pending.length) return;
+    clearTimeout(this.nextTurn);
+    const last = this.inFlight.at(-1);
+    if (last) {
+      const [before, next] = [last.events.at(-1), this.pending[0]];
+      const continues = before.replaceable && next.replaceable && before.id === next.id;
+      if (!continues || this.inFlight.length >= MOST_IN_FLIGHT) return;
+      const wait = last.sentAt + this.roundTrip / MOST_IN_FLIGHT - performance.now();
+      if (wait > 1) return void (this.nextTurn = setTimeout(() => this.flush(), wait));
+    } else this.expectReply();
+    const events = this.pending.splice(0, last ? 1 : Infinity);
+    this.inFlight.push({ seq: ++this.seq, events, sentAt: performance.now() });
+    this.connection.send({ seq: this.seq, events: events.map(({ id, value }) => [id, value]), supersedes: Boolean(last) });
+  }
+
+  expectReply() {
     this.watchdog = setTimeout(() => this.connect(), NO_REPLY_MS);
   }
 
@@ -98,7 +115,7 @@ export class LiveView {
   }
 
   awaits(id) {
-    return [...this.pending, ...(this.inFlight ?? [])].some((event) => event.id === id);
+    return [...this.pending, ...this.inFlight.flatMap(({ events }) => events)].some((event) => event.id === id);
   }
 
   receive({ seq, changes, gone, address, slide, mode, working }) {
@@ -109,20 +126,19 @@ export class LiveView {
       // Python may have forgotten the plots' sizes and zooms, of which it hears only the changes.
       if (this.nodes.size) for (const [id, value] of this.reports) this.send(id, value);
     }
-    const causes = [];
-    if (seq === this.seq && this.inFlight) {
+    const answered = this.inFlight.splice(0, this.inFlight.findIndex((request) => request.seq === seq) + 1);
+    const causes = answered.flatMap(({ events }) => events.map(({ id }) => id));
+    if (answered.length) {
+      this.roundTrip = performance.now() - answered.at(-1).sentAt;
       clearTimeout(this.watchdog);
+      if (this.inFlight.length) this.expectReply();
       // A control is set back to Python's value even if that did not change: input can be refused.
-      for (const { id } of this.inFlight) {
-        causes.push(id);
-        if (this.nodes.has(id) && !gone.includes(id)) changes[id] ??= {};
-      }
-      this.inFlight = null;
+      for (const id of causes) if (this.nodes.has(id) && !gone.includes(id)) changes[id] ??= {};
       if (this.pending.length) this.flush(); // before drawing, so that Python works meanwhile
     }
     if (this.page.dataset.mode !== mode) this.page.dataset.mode = mode;
     this.apply(changes, gone);
-    if (!this.inFlight) this.root.dataset.state = working ? "working" : "idle";
+    if (!this.inFlight.length) this.root.dataset.state = working ? "working" : "idle";
     this.address.show(address, { slide, mode, causes });
   }
 

@@ -1,6 +1,7 @@
-// Draws Python's figures with Plotly.react, and reports the plot's size, zoom and pointer.
+// Draws Python's figures with plotly, and reports the plot's size, zoom and pointer.
+import { withPath } from "./paths.js";
 
-const REST_MS = 90; // hover values and side charts wait for a pause in the frames
+const REST_MS = 90; // side charts wait for a pause in the frames
 const LONGEST_WAIT_MS = 500;
 const HOME_ICON = { width: 24, height: 24, path: "M12 2 1 12h3v9h6v-6h4v6h6v-9h3z" };
 
@@ -31,7 +32,7 @@ export function plot(view, id) {
   const el = frame.appendChild(document.createElement("div"));
   const self = { setZoom };
   const stale = new Set();
-  let props, revision, zoom, camera, reported, timer, waitingSince, pointerDown, held, undecided, inView = true;
+  let props, revision, zoom, camera, reported, timer, waitingSince, pointerDown, held, undecided, isUnpainted, inView = true;
 
   const goHome = () => shareZoom(null);
   const config = () => ({
@@ -45,13 +46,13 @@ export function plot(view, id) {
     ],
   });
 
-  function draw({ withHover }) {
+  function draw({ withHover = false } = {}) {
     const first = !el.layout;
     const whole = first || ["data", "layout", "pointer", "revision"].some((name) => stale.has(name));
     if (held || !el.isConnected || (whole && !el.clientWidth)) return; // asking costs a reflow
     let { data, layout } = el;
     if (whole || (withHover && stale.has("hover"))) {
-      data = props.data.map((trace, index) => ({ ...trace, customdata: props.hover[index] }));
+      data = props.data.map((trace, index) => ({ ...trace, customdata: props.hover?.[index] }));
       stale.delete("hover");
     }
     if (whole) {
@@ -65,12 +66,25 @@ export function plot(view, id) {
     }
     for (const name of stale) if (name !== "hover") stale.delete(name);
     waitingSince = null;
+    const shapes = props.shapes.map(withPath);
+    isUnpainted = true;
+    requestAnimationFrame(() => setTimeout(painted));
+    // Plotly.react would check the whole figure again, which takes as long as drawing the shapes.
+    if (props.revision && !whole && data === el.data && shapes.length === layout.shapes?.length) {
+      return void Plotly.relayout(el, { shapes });
+    }
     // Plotly clears a shape in the "between" layer only when it draws another of the same index.
     for (let index = props.shapes.length; index < el.layout?.shapes?.length; index++) {
       el.querySelector(`.layer-between [data-index="${index}"]`)?.remove();
     }
-    Plotly.react(el, data, { ...layout, shapes: props.shapes }, config()).then(() => whole && report());
+    Plotly.react(el, data, { ...layout, shapes }, config()).then(() => whole && report());
     if (first) el.on("plotly_relayout", zoomed);
+  }
+
+  // Of the frames that arrive before the browser has painted, only the last is drawn.
+  function painted() {
+    isUnpainted = false;
+    if (stale.size && el.isConnected) schedule();
   }
 
   function schedule() {
@@ -79,9 +93,16 @@ export function plot(view, id) {
     waitingSince ??= performance.now();
     const overdue = performance.now() - waitingSince > LONGEST_WAIT_MS;
     const cheap = !stale.has("data") && !stale.has("layout");
-    if (urgent && (!props.lazy || (inView && (cheap || overdue)))) draw({ withHover: false });
-    if (stale.size) timer = setTimeout(() => draw({ withHover: true }), REST_MS);
+    if (urgent && !isUnpainted && (!props.lazy || (inView && (cheap || overdue)))) draw();
+    if (stale.size) timer = setTimeout(() => catchUp(el.matches(":hover")), REST_MS);
   }
+
+  // New hover values cost a redraw of every point, so they wait until they can be asked for.
+  function catchUp(isPointedAt) {
+    const withHover = isPointedAt && Boolean(props.hover);
+    if ([...stale].some((name) => withHover || name !== "hover")) draw({ withHover });
+  }
+  el.addEventListener("pointerenter", () => catchUp(true));
 
   const area = () => el.querySelector(".nsewdrag")?.getBoundingClientRect();
   const ranges = () => [...el.layout.xaxis.range, ...el.layout.yaxis.range];
@@ -202,6 +223,7 @@ export function plot(view, id) {
   function update(all, changed) {
     props = all;
     if (props.revision !== revision) [revision, zoom, reported] = [props.revision, null, null];
+    if ("hover" in changed) frame.toggleAttribute("data-dragging", !props.hover);
     if ("look" in changed) frame.dataset.look = props.look;
     if ("legend" in changed) legend.replaceChildren(...props.legend.map(legendEntry));
     if ("pointer" in changed) {

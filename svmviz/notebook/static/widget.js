@@ -47,13 +47,14 @@ function connect(model, { opened, receive }, { warn, redraw }) {
     if (message.view !== view) return;
     if (message.stale) return redraw();
     clearTimeout(timer);
+    timer = null;
     receive(JSON.parse(message.frame));
   };
   model.on("msg:custom", hear);
   queueMicrotask(opened);
   return {
     send(request) {
-      timer = setTimeout(() => warn(SILENT), PATIENCE_MS);
+      timer ??= setTimeout(() => warn(SILENT), PATIENCE_MS);
       model.send({ kind: "request", view, request });
     },
     close() {
