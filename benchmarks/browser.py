@@ -1,5 +1,10 @@
-"""Input to painted plot in Chromium, beside the baseline app. No slider value is visited twice."""
+"""Input to painted plot in Chromium, beside the baseline app and the first release.
 
+No model is asked for twice, so no cache helps. Since the machine's pace wanders, what is compared
+takes turns.
+"""
+
+import itertools
 import os
 import statistics
 import subprocess
@@ -7,10 +12,13 @@ import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
+from benchmarks import release
 from benchmarks.report import Reading, Row, duration
 from tests.browser import harness
 from tests.browser.driver import App
@@ -19,26 +27,35 @@ BASELINE = Path(__file__).with_name("baseline_app.py")
 OUR_LINES = ".plot:not([data-look=spark], [data-look=chart]) .shapelayer path"
 THEIR_LINES = ".contourlevel path"
 SIGMAS = (0.25, 0.3, 0.35, 0.4, 0.45, 0.55, 0.6, 0.7, 0.8, 0.9, 1, 1.1, 1.2, 1.4)
-DRAG_SECONDS = 1.5
-OUR_POINTS = ".plot[data-look=main] .scatterlayer .point:first-child"  # where no line moves
-TASK_DRAGS = (
-    ("Regression's curve", "σ", "?source=sine", OUR_LINES),
-    ("Regression's curve", "ε", "?source=sine", OUR_LINES),
-    ("Regression's surface", "σ", "?source=hills", OUR_LINES),
-    ("Predicted against true", "σ", "?source=five", OUR_POINTS),
-    ("The bundle of curves", "σ", "bias-variance?source=sine", OUR_LINES),
-    ("Outliers", "σ", "?source=clusters", OUR_LINES),
-    ("Outliers", "ν", "?source=clusters", OUR_LINES),
-)
-IDEA_DRAGS = (
-    ("kkt&slack=drawn", "C"),
-    ("path", "C"),
-    ("path", "σ"),
-    ("smo&smo_step=5000", "C"),
-    ("slack", "C"),
-    ("slack", "σ"),
-    ("matrix", "σ"),
-    ("roc", "C"),
+BANANA_SIGMAS = (0.3, 0.4, 0.45, 0.7, 0.9, 1.2)
+TURNS = 3
+DRAG_SECONDS, SHORT_DRAG_SECONDS = 1.5, 1.0
+ROUND_TRIP = 0.15  # seconds
+POINT, LINE = "a point", "the line"  # what is dragged, if not a slider
+# Where no line moves: the first of the points, which are shapes during a drag.
+OUR_POINTS = ".plot[data-look=main] .shapelayer [data-index='3'] path"
+
+
+class Picture(NamedTuple):
+    title: str
+    path: str
+    dragged: tuple[str, ...]
+    lines: str = OUR_LINES
+
+
+NEW_PICTURES = (
+    Picture("Ideas, kkt", "ideas?idea=kkt&slack=drawn", ("C",)),
+    Picture("Ideas, path", "ideas?idea=path", ("C", "σ")),
+    Picture("Ideas, smo", "ideas?idea=smo&smo_step=5000", ("C",)),
+    Picture("Ideas, slack", "ideas?idea=slack", ("C", "σ")),
+    Picture("Ideas, matrix", "ideas?idea=matrix", ("σ",)),
+    Picture("Ideas, roc", "ideas?idea=roc", ("C",)),
+    Picture("Ideas, line", "ideas?idea=line", (LINE,)),
+    Picture("Regression's curve", "?source=sine", ("σ", "ε")),
+    Picture("Regression's surface", "?source=hills", ("σ",)),
+    Picture("Predicted against true", "?source=five", ("σ",), OUR_POINTS),
+    Picture("The bundle of curves", "bias-variance?source=sine", ("σ",)),
+    Picture("Outliers", "?source=clusters", ("σ", "ν")),
 )
 
 # Notes each press and release, and the moment after each frame in which the lines have changed.
@@ -46,12 +63,13 @@ WATCH = """(lines) => {
   window.log = { pointerdown: [], pointerup: [], painted: [] };
   for (const name of ["pointerdown", "pointerup"])
     addEventListener(name, (event) => log[name].push(event.timeStamp), true);
-  const now = () => [...document.querySelectorAll(lines)]
-    .map((p) => p.getAttribute("d") + p.getAttribute("transform")).join("");
+  const now = () => [...document.querySelectorAll(lines)].map((p) => p.getAttribute("d")).join("");
   let last = now();
+  const own = log;
   const afterPaint = new MessageChannel();
-  afterPaint.port1.onmessage = () => log.painted.push(performance.now());
+  afterPaint.port1.onmessage = () => own.painted.push(performance.now());
   const look = () => {
+    if (window.log !== own) return;
     const seen = now();
     if (seen && seen !== last) (last = seen), afterPaint.port2.postMessage(0);
     requestAnimationFrame(look);
@@ -76,8 +94,13 @@ def baseline_server(data: Path | None = None):
             yield server
 
 
-def latency(page, places, lines: str, start: str, done=lambda: None, *, last=False) -> float:
-    """The median from the event `start` of a click on the slider to the first, or last, frame."""
+class Latency(NamedTuple):
+    first_frame: float
+    final_frame: float
+
+
+def latency(page, places, lines: str, start: str, done) -> Latency:
+    """The medians of the seconds from the event `start` of a click on the slider."""
     page.evaluate(WATCH, lines)
     times = []
     for place in places:
@@ -86,8 +109,9 @@ def latency(page, places, lines: str, start: str, done=lambda: None, *, last=Fal
         page.wait_for_function("log.painted.length", polling=250)
         done()
         log = page.evaluate("log")
-        times.append(log["painted"][-1 if last else 0] - log[start][-1])
-    return statistics.median(times) / 1000
+        times.append([log["painted"][frame] - log[start][-1] for frame in (0, -1)])
+    page.evaluate("window.log = null")
+    return Latency(*np.median(times, axis=0) / 1000)
 
 
 def their_latency(browser, data: Path | None = None, sigmas=SIGMAS) -> float:
@@ -101,13 +125,15 @@ def their_latency(browser, data: Path | None = None, sigmas=SIGMAS) -> float:
         shares = (np.array(_far_apart(sigmas)) - 0.1) / 1.4
         places = [(track["x"] + share * track["width"], height) for share in shares]
         # Its slider reports on release, so its clock starts there.
-        return latency(page, places, THEIR_LINES, "pointerup", lambda: page.wait_for_timeout(400))
+        done = partial(page.wait_for_timeout, 400)
+        return latency(page, places, THEIR_LINES, "pointerup", done).first_frame
 
 
-def our_latency(app: App, sigmas=SIGMAS, *, last=False) -> float:
+def our_latency(app: App, sigmas=SIGMAS) -> Latency:
+    """From σ = 0.5, so that no click lands on the thumb."""
     shares = np.log(np.array(_far_apart(sigmas)) / 0.01) / np.log(3000)
     places = [app.along("σ", 0.035 + 0.93 * share) for share in shares]
-    return latency(app.page, places, OUR_LINES, "pointerdown", app.settle, last=last)
+    return latency(app.page, places, OUR_LINES, "pointerdown", app.settle)
 
 
 def _far_apart(values):
@@ -116,22 +142,73 @@ def _far_apart(values):
     return [value for pair in zip(values[half:], values[:half], strict=True) for value in pair]
 
 
-def frame_rate(app: App, start, end, lines: str = OUR_LINES) -> float:
+def frames_of_drag(app: App, dragged: str, lines=OUR_LINES, seconds=DRAG_SECONDS):
+    """How many frames are painted, and in how long. A slider goes from end to end."""
+    if dragged == POINT:
+        start, end = app.press("Add").on_screen(-1, 1), app.on_screen(2, -0.5)
+    elif dragged == LINE:
+        start, end = app.on_screen(0, 1, "own"), app.on_screen(1, -0.5, "own")
+    else:
+        start, end = app.along(dragged, 0.02, -1), app.along(dragged, 0.98, -1)
     app.evaluate(WATCH, lines)
     app.mouse.move(*start)
     app.mouse.down()
     began = time.perf_counter()
-    while (share := (time.perf_counter() - began) / DRAG_SECONDS) < 1:
+    while (share := (time.perf_counter() - began) / seconds) < 1:
         app.mouse.move(*(np.array(start) + share * np.subtract(end, start)))
-    frames = app.evaluate("log.painted.length")
+    frames = app.evaluate("() => { const { painted } = log; log = null; return painted.length; }")
+    taken = time.perf_counter() - began
     app.mouse.up()
-    return frames / (time.perf_counter() - began)
+    return frames, taken
+
+
+_nudges = itertools.count(1)
+
+
+class Dragger:
+    """A page on which the same thing is dragged again and again."""
+
+    def __init__(self, app: App, dragged: str, lines=OUR_LINES, seconds=DRAG_SECONDS) -> None:
+        self.app, self._drag = app, partial(frames_of_drag, app, dragged, lines, seconds)
+        self.frames, self.seconds = 0, 0.0
+        others = [label for label in ("C", "σ", "ν") if label != dragged]
+        self._other = next((label for label in others if app.box(label, -1).count()), None)
+        self._value = self._other and float(app.box(self._other, -1).input_value())
+
+    def drag(self) -> None:
+        frames, seconds = self._drag()
+        self.frames += frames
+        self.seconds += seconds
+
+    def renew(self) -> None:
+        """Another slider moves by a hair, so that the next drag's models are all new."""
+        if self._other:
+            self.app.type(self._other, f"{self._value * (1 + next(_nudges) / 1e5):.7g}", -1)
+        else:
+            self.app.settle()
+
+
+def frame_times(*draggers: Dragger, turns: int = TURNS) -> list[float]:
+    """The seconds between frames for each, over drags that are taken in turns."""
+    for dragger in draggers:
+        dragger.frames, dragger.seconds = 0, 0.0
+    for _ in range(turns):
+        for dragger in draggers:
+            dragger.drag()
+            dragger.renew()
+    return [dragger.seconds / max(dragger.frames, 1) for dragger in draggers]
+
+
+@contextmanager
+def visit(context, url: str, path: str = "") -> Iterator[App]:
+    with context.new_page() as page:
+        yield App(page, url).open(path)
 
 
 def launch(browser, start_server, lines: str) -> float:
     """From starting the process to the first plot, with an empty browser cache."""
     times = []
-    for _ in range(5):
+    for _ in range(3):
         with browser.new_page(viewport=harness.LAPTOP) as page:
             began = time.perf_counter()
             with start_server() as server:
@@ -146,100 +223,101 @@ def measure() -> Iterator[Row | Reading]:
         theirs = launch(browser, baseline_server, THEIR_LINES)
         ours = launch(browser, harness.server, OUR_LINES)
         yield Row("Launch to first plot", "baseline", ours, theirs, 1)
-        theirs = their_latency(browser)
-        with harness.server() as server:
-
-            @contextmanager
-            def visit(path=""):
-                with browser.new_page(viewport=harness.LAPTOP) as page:
-                    yield App(page, server.url).open(path)
-
-            with visit("?sigma=0.5") as app:  # so that no click lands on the thumb
-                task = "Slider to painted plot, default page"
-                yield Row(task, "baseline", our_latency(app), theirs, 5, "aim: 10×")
+        with (
+            harness.server() as server,
+            release.server() as released,
+            browser.new_context(viewport=harness.LAPTOP) as context,
+        ):
+            here, there = (partial(visit, context, at.url) for at in (server, released))
+            yield from _slider(browser, here, there)
             if folder := os.environ.get("SVMVIZ_REAL_DATA"):
-                yield from _banana(browser, visit, Path(folder, "banana.csv").resolve())
-            yield from _frame_rates(visit)
-            yield from _idea_frame_rates(visit)
-            yield from _task_frame_rates(visit)
-            yield from _long_work(visit)
+                yield from _banana(browser, here, Path(folder, "banana.csv").resolve())
+            yield from _beside_the_release(here, there)
+            yield from _over_a_network(context, server.url, released.url)
+            yield from _new_pictures(here)
+            yield from _long_work(here)
 
 
-def _banana(browser, visit, path: Path) -> Iterator[Row]:
-    sigmas = (0.3, 0.4, 0.45, 0.7, 0.9, 1.2)
-    theirs = their_latency(browser, path, sigmas)
-    for frame, seed in (("first frame", 1), ("final frame", 2)):  # a seed, to miss the cache
-        with visit(f"?trainer=exact&test_size=0&C=10&sigma=0.5&seed={seed}") as app:
-            app.menu("Your data").upload(path.name, path.read_bytes()).keyboard.press("Escape")
-            ours = our_latency(app.settle(), sigmas, last=frame == "final frame")
-        yield Row(f"banana.csv, 5,300 rows: slider to {frame}", "baseline", ours, theirs, 5)
+def _slider(browser, here, there) -> Iterator[Row]:
+    task, baseline = "Slider to painted plot, default page", their_latency(browser)
+    with here("?sigma=0.5") as app, there("?sigma=0.5") as old:
+        ours, released = our_latency(app).first_frame, our_latency(old).first_frame
+    yield Row(task, "baseline", ours, baseline, 10)
+    yield Row(task, release.NAME, ours, released, 1)
 
 
-def _frame_rates(visit) -> Iterator[Reading]:
-    def reading(task: str, rate: float, target: int) -> Reading:
-        return Reading(task, f"{rate:.0f} frames/s", f"{target} frames/s", rate >= target)
+def _banana(browser, here, path: Path) -> Iterator[Row]:
+    theirs = their_latency(browser, path, BANANA_SIGMAS)
+    with here("?trainer=exact&test_size=0&C=10&sigma=0.5") as app:
+        app.menu("Your data").upload(path.name, path.read_bytes()).keyboard.press("Escape")
+        times = our_latency(app.settle(), BANANA_SIGMAS)
+    for frame, ours in zip(("first", "final"), times, strict=True):
+        yield Row(f"banana.csv, 5,300 rows: slider to {frame} frame", "baseline", ours, theirs, 5)
 
-    pages = (
-        ("Lab", "", 25),
-        ("Compare", "compare", 10),
-        ("Bias and variance", "bias-variance", 10),
+
+def _beside_the_release(here, there) -> Iterator[Row | Reading]:
+    cases = (  # with the least ratio, and the least frames a second
+        ("Lab", "", "C", 1.3, 25),
+        ("Lab", "", "σ", 1.3, 25),
+        ("Lab", "", POINT, 1, 25),
+        ("Compare", "compare", "σ", 1, 10),
+        ("Bias and variance", "bias-variance", "σ", 1, 10),
     )
-    for title, path, target in pages:
-        for label in ("C", "σ"):
-            with visit(f"{path}?seed=3") as app:
-                rate = frame_rate(app, app.along(label, 0.02, -1), app.along(label, 0.98, -1))
-            yield reading(f"{title}: dragging {label} from end to end", rate, target)
-    with visit() as app:
-        rate = frame_rate(app.press("Add"), app.on_screen(-1, 1), app.on_screen(2, -0.5))
-    yield reading("Lab: dragging a point", rate, 25)
+    readings = []
+    for title, path, dragged, ratio, least in cases:
+        with here(f"{path}?seed=3") as app, there(f"{path}?seed=3") as old:
+            pair = Dragger(app, dragged), Dragger(old, dragged)
+            ours, theirs = frame_times(*pair, turns=1 if path else TURNS)  # long work follows each
+        yield Row(f"{title}: a frame of dragging {dragged}", release.NAME, ours, theirs, ratio)
+        rates = f"{1 / ours:.0f} frames/s", f"{least} frames/s"
+        readings.append(Reading(f"{title}: dragging {dragged}", *rates, 1 / ours >= least))
+    yield from readings
     for idea in ("cost", "sum"):
-        with visit(f"ideas?idea={idea}") as app:
-            rate = frame_rate(app, app.along("C", 0.02), app.along("C", 0.98))
-        yield Reading(f"Ideas, {idea}: dragging C from end to end", f"{rate:.0f} frames/s")
+        with here(f"ideas?idea={idea}") as app:
+            frames, seconds = frames_of_drag(app, "C")
+        yield Reading(f"Ideas, {idea}: dragging C", f"{frames / seconds:.0f} frames/s")
 
 
-def _idea_frame_rates(visit) -> Iterator[Row]:
-    """The time a frame takes, against the Lab's under the same drag."""
-
-    def dragging(label: str, path: str) -> float:
-        with visit(f"{path}seed=5") as app:
-            return 1 / frame_rate(app, app.along(label, 0.02), app.along(label, 0.98))
-
-    lab = {label: dragging(label, "?") for label in ("C", "σ")}
-    for idea, label in IDEA_DRAGS:
-        ours = dragging(label, f"ideas?idea={idea}&")
-        yield Row(
-            f"Ideas, {idea.split('&')[0]}: a frame of dragging {label}",
-            "Lab",
-            ours,
-            lab[label],
-            0.7,
-        )
-    with visit("ideas?idea=line&seed=5") as app:
-        rate = frame_rate(app, app.on_screen(0, 1, "own"), app.on_screen(1, -0.5, "own"))
-    yield Row("Ideas, line: a frame of dragging the line", "Lab", 1 / rate, lab["C"], 0.7)
-
-
-def _task_frame_rates(visit) -> Iterator[Row]:
-    """The same for the pictures of regression and outliers."""
-
-    def dragging(label: str, path: str, lines: str = OUR_LINES) -> float:
-        with visit(f"{path}seed=6") as app:
-            return 1 / frame_rate(
-                app, app.along(label, 0.02, -1), app.along(label, 0.98, -1), lines
-            )
-
-    lab = dragging("σ", "?")
-    for title, label, path, lines in TASK_DRAGS:
-        ours = dragging(label, f"{path}&", lines)
-        yield Row(f"{title}: a frame of dragging {label}", "Lab, σ", ours, lab, 0.7)
+def _over_a_network(context, url: str, released_url: str) -> Iterator[Row | Reading]:
+    with (
+        harness.Relay(url, ROUND_TRIP) as near,
+        harness.Relay(released_url, ROUND_TRIP) as far,
+        visit(context, near.url, "?seed=7") as app,
+        visit(context, far.url, "?seed=7") as old,
+    ):
+        sides = {near: Dragger(app, "σ"), far: Dragger(old, "σ")}
+        sizes = dict.fromkeys(sides, 0)
+        for relay, dragger in TURNS * list(sides.items()):
+            before = relay.bytes_to_browser
+            dragger.drag()
+            sizes[relay] += relay.bytes_to_browser - before
+            dragger.renew()
+    task = f"Dragging σ over a {duration(ROUND_TRIP)} round trip"
+    ours, theirs = (dragger.seconds / dragger.frames for dragger in sides.values())
+    yield Row(f"{task}: a frame", release.NAME, ours, theirs, 3)
+    ours, theirs = (sizes[relay] / dragger.frames / 1000 for relay, dragger in sides.items())
+    target = f"{theirs / 3:.1f} KB, a third of {release.NAME}'s"
+    yield Reading(f"{task}: bytes a frame", f"{ours:.1f} KB", target, ours <= theirs / 3)
 
 
-def _long_work(visit) -> Iterator[Reading]:
+def _new_pictures(here) -> Iterator[Row]:
+    """Against the Lab under the same drag, or else under that of σ."""
+    short = partial(Dragger, seconds=SHORT_DRAG_SECONDS)
+    with here("?seed=5") as for_C, here("?seed=5") as for_sigma:
+        labs = {"C": short(for_C, "C"), "σ": short(for_sigma, "σ")}
+        for title, path, all_dragged, lines in NEW_PICTURES:
+            for dragged in all_dragged:
+                beside = "C" if dragged in ("C", LINE) else "σ"
+                with here(f"{path}&seed=5") as app:
+                    times = frame_times(short(app, dragged, lines), labs[beside])
+                yield Row(f"{title}: a frame of dragging {dragged}", f"Lab, {beside}", *times, 0.7)
+
+
+def _long_work(here) -> Iterator[Reading]:
     for page in ("Compare", "Bias and variance", "C × σ map", "Which model?"):
         times = []
         for size in (300, 3000):
-            with visit(f"?size={size}&seed=4") as app:
+            with here(f"?size={size}&seed=4") as app:
                 began = time.perf_counter()
                 app.go_to(page)
                 times.append(duration(time.perf_counter() - began))

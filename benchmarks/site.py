@@ -5,16 +5,19 @@ import statistics
 import tempfile
 import time
 from collections.abc import Iterator
+from contextlib import ExitStack
 from pathlib import Path
 from urllib.parse import urlsplit
 
 from benchmarks.browser import (
     THEIR_LINES,
+    Dragger,
     baseline_server,
-    frame_rate,
+    frame_times,
     launch,
     our_latency,
     their_latency,
+    visit,
 )
 from benchmarks.report import Reading, Row
 from svmviz.site.build import build_site
@@ -40,14 +43,14 @@ def first_visit(browser, url: str) -> tuple[float, float]:
     return tuple(map(statistics.median, zip(*times, strict=True)))
 
 
-def drag_seconds(browser, url: str, seed: int) -> float:
-    """Between frames, while C and then σ are dragged from end to end."""
-    with browser.new_page(viewport=harness.LAPTOP) as page:
-        app, rates = App(page, url), []
-        for label in ("C", "σ"):
-            app.open(f"?seed={seed}")
-            rates.append(frame_rate(app, app.along(label, 0.02), app.along(label, 0.98)))
-    return 1 / statistics.mean(rates)
+def drag_times(context, *urls: str) -> list[float]:
+    """For each app, the seconds between frames while C is dragged, and while σ is, as one mean."""
+    times = []
+    for dragged in ("C", "σ"):
+        with ExitStack() as pages:
+            apps = [pages.enter_context(visit(context, url, "?seed=3")) for url in urls]
+            times.append(frame_times(*(Dragger(app, dragged) for app in apps)))
+    return [statistics.mean(own) for own in zip(*times, strict=True)]
 
 
 def megabytes(browser, url: str, folder: Path) -> float:
@@ -73,13 +76,12 @@ def measure() -> Iterator[Row | Reading]:
         yield Row("First visit to the opening picture", "baseline's launch", picture, theirs, 1)
         yield Row("First visit to live sliders", "baseline's launch", live, theirs, 0.5)
         theirs = their_latency(browser)
-        with browser.new_page(viewport=harness.LAPTOP) as page:
-            ours = our_latency(App(page, url).open("?sigma=0.5"))  # or a click lands on the thumb
-        yield Row("Slider to painted plot, default page", "baseline", ours, theirs, 4)
-        with harness.server() as server:
-            # In turns, since the machine's pace wanders.
-            turns = [[drag_seconds(browser, at, n) for at in (url, server.url)] for n in (3, 4, 5)]
-        ours, theirs = map(statistics.mean, zip(*turns, strict=True))
+        with browser.new_context(viewport=harness.LAPTOP) as context:
+            with visit(context, url, "?sigma=0.5") as app:
+                ours = our_latency(app).first_frame
+            yield Row("Slider to painted plot, default page", "baseline", ours, theirs, 4)
+            with harness.server() as server:
+                ours, theirs = drag_times(context, url, server.url)
         yield Row("Between the frames of a drag", "served app", ours, theirs, 0.8)
         size = megabytes(browser, url, Path(folder))
         target = f"{MOST_MEGABYTES} MB"

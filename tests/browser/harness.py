@@ -111,6 +111,7 @@ class Relay:
 
     def __init__(self, url, round_trip=0.0):
         self.target, self.delay, self.is_cut = urlsplit(url).port, round_trip / 2, False
+        self.bytes_to_browser = 0
         self._ends, self._loop = set(), asyncio.new_event_loop()
         self._thread = Thread(target=self._loop.run_forever)
         self._thread.start()
@@ -145,12 +146,14 @@ class Relay:
         if self.is_cut:
             self.cut()
         await asyncio.gather(
-            self._pass(from_browser, to_server), self._pass(from_server, to_browser)
+            self._pass(from_browser, to_server),
+            self._pass(from_server, to_browser, is_counted=True),
         )
 
-    async def _pass(self, reader, writer):
+    async def _pass(self, reader, writer, is_counted=False):
         with suppress(OSError):
             while chunk := await reader.read(2**20):
+                self.bytes_to_browser += len(chunk) * is_counted
                 self._loop.call_later(self.delay, writer.write, chunk)
         self._loop.call_later(self.delay, writer.close)
 
