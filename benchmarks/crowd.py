@@ -7,7 +7,9 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
+from pathlib import Path
 from string import ascii_lowercase
+from tempfile import TemporaryDirectory
 from threading import Event
 
 import numpy as np
@@ -126,10 +128,17 @@ def distant_browser() -> Iterator[Callable[[str], App]]:
         yield app_at
 
 
+def choose_file(app: App, menu: str, content: bytes) -> None:
+    """By its path, since Playwright takes a minute to hand over a large file's bytes."""
+    with TemporaryDirectory() as folder:
+        (path := Path(folder, "rows.csv")).write_bytes(content)
+        with app.expect_response(lambda response: "upload_file" in response.url):
+            app.menu(menu).locator("input[type=file]").first.set_input_files(path)
+
+
 def upload(app: App, content: bytes) -> None:
     """Until the first picture of it."""
-    file = {"name": "rows.csv", "mimeType": "text/csv", "buffer": content}
-    app.menu("Your data").locator("input[type=file]").first.set_input_files(file)
+    choose_file(app, "Your data", content)
     app.wait_for_function("location.search.includes('source=file')")
     app.keyboard.press("Escape")
 
@@ -197,7 +206,7 @@ def heavy_deeds(url: str) -> Iterator[tuple[str, str, Callable[[App], object]]]:
         app.settle().menu("Share")
         download(app, "Predictions CSV", "Save the experiment")
         app.keyboard.press("Escape")
-        app.settle().menu("Predict").upload("new.csv", long)
+        choose_file(app.settle(), "Predict", long)
         download(app, "Download the predictions")
 
     async def drag_on_every_page() -> None:
