@@ -5,7 +5,6 @@ import io
 import random
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from string import ascii_lowercase
@@ -13,7 +12,7 @@ from tempfile import TemporaryDirectory
 from threading import Event
 
 import numpy as np
-import psutil
+from playwright.sync_api import Browser
 
 from benchmarks import release
 from benchmarks.report import Reading, Row, duration
@@ -110,22 +109,10 @@ def texts() -> bytes:
     return "\n".join(["text,label", *rows]).encode()
 
 
-@contextmanager
-def distant_browser() -> Iterator[Callable[[str], App]]:
-    """It stands for another machine, so it gets only the processor time that is left over."""
-    with harness.chromium() as browser:
-
-        def app_at(url: str) -> App:
-            app = App(browser.new_page(viewport=harness.LAPTOP), url).open()
-            app.set_default_timeout(120_000)
-            for process in psutil.Process().children(recursive=True):
-                with suppress(psutil.Error):
-                    if "chrom" in process.name():
-                        for thread in process.threads():
-                            psutil.Process(thread.id).nice(19)
-            return app
-
-        yield app_at
+def app_at(browser: Browser, url: str) -> App:
+    app = App(browser.new_page(viewport=harness.LAPTOP), url).open()
+    app.set_default_timeout(120_000)
+    return app
 
 
 def choose_file(app: App, menu: str, content: bytes) -> None:
@@ -229,10 +216,10 @@ def heavy_deeds(url: str) -> Iterator[tuple[str, str, Callable[[App], object]]]:
     )
 
 
-def worst_replies(url: str, app_at: Callable[[str], App]) -> Iterator[Reading]:
+def worst_replies(url: str, browser: Browser) -> Iterator[Reading]:
     usual = float(np.median(reply_times_during(url, lambda: time.sleep(5))))
     for name, query, deed in heavy_deeds(url):
-        app = app_at(url + query)
+        app = app_at(browser, url + query)
         worst = max(reply_times_during(url, partial(deed, app)))
         app.close()
         yield Reading(
@@ -254,7 +241,7 @@ def measure() -> Iterator[Row | Reading]:
             yield Row(task, release.NAME, ours[place], theirs[place], target, note)
         task, note = f"{CLASS} open Bias and variance", "bundle and terms, against all results"
         yield Row(task, release.NAME, ours[2], theirs[2], 5, note)
-        with distant_browser() as app_at:
-            yield from beside_a_large_map(server.url, app := app_at(server.url))
+        with harness.chromium() as browser:
+            yield from beside_a_large_map(server.url, app := app_at(browser, server.url))
             app.close()
-            yield from worst_replies(server.url, app_at)
+            yield from worst_replies(server.url, browser)

@@ -12,13 +12,13 @@ from cachetools import LRUCache
 
 from svmviz.app.blocks import Block
 from svmviz.app.frame import Frame
-from svmviz.app.state import State, uploads_of
+from svmviz.app.state import PreparedRows, State, uploads_of
 from svmviz.app.work import Wanted, key_of, size_of
 from svmviz.experiment.value import DataChoice
 
 FRAME_CACHE_BYTES = 64 * 2**20
 BLOCKS_BYTES = 150_000  # about what a page's tree of blocks takes
-DATA_SETS_WATCHED = 256
+DATA_SETS_WATCHED = 64
 # The rest of a frame is the same for all who are in one state.
 OWN_FIELDS = ("state", "work", "clock", "last_fits")
 
@@ -37,16 +37,16 @@ class SharedFrames:
         self._pages: LRUCache[Hashable, BuiltPage] = LRUCache(
             FRAME_CACHE_BYTES, getsizeof=lambda page: page.size
         )
-        # Who has been the only one to use some rows, or None once there has been another.
-        self._only_user: LRUCache[DataChoice, str | None] = LRUCache(DATA_SETS_WATCHED)
+        # The one visitor who has chosen some data; or its rows, once there has been another.
+        self._data: LRUCache[DataChoice, str | PreparedRows] = LRUCache(DATA_SETS_WATCHED)
 
     def build(self, page: Callable[[Frame], Block], visitor: str, frame: Frame) -> Block:
-        if not self._is_shared(frame.state, visitor):
+        if not (state := self._common_state(frame.state, visitor)):
             return page(frame)
-        # A page asks only whether there is something to undo, and the answer may hold an upload.
-        state = frame.state
-        frame.state = replace(state, undo=({},) * bool(state.undo), redo=({},) * bool(state.redo))
-        key = page, key_of((frame.state, _common_fields(frame)))
+        frame.state = state
+        if frame.drag and not frame.is_mid_drag:  # it keeps lines of its screen's last frame
+            return page(frame)
+        key = page, key_of((state, _common_fields(frame)))
         with self._lock:
             built = self._pages.get(key)
         if built and frame.work.adopt(built.wanted):
@@ -65,15 +65,24 @@ class SharedFrames:
                     self._pages[key] = BuiltPage(content, _common_fields(frame), fits, wanted, size)
         return content
 
-    def _is_shared(self, state: State, visitor: str) -> bool:
-        """Never with an upload; and not for rows that nobody else has, which would only cost."""
+    def _common_state(self, state: State, visitor: str) -> State | None:
+        """None with an upload; and for rows that nobody else has, where keeping would only cost."""
         data = state.experiment.data
         if uploads_of(data) or state.refusal:
-            return False
+            return None
         with self._lock:
-            if self._only_user.setdefault(data, visitor) != visitor:
-                self._only_user[data] = None
-            return self._only_user[data] is None
+            if (rows := self._data.setdefault(data, visitor)) == visitor:
+                return None
+            if isinstance(rows, str):
+                rows = self._data[data] = PreparedRows(data)
+        # A page asks only whether there is something to undo, which may hold an upload.
+        return replace(
+            state,
+            experiment=replace(state.experiment, data=rows.choice),
+            prepared=rows,
+            undo=({},) * bool(state.undo),
+            redo=({},) * bool(state.redo),
+        )
 
     def clear(self) -> None:
         with self._lock:

@@ -62,3 +62,13 @@ def test_nothing_is_kept_of_rows_that_one_visitor_has_or_of_any_upload():
     everyone = [room.enter(), *(room.enter(experiment=own) for _ in range(3))]
     assert room.builds == len(everyone)
     assert not room.frames._pages
+
+
+def test_the_frames_of_a_drag_are_shared_but_for_the_first_which_draws_on_its_screens_last():
+    room = Room()
+    *_, leader, follower = (room.enter() for _ in range(3))
+    for shown, builds in ((leader, 3), (follower, 1)):
+        before = room.builds
+        for stop in (30, 31, 32):
+            shown.screen.frame([("settings-sigma", stop)], may_be_brief=True)
+        assert room.builds - before == builds
