@@ -139,8 +139,8 @@ def _step(table: dict[str, Any], folder: Path | None) -> Step:
 def _prose(words: str) -> str:
     for reference in PLACEHOLDER.findall(words):
         check_reference(reference)
-    # No-break spaces keep "C = 1" on one line.
-    return " ".join(words.split()).replace(" = ", "\N{NO-BREAK SPACE}=\N{NO-BREAK SPACE}")
+    # No-break spaces keep "C = 1" and "x − ℓ" on one line.
+    return re.sub(" ([=−]) ", "\N{NO-BREAK SPACE}\\1\N{NO-BREAK SPACE}", " ".join(words.split()))
 
 
 def _fields(link: str, base: dict[str, str], folder: Path | None) -> dict[str, str]:

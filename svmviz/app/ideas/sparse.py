@@ -141,5 +141,7 @@ def trade_scene(
             Curve("Full Gaussian SVM", np.array(across.range), level, "muted", "dot", legend=False),
             Marks("Full Gaussian SVM", np.array([full[:2]]), "star", 22, width=0),
         ]
-    up = Axis(f"{rows.capitalize()} accuracy", percent=True)
+    # Left to itself, plotly would run a flat line's axis up to 200%.
+    known = [found.accuracy for found in (*sparse, full) if found] or [0, 1]
+    up = Axis(f"{rows.capitalize()} accuracy", (min(known) - 0.03, max(known) + 0.02), percent=True)
     return Scene("", across, up, [*layers, Rule("Now", now, legend=True)])
