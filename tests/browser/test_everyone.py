@@ -95,10 +95,12 @@ def test_axe_finds_nothing_serious_on_any_page(visitor, scheme):
         [],
     )
     app.add_script_tag(path=AXE)
-    audit = """async () => (await axe.run(".live")).violations
+    audit = """async () => (await axe.run(".live, [data-testid=stPopoverBody]")).violations
       .filter(({ impact }) => ["serious", "critical"].includes(impact))
       .flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html.slice(0, 120)}`))"""
     found += app.menu("Data options").evaluate(audit)
+    found += app.menu("Share").evaluate(audit)
+    keys(app, "Escape")
     for page in PAGES.values():
         found += app.go_to(page.title).evaluate(audit)
     found += app.go_to("Lessons").press("Start").press("Show the answer").evaluate(audit)

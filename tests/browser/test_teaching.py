@@ -6,9 +6,12 @@ from svmviz.lessons.loader import catalogue
 from tests.browser import harness
 
 CAMERA = "(el) => el._fullLayout.scene._scene.getCamera().eye"  # as drawn, whatever the layout says
-OVERFLOWING = """() => [...document.querySelectorAll(".story, .telling, .stage, .stats, .table")]
+BADLY_FITTED = """() => [...document.querySelectorAll(
+    ".story, .telling, .stage, .stats, .table, .history .plot")]
   .filter((el) => el.scrollHeight > el.clientHeight + 2 || el.scrollWidth > el.clientWidth + 2
-    || el.getBoundingClientRect().bottom > innerHeight)
+    || el.getBoundingClientRect().bottom > innerHeight
+    || el.getBoundingClientRect().right > innerWidth
+    || (el.matches(".plot") && el.clientHeight < 150))
   .map((el) => el.className)"""
 
 
@@ -69,7 +72,7 @@ def test_every_slide_is_enlarged_and_fits_a_small_projector(visitor, lesson):
         app.locator(".predict").evaluate("(el) => parseFloat(getComputedStyle(el).fontSize)") > 19
     )
     for _ in range(2 * len(catalogue().lessons[lesson].steps)):
-        assert app.evaluate(OVERFLOWING) == [], query(app)
+        assert app.evaluate(BADLY_FITTED) == [], query(app)
         key(app, "PageDown")
 
 
