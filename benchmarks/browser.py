@@ -60,12 +60,11 @@ NEW_PICTURES = (
 
 # Notes each press and release, and the moment after each frame in which the lines have changed.
 WATCH = """(lines) => {
-  window.log = { pointerdown: [], pointerup: [], painted: [] };
+  const own = (window.log = { pointerdown: [], pointerup: [], painted: [] });
   for (const name of ["pointerdown", "pointerup"])
-    addEventListener(name, (event) => log[name].push(event.timeStamp), true);
+    addEventListener(name, (event) => own[name].push(event.timeStamp), true);
   const now = () => [...document.querySelectorAll(lines)].map((p) => p.getAttribute("d")).join("");
   let last = now();
-  const own = log;
   const afterPaint = new MessageChannel();
   afterPaint.port1.onmessage = () => own.painted.push(performance.now());
   const look = () => {

@@ -15,6 +15,7 @@ Bounds = tuple[float, float, float, float]  # left, right, bottom, top
 
 OVERSHOOT = 0.02  # of the window, so that no edge of the grid is ever in view
 USUAL_NODES, MOST_NODES, FEWEST_NODES = 100, 400, 24
+MOST_ROUGH_NODES = 150  # in a drag. Islands that are finer than this lie under their points.
 NODES_PER_SIGMA = 4
 MOST_PRODUCTS = 3e8  # what fits in a frame
 
@@ -37,20 +38,23 @@ def grid_over(bounds: Bounds, nodes: tuple[int, int] = (USUAL_NODES, USUAL_NODES
     return Grid(axis(*bounds[:2], nodes[0]), axis(*bounds[2:], nodes[1]))
 
 
-def nodes_for(settings: Settings, scaler: Scaler, bounds: Bounds, centres: int) -> tuple[int, int]:
+def nodes_for(
+    settings: Settings, scaler: Scaler, bounds: Bounds, centres: int, *, rough: bool = False
+) -> tuple[int, int]:
     """Enough nodes across and up to catch the islands of a narrow kernel, within a bounded cost."""
     nodes = np.full(2, float(USUAL_NODES))
     if settings.why_unused("sigma") is None:
         spans = np.abs([bounds[1] - bounds[0], bounds[3] - bounds[2]]) / scaler.scale
-        nodes = np.clip(NODES_PER_SIGMA * spans / settings.width, USUAL_NODES, MOST_NODES)
+        most = MOST_ROUGH_NODES if rough else MOST_NODES
+        nodes = np.clip(NODES_PER_SIGMA * spans / settings.width, USUAL_NODES, most)
     nodes *= min(1.0, np.sqrt(MOST_PRODUCTS / (max(centres, 1) * nodes.prod())))
     across, up = np.maximum(nodes, FEWEST_NODES).astype(int)
     return int(across), int(up)
 
 
-def grid_for(model: Model, scaler: Scaler, bounds: Bounds) -> Grid:
+def grid_for(model: Model, scaler: Scaler, bounds: Bounds, *, rough: bool = False) -> Grid:
     centres = 0 if model.coefficients is None else model.coefficients.size
-    return grid_over(bounds, nodes_for(model.settings, scaler, bounds, centres))
+    return grid_over(bounds, nodes_for(model.settings, scaler, bounds, centres, rough=rough))
 
 
 def surface(model: Model, scaler: Scaler, grid: Grid) -> Array:

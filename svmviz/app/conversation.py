@@ -5,10 +5,9 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, Protocol
 
-from svmviz.app.screen import Screen
+from svmviz.app.screen import DRAG_PAUSE, Screen
 
 REST = 0.07  # seconds without input, after which the dragging has stopped and long work may start
-LONG_REST = 0.2  # after many moves in a row, so that an uneven hand makes nothing flicker
 POLL = 0.01
 PARTIAL_RESULTS_EVERY = 0.25
 
@@ -55,7 +54,7 @@ def _with_those_waiting(
 async def _work_until(arrival: asyncio.Future[Any], screen: Screen, transport: Transport) -> None:
     """Complete a brief frame, keep long work going and show its results, until the next input."""
     work, clock = screen.work, screen.host.clock
-    pause = LONG_REST if screen.drag and screen.drag.is_under_way else REST
+    pause = DRAG_PAUSE if screen.drag and screen.drag.is_under_way else REST
     has_news, shown_at = False, clock()
     while screen.drag or work.is_active or has_news:
         if (await asyncio.wait([arrival], timeout=pause))[0]:

@@ -17,7 +17,7 @@ class Drag(NamedTuple):
     """A frame that answers a drag is brief. The complete one follows when the hand rests."""
 
     control: str  # the id of the block that is dragged
-    is_under_way: bool  # the last frame was brief too, so this is more than a click
+    is_under_way: bool  # it has just moved before, so this is more than a click
 
 
 @dataclass

@@ -83,8 +83,10 @@ def window_of(frame: Frame, id: str, revision: str, home: Callable[..., Window])
     """What plot `id` has in view: the user's zoom, or else `home(pixels=…)` at its size."""
     seen = frame.state.viewports.get(id)
     if seen and seen.zoom and seen.revision == frame.slide + revision:
-        return Window(seen.zoom, seen.pixels)
-    return home(pixels=seen.pixels if seen else USUAL_PIXELS)
+        window = Window(seen.zoom, seen.pixels)
+    else:
+        window = home(pixels=seen.pixels if seen else USUAL_PIXELS)
+    return replace(window, is_rough=frame.is_mid_drag)
 
 
 def zoomable_plot(

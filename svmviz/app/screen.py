@@ -20,6 +20,7 @@ Props = dict[str, Any]
 
 REPORT = ":"  # in the id of an event that is the browser's news, such as a size, not the user's act
 THEME = ":dark"
+DRAG_PAUSE = 0.2  # seconds between two moves of one drag, at most, however uneven the hand
 FAULT = "svmviz could not {}. Your settings are kept in the address."
 
 log = logging.getLogger(__name__)
@@ -32,6 +33,7 @@ class Screen:
         self._last_fits: dict[Hashable, tuple[Hashable, Fit]] = {}
         self._last_built: dict[str, Block] = {}  # by id, since the last complete frame
         self.drag: Drag | None = None  # that the last frame answered, if it was brief
+        self._last_move = "", 0.0  # the control, and when its frame was ready
         self._handlers: dict[str, Handler] = {}
         self._shown: dict[str, Props] = {}
 
@@ -59,6 +61,8 @@ class Screen:
             "working": self.work.is_waiting or self.drag is not None,
         }
         self._shown = shown
+        if self.drag:
+            self._last_move = self.drag.control, self.host.clock()
         return to_json(reply).decode()
 
     def _drag_in(self, events: Sequence[tuple[str, Any]]) -> Drag | None:
@@ -68,7 +72,9 @@ class Screen:
         kinds = [self._shown.get(id, {}).get("kind", "") for id, _ in acts]
         if not all(is_drag(kind, value) for kind, (_, value) in zip(kinds, acts, strict=True)):
             return None
-        return Drag(acts[-1][0], is_under_way=self.drag is not None)
+        control, (last_control, moved_at) = acts[-1][0], self._last_move
+        is_soon = self.drag is not None or self.host.clock() - moved_at < DRAG_PAUSE
+        return Drag(control, is_under_way=control == last_control and is_soon)
 
     def _apply(self, id: str, handle: Handler, value: Any) -> None:
         def event(state: State) -> State:

@@ -58,7 +58,10 @@ def _beside_other_curve(scene: Scene, other: Result, window: Window) -> Scene:
 
 
 def _hatching(one: Result, other: Result, window: Window) -> Layer:
-    grids = [grid_for(r.model, r.problem.scaler, window.bounds) for r in (one, other)]
+    grids = [
+        grid_for(r.model, r.problem.scaler, window.bounds, rough=window.is_rough)
+        for r in (one, other)
+    ]
     grid = max(grids, key=lambda grid: len(grid.xs))
 
     def lead(result: Result) -> Array:

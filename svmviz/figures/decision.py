@@ -152,7 +152,7 @@ def _plane_field(
     result: Result, window: Window, temperature: float | None, threshold: float
 ) -> list[Layer]:
     scaler = result.problem.scaler
-    grid = grid_for(result.model, scaler, window.bounds)
+    grid = grid_for(result.model, scaler, window.bounds, rough=window.is_rough)
     scores = surface(result.model, scaler, grid)
     f = Contours(grid, scores[result.column])
     if result.is_binary:

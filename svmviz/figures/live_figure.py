@@ -17,7 +17,7 @@ import numpy as np
 from svmviz.figures import scene as layer
 from svmviz.figures.legend import MARKER_CORNERS
 from svmviz.figures.palette import marker
-from svmviz.figures.plotly_figure import POINT_EDGE, Json, Style, hover_data, layout, rule, trace
+from svmviz.figures.plotly_figure import POINT_EDGE, Json, Style, layout, on_hover, rule, trace
 from svmviz.figures.scene import Array, Scene
 from svmviz.figures.window import Window
 
@@ -67,8 +67,8 @@ def live_figure(
             shapes.append(_look(item, style) | {"layer": "above" if data else "between"})
             outlined.append((shapes[-1], item))
         elif isinstance(item, layer.Points):
-            data.append(trace(replace(item, details=None), style))
-            hover.append(hover_data(item) if with_hover else None)
+            data.append(trace(replace(item, details=None, detail_names=()), style))
+            hover.append(on_hover(item) if with_hover else None)
         else:
             data.append(trace(item, style))
             hover.append(None)
@@ -76,6 +76,7 @@ def live_figure(
         paths = _paths([item for _, item in outlined], style, window.pixel)
         for (shape, _), path in zip(outlined, paths, strict=True):
             shape |= path
+        shapes = [shape for shape in shapes if shape.get("pieces", True)]
     return {
         "data": data,
         "layout": layout(scene, style) | {"showlegend": False},

@@ -22,7 +22,7 @@ def region_layers(result: Result, window: Window) -> list[Layer]:
         grid = grid_over(window.bounds, (2, 2))
         f = Contours(grid, np.array([grid.xs, grid.xs]))
         return [Area("Region", f.between(0), 0, OPACITY / 2), Line("Edge", f.at(0), width=2.4)]
-    grid = grid_for(result.model, result.problem.scaler, window.bounds)
+    grid = grid_for(result.model, result.problem.scaler, window.bounds, rough=window.is_rough)
     f = Contours(grid, surface(result.model, result.problem.scaler, grid)[0])
     rings, by_colour = f.between(0), dict[Colour, list[Array]]()
     # A hole's outline runs along its own piece too, so it stays with it.

@@ -173,10 +173,6 @@ def _joined(paths: Any) -> Json:
 def _points(item: layer.Points, style: Style) -> Json:
     colour, paper = item.colour(style.palette), style.palette.paper
     symbol = marker(item.group)
-    lines = [
-        f"{name} %{{customdata[{column}]:{',d' if name == 'row' else '.4~g'}}}"
-        for column, name in enumerate(item.detail_names)
-    ]
     return {
         "x": item.xy[:, 0].tolist(),
         "y": item.xy[:, 1].tolist(),
@@ -187,15 +183,21 @@ def _points(item: layer.Points, style: Style) -> Json:
             "color": colour,
             "line": {"color": paper, "width": POINT_EDGE},
         },
-        "customdata": hover_data(item),
         "hoverinfo": "all",
-        "hovertemplate": "<br>".join(["<b>%{fullData.name}</b> (%{x}, %{y})", *lines])
-        + "<extra></extra>",
         "legendrank": 1,
-    }
+    } | on_hover(item)
 
 
-def hover_data(item: layer.Points) -> Any:
+def on_hover(item: layer.Points) -> Json:
+    lines = [
+        f"{name} %{{customdata[{column}]:{',d' if name == 'row' else '.4~g'}}}"
+        for column, name in enumerate(item.detail_names)
+    ]
+    words = "<br>".join(["<b>%{fullData.name}</b> (%{x}, %{y})", *lines])
+    return {"customdata": _details(item), "hovertemplate": f"{words}<extra></extra>"}
+
+
+def _details(item: layer.Points) -> Any:
     if item.details is None:
         return None
     # Rounding noise would show the slack of a point on its margin as 3e-12.

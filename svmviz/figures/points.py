@@ -11,10 +11,7 @@ MOST_CLASSES_NAMED = 26  # beyond this it names only the class on show, and hove
 
 
 def point_size(problem: Problem) -> float:
-    size = 10.0 if len(problem.drawn) <= 100 else 8.0 if len(problem.drawn) <= 400 else 6.0
-    return (
-        size if problem.task_entry.has_labels else 0.7 * size
-    )  # the region's colours show through
+    return 10.0 if len(problem.drawn) <= 100 else 8.0 if len(problem.drawn) <= 400 else 6.0
 
 
 def point_layers(
@@ -74,7 +71,7 @@ def plain_points(
         size=point_size(problem),
         details=np.column_stack(list(details.values()))[rows],
         detail_names=list(details),
-        tint=None if has_labels else "muted",
+        tint=None if has_labels else "ink",
     )
 
 

@@ -99,7 +99,7 @@ def _tints(levels: Array) -> list[float]:
 
 def _surface(result: Result, window: Window) -> list[Layer]:
     scaler, levels = result.problem.scaler, _levels(result.problem)
-    grid = grid_for(result.model, scaler, window.bounds)
+    grid = grid_for(result.model, scaler, window.bounds, rough=window.is_rough)
     f = Contours(grid, surface(result.model, scaler, grid)[0])
     bands = zip(pairwise([-np.inf, *levels, np.inf]), _tints(levels), strict=True)
     return [

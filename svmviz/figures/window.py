@@ -16,6 +16,7 @@ USUAL_PIXELS = (640.0, 480.0)
 class Window:
     bounds: tuple[float, float, float, float]  # left, right, bottom, top
     pixels: tuple[float, float] = USUAL_PIXELS
+    is_rough: bool = False  # the picture is one of many in a drag, so it may leave out fine detail
 
     @classmethod
     def around(

@@ -361,8 +361,12 @@ def expand_on_grid(
         xs, ys = xs.clip(min=0), ys.clip(min=0)
     if kernel.axis_factors and len(centres) and len(xs) and len(ys):
         factors = kernel.axis_factors(centres, xs, ys, **kernel.arguments(settings))
+        # Without a BLAS, as in the browser, the product is quicker along rows that are in order.
         return np.array(
-            [sum((up.T * row) @ across for across, up in factors) for row in coefficients]
+            [
+                sum(np.multiply(up.T, row, order="C") @ across for across, up in factors)
+                for row in coefficients
+            ]
         )
     nodes = np.stack(np.meshgrid(xs, ys), axis=-1).reshape(-1, 2)
     sums = expand(nodes, centres, coefficients.T, settings)

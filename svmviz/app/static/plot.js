@@ -52,7 +52,7 @@ export function plot(view, id) {
     if (held || !el.isConnected || (whole && !el.clientWidth)) return; // asking costs a reflow
     let { data, layout } = el;
     if (whole || (withHover && stale.has("hover"))) {
-      data = props.data.map((trace, index) => ({ ...trace, customdata: props.hover?.[index] }));
+      data = props.data.map((trace, index) => ({ ...trace, ...props.hover?.[index] }));
       stale.delete("hover");
     }
     if (whole) {
@@ -69,14 +69,12 @@ export function plot(view, id) {
     const shapes = props.shapes.map(withPath);
     isUnpainted = true;
     requestAnimationFrame(() => setTimeout(painted));
-    // Plotly.react would check the whole figure again, which takes as long as drawing the shapes.
-    if (props.revision && !whole && data === el.data && shapes.length === layout.shapes?.length) {
-      return void Plotly.relayout(el, { shapes });
-    }
     // Plotly clears a shape in the "between" layer only when it draws another of the same index.
-    for (let index = props.shapes.length; index < el.layout?.shapes?.length; index++) {
-      el.querySelector(`.layer-between [data-index="${index}"]`)?.remove();
+    for (let index = shapes.length; index < el.layout?.shapes?.length; index++) {
+      el.querySelector(`.shapelayer [data-index="${index}"]`)?.remove();
     }
+    // Plotly.react would check the whole figure again, which takes as long as drawing the shapes.
+    if (props.revision && !whole && data === el.data && shapes.length) return void Plotly.relayout(el, { shapes });
     Plotly.react(el, data, { ...layout, shapes }, config()).then(() => whole && report());
     if (first) el.on("plotly_relayout", zoomed);
   }
