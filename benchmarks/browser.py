@@ -100,6 +100,7 @@ class Latency(NamedTuple):
 
 def latency(page, places, lines: str, start: str, done) -> Latency:
     """The medians of the seconds from the event `start` of a click on the slider."""
+    page.bring_to_front()  # a tab behind another paints seldom
     page.evaluate(WATCH, lines)
     times = []
     for place in places:
@@ -143,6 +144,7 @@ def _far_apart(values):
 
 def frames_of_drag(app: App, dragged: str, lines=OUR_LINES, seconds=DRAG_SECONDS):
     """How many frames are painted, and in how long. A slider goes from end to end."""
+    app.bring_to_front()
     if dragged == POINT:
         start, end = app.press("Add").on_screen(-1, 1), app.on_screen(2, -0.5)
     elif dragged == LINE:

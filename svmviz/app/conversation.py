@@ -3,13 +3,15 @@
 import asyncio
 from collections.abc import Callable
 from functools import partial
+from itertools import chain, repeat
 from typing import Any, Protocol
 
 from svmviz.app.screen import DRAG_PAUSE, Screen
 
 REST = 0.07  # seconds without input, after which the dragging has stopped and long work may start
 POLL = 0.01
-PARTIAL_RESULTS_EVERY = 0.25
+# Seconds between frames of partial results. The first few, such as a page's models, come at once.
+RESULT_GAPS = (0, 0, 0, 0.1, 0.25)
 
 
 class Transport(Protocol):
@@ -56,12 +58,14 @@ async def _work_until(arrival: asyncio.Future[Any], screen: Screen, transport: T
     work, clock = screen.work, screen.host.clock
     pause = DRAG_PAUSE if screen.drag and screen.drag.is_under_way else REST
     has_news, shown_at = False, clock()
+    gaps = chain(RESULT_GAPS, repeat(RESULT_GAPS[-1]))
+    gap = next(gaps)
     while screen.drag or work.is_active or has_news:
         if (await asyncio.wait([arrival], timeout=pause))[0]:
             return
         pause = POLL
         has_news |= work.advance()
-        is_due = clock() - shown_at > PARTIAL_RESULTS_EVERY or not work.is_waiting
+        is_due = clock() - shown_at >= gap or not work.is_waiting
         if screen.drag or (has_news and is_due):
             await transport.reply(screen.frame)
-            has_news, shown_at = False, clock()
+            has_news, shown_at, gap = False, clock(), next(gaps)

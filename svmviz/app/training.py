@@ -15,6 +15,7 @@ FRAME_TIME_LIMIT = 0.06  # seconds
 PREVIEW_ROWS = 300
 # Until a fit has been timed, one of this many rows times scores is taken to be quick.
 SURELY_QUICK = 1000
+MOST_CELLS_SIDE_BY_SIDE = 25_000  # of a set on which both trainers work at once
 
 
 def result_for(
@@ -43,9 +44,11 @@ def result_for(
         left = FRAME_TIME_LIMIT - (frame.clock() - began) if tried else limit
         tried[own.trainer] = _attempt(frame, problem, own, slot, max(limit, left))
     attempts = [tried[own.trainer] for own in each]
-    # One at a time: the model in front comes sooner, and a large set is in one worker, not two.
+    # A large set is in one worker at a time, which also brings the model in front sooner.
     fits = [frame.work.later(fit, problem, each[0])]
-    fits += [(frame.work.later if fits[0] else frame.work.known)(fit, problem, s) for s in each[1:]]
+    may_start = fits[0] or problem.Z.size <= MOST_CELLS_SIDE_BY_SIDE
+    ask = frame.work.later if may_start else frame.work.known
+    fits += [ask(fit, problem, own) for own in each[1:]]
     note = ""
     if not fits[0] and attempts[0] and problem.train_rows <= PREVIEW_ROWS:
         fits, note = attempts, "Provisional: still training."
