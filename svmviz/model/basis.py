@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from svmviz.errors import UserError
+from svmviz.model.computed import Computed
 from svmviz.model.fitted import Model
 from svmviz.model.inputs import (
     check_domain,
@@ -18,7 +19,7 @@ from svmviz.model.inputs import (
 )
 from svmviz.model.kernels import DENSE_ENTRIES, dense, gram, is_sparse, with_sigma
 from svmviz.model.settings import Settings
-from svmviz.model.spaces import SMALL, Computed, Factored, Features, Space, SparseFeatures
+from svmviz.model.spaces import SMALL, Factored, Features, Space, SparseFeatures
 
 MAX_NEWTON_FEATURES = 1_500
 MAX_NEWTON_LANDMARKS = 256  # more are so much alike that K has a far lower rank

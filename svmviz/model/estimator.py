@@ -110,7 +110,10 @@ class KernelMachine(BaseEstimator):
 
     def _validated(self, X: Any, settings: Settings, *, reset: bool) -> Rows:
         if not (settings.kernel_entry.reads_text or (not is_sparse(X) and is_text(np.asarray(X)))):
-            X = validate_data(self, X, reset=reset, accept_sparse="csr", dtype=np.float64)
+            is_plain = _is_plain(X, 2, "f")
+            X = validate_data(
+                self, X, reset=reset, skip_check_array=is_plain, accept_sparse="csr", dtype=float
+            )
         return checked_rows(X, settings)
 
     def __sklearn_tags__(self) -> Tags:
@@ -120,6 +123,16 @@ class KernelMachine(BaseEstimator):
         tags.input_tags.string = bool(kernel and kernel.reads_text)
         tags.input_tags.sparse = not tags.input_tags.string
         return tags
+
+
+def _is_plain(values: Any, dimensions: int, kinds: str) -> bool:
+    """Whether scikit-learn's checks, which cost as much as a small fit, would add none to ours."""
+    is_array = type(values) is np.ndarray and values.ndim == dimensions
+    return is_array and values.size > 0 and values.dtype.kind in kinds
+
+
+def _one_column(y: Any) -> np.ndarray:
+    return y if _is_plain(y, 1, "biuUf") else np.asarray(column_or_1d(y, warn=True))
 
 
 class SVM(ClassifierMixin, KernelMachine):
@@ -202,10 +215,11 @@ class SVM(ClassifierMixin, KernelMachine):
         """A row of weight 2 counts as two rows."""
         settings = self.settings()
         X = self._validated(X, settings, reset=True)
-        y = np.asarray(column_or_1d(y, warn=True))
-        check_labels(y)
-        assert_all_finite(y, input_name="y")
-        check_classification_targets(y)
+        y = _one_column(y)
+        if not _is_plain(y, 1, "biuU"):
+            check_labels(y)
+            assert_all_finite(y, input_name="y")
+            check_classification_targets(y)
         encode(y, X.shape[0])  # which refuses labels that cannot be separated
         sample_weight = checked_weights(sample_weight, len(y))
         check_signs(X, settings)
@@ -286,7 +300,7 @@ class SVR(RegressorMixin, KernelMachine):
         """A row of weight 2 counts as two rows."""
         settings = self.settings()
         X = self._validated(X, settings, reset=True)
-        y = checked_numbers(column_or_1d(y, warn=True), X.shape[0])
+        y = checked_numbers(_one_column(y), X.shape[0])
         return self._train(X, y, settings, checked_weights(sample_weight, len(y)))
 
 

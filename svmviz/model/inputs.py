@@ -113,12 +113,12 @@ def encode(labels: ArrayLike, rows: int) -> tuple[np.ndarray, np.ndarray]:
     if y.shape != (rows,):
         raise UserError(f"y must hold one label for each of {rows:,} rows, not shape {y.shape}.")
     check_labels(y)
-    classes, indices = np.unique(y, return_inverse=True)
+    classes = np.unique(y)
     if len(classes) < 2:
         found = "one class" if len(classes) else "no rows"
         raise UserError(f"Training needs at least two classes, but the data has {found}.")
-    positives = np.arange(len(classes)) if len(classes) > 2 else np.array([1])
-    return classes, np.where(indices == positives[:, None], 1.0, -1.0)
+    positives = classes if len(classes) > 2 else classes[1:]
+    return classes, np.where(y == positives[:, None], 1.0, -1.0)
 
 
 def checked_numbers(labels: ArrayLike, rows: int) -> np.ndarray:

@@ -5,7 +5,7 @@ row a of A and b of B.
 """
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -14,6 +14,7 @@ import numpy as np
 from svmviz.errors import UserError
 from svmviz.model.spec import AUTO
 from svmviz.model.strings import SparseRows, Substrings, shared_features, substring_features
+from svmviz.model.threads import in_parallel
 
 if TYPE_CHECKING:
     from svmviz.model.settings import Settings
@@ -66,18 +67,17 @@ def _gaussian_pairs(X: Rows, dtype: type, sigma: float) -> Pairs | None:
         return None
     factor = _exponent_factor(X, X[:: len(X) // 64 + 1].mean(axis=0), sigma)
     largest = -factor[:, -1].min()
-    if largest * np.finfo(dtype).eps > (1e-4 if dtype is np.float32 else FAR * 2e-16):
+    if largest * np.finfo(dtype).eps > (1e-3 if dtype is np.float32 else FAR * 2e-16):
         return None
-    wide = X.shape[1] >= 32
-    factor = factor.astype(dtype, order="C" if wide else "F", copy=False)
-    swapped = None if wide else _swap_last_columns(factor.copy())
+    factor = factor.astype(dtype, order="C" if X.shape[1] >= 32 else "F", copy=False)
+    swapped = _swap_last_columns(factor.copy()) if X.shape[1] < 100 else None
 
     def pairs(rows: Any, columns: Any, out: np.ndarray | None = None) -> np.ndarray:
+        right = factor[columns]
         if swapped is not None:
-            exponents = np.dot(swapped[rows], factor[columns].T, out)
+            exponents = np.matmul(swapped[rows], right.T, out)
         else:  # a copy of X would cost more than two more passes
             left = factor[rows]
-            right = left if columns is rows else factor[columns]
             exponents = np.matmul(left[:, :-2], right[:, :-2].T, out)
             exponents += left[:, -1:]
             exponents += right[:, -1].copy()
@@ -347,9 +347,17 @@ def expand(X: Rows, centres: Rows, coefficients: np.ndarray, settings: "Settings
         if coefficients.size > 16 * count and rows * count <= DENSE_ENTRIES:  # a whole replay
             return (x @ c.T) @ coefficients
         return x @ (c.T @ coefficients)
+    parts = list(blocks(rows, count))
     return np.concatenate(
-        [gram(X[part], centres, settings) @ coefficients for part in blocks(rows, count)]
+        each_part(lambda part: gram(X[part], centres, settings) @ coefficients, parts, settings)
     )
+
+
+def each_part(work: Callable[[Any], Any], parts: Sequence[Any], settings: "Settings") -> list[Any]:
+    """As `in_parallel`, unless the kernel is a user's function, which may not expect threads."""
+    if isinstance(settings.kernel, str) and len(parts) > 1:
+        return in_parallel(work, parts)
+    return [work(part) for part in parts]
 
 
 def expand_on_grid(

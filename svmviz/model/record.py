@@ -7,10 +7,10 @@ from time import perf_counter
 import numpy as np
 
 from svmviz.model.basis import Basis
+from svmviz.model.computed import Computed
 from svmviz.model.fitted import Model, Run
 from svmviz.model.losses import loss_sum, objective
 from svmviz.model.schedule import Schedule, best_intercepts, descend, schedule_for
-from svmviz.model.spaces import Computed
 
 BLOWN_UP = 1_000  # times the J of the start: where the replay of a diverging run ends
 HUGE = 1e100  # a weight beyond which J could overflow

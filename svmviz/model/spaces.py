@@ -5,20 +5,18 @@ one a row, and only the kernel matrix K is needed.
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from svmviz.model.kernels import gram, linear, row_squares
-from svmviz.model.settings import Settings
+from svmviz.model.kernels import linear, row_squares
 from svmviz.model.strings import SparseRows
+from svmviz.model.threads import in_parallel
 
 SMALL = 450  # rows, up to which K is stored and solved in one piece
+SHARED_ROWS = 900  # from which threads share a product with K
 ALL = slice(None)
-CACHE_BYTES = 2**28
-TILE = 250  # rows and columns of K that are computed at a time, and fit the processor's cache
 
 Rows = np.ndarray | slice
 Curvature = np.ndarray | float  # of the loss at each free row
@@ -186,7 +184,10 @@ class Stored(Coefficients):
         return max(float(self.K.trace() / self.size - sample.sum() / sample.size), 0.0)
 
     def scores(self, w: np.ndarray) -> np.ndarray:
-        return self.K.dot(w)
+        if self.rows < SHARED_ROWS:
+            return self.K.dot(w)
+        strips = np.array_split(self.K, 2 * (self.rows // SHARED_ROWS))
+        return np.concatenate(in_parallel(lambda strip: strip.dot(w), strips))
 
     def scores_at(self, rows: np.ndarray, w: np.ndarray) -> np.ndarray:
         return self.K.take(rows, axis=0).dot(w)
@@ -209,134 +210,6 @@ class Stored(Coefficients):
         shift = (at_fixed_b + (w + step).sum() - total) / per_unit_b
         step[free] = solved.dot((1, -shift))
         return step, shift
-
-
-class Computed(Coefficients):
-    """K is computed as it is needed. Its latest whole rows are kept, as far as memory allows."""
-
-    def __init__(self, X: Any, settings: Settings, dtype: type = np.float64) -> None:
-        self.X, self.settings, self.dtype = X, settings, dtype
-        self.rows = self.size = rows = X.shape[0]
-        kernel = settings.kernel_entry
-        self._pairs = kernel.pairs(X, dtype, **kernel.arguments(settings))
-        if kernel.unit_diagonal:
-            self.diagonal = np.ones(rows)
-        capacity = min(rows, CACHE_BYTES // (rows * np.dtype(dtype).itemsize))
-        self._cache = np.empty((capacity, rows), dtype)  # takes no memory until it is written
-        self._slots = np.full(rows, -1)  # where each row of K is in the cache
-        self._next = self._filled = 0
-
-    @cached_property
-    def rough(self) -> "Computed | None":
-        """The same in single precision, where that is quicker and K does not fit the cache."""
-        if len(self._cache) == self.rows or self.dtype is np.float32:
-            return None
-        rough = Computed(self.X, self.settings, np.float32)
-        return rough if rough._pairs else None
-
-    def scores(self, w: np.ndarray) -> np.ndarray:
-        used = np.flatnonzero(w if w.ndim == 1 else w.any(axis=1))
-        w, sums = w.astype(self.dtype, copy=False), np.zeros(w.shape)
-        self._expect(used)
-        slots = self._slots[used]
-        kept, missing, slots = used[slots >= 0], used[slots < 0], slots[slots >= 0]
-        if 4 * len(kept) < self._filled:
-            for part in _cut(len(kept), max(TILE**2 // self.rows, 1)):
-                sums += self._cache.take(slots[part], axis=0).T.dot(w[kept[part]])
-        elif len(kept):
-            spread: np.ndarray = np.zeros((self._filled, *w.shape[1:]), self.dtype)
-            spread[slots] = w[kept]
-            sums += self._cache[: self._filled].T.dot(spread)
-        if len(missing) <= len(self._cache):
-            for part in _cut(len(missing), TILE):
-                sums += self._load(missing[part]).T.dot(w[missing[part]])
-            return sums
-        order = np.concatenate([missing, np.setdiff1d(np.arange(self.rows), missing)])
-        ordered, totals = w[order], np.zeros(w.shape)
-        ordered[len(missing) :] = 0
-        for across, down, K in self._tiles(order, len(missing)):
-            totals[down] += K.T.dot(ordered[across])
-            if across != down and down.start < len(missing):
-                totals[across] += K.dot(ordered[down])
-        sums[order] += totals
-        return sums
-
-    @property
-    def has_quick_rows(self) -> bool:
-        """Whether a row of K costs little more alone than in a block."""
-        X = self.X
-        return bool(self._pairs) or (isinstance(X, np.ndarray) and X.ndim == 2 and X.shape[1] <= 8)
-
-    def row(self, row: int) -> np.ndarray:
-        """One row of K, which the caller must not change."""
-        slot = self._slots.item(row)
-        return self._load(np.array([row]))[0] if slot < 0 else self._cache[slot]
-
-    def block(self, rows: np.ndarray, columns: Rows) -> np.ndarray:
-        if not isinstance(columns, slice):
-            return self._compute(rows, columns)
-        self._expect(rows, load=True)
-        slots = self._slots[rows]
-        return self._cache.take(slots, axis=0) if slots.min() >= 0 else self._compute(rows, columns)
-
-    def square(self, rows: np.ndarray, dtype: type = np.float64) -> np.ndarray:
-        self._expect(rows, load=3 * len(rows) > self.rows)
-        slots = self._slots[rows]
-        if len(rows) == self._filled == self.rows and (slots == rows).all():
-            return self._cache.astype(dtype, copy=False)
-        K: np.ndarray = np.empty((len(rows), len(rows)), dtype)
-        kept, missing = (slots >= 0).nonzero()[0], (slots < 0).nonzero()[0]
-        if len(kept) < len(missing):
-            return self._fill(K, rows)
-        for place, slot in zip(kept.tolist(), slots[kept].tolist(), strict=True):
-            K[place] = self._cache[slot].take(rows)
-        for part in _cut(len(missing), TILE):
-            K[missing[part]] = self._compute(rows[missing[part]], rows)
-        return K
-
-    def _expect(self, rows: np.ndarray, *, load: bool = False) -> None:
-        """If most rows of K will be wanted, all of it costs less, because it is symmetric."""
-        if len(self._cache) < self.rows:
-            return
-        missing = rows[self._slots[rows] < 0]
-        if len(missing) > 0.6 * self.rows:
-            self._slots, self._filled = np.arange(self.rows), self.rows
-            self._fill(self._cache, None)
-        elif load:
-            for part in _cut(len(missing), TILE):
-                self._load(missing[part])
-
-    def _load(self, rows: np.ndarray) -> np.ndarray:
-        """These rows of K, written into the cache over the oldest."""
-        start = self._next if self._next + len(rows) <= len(self._cache) else 0
-        end = self._next = start + len(rows)
-        if start < self._filled:
-            self._slots[(self._slots >= start) & (self._slots < end)] = -1
-        self._slots[rows], self._filled = np.arange(start, end), max(self._filled, end)
-        return self._compute(rows, ALL, self._cache[start:end])
-
-    def _fill(self, K: np.ndarray, rows: np.ndarray | None) -> np.ndarray:
-        for across, down, tile in self._tiles(rows, len(K)):
-            K[across, down], K[down, across] = tile, tile.T
-        return K
-
-    def _tiles(
-        self, rows: np.ndarray | None, first: int
-    ) -> Iterator[tuple[slice, slice, np.ndarray]]:
-        """K among `rows`, or all: the tiles of its upper half that touch the `first` few."""
-        among = self if rows is None else Computed(self.X[rows], self.settings, self.dtype)
-        parts = _cut(among.rows, TILE)
-        for index, across in enumerate(parts[: len(_cut(first, TILE))]):
-            for down in parts[index:]:
-                yield across, down, among._compute(across, down)
-
-    def _compute(self, rows: Rows, columns: Rows, out: np.ndarray | None = None) -> np.ndarray:
-        if self._pairs:
-            return self._pairs(rows, columns, out)
-        K = gram(self.X[rows], self.X if columns is ALL else self.X[columns], self.settings)
-        if out is not None:
-            out[:] = K
-        return K
 
 
 class Factored(Coefficients):
@@ -388,10 +261,6 @@ class Factored(Coefficients):
             return linear(right, left).T
         left = left.astype(dtype, copy=False)
         return linear(left, left if columns is rows else right.astype(dtype, copy=False))
-
-
-def _cut(count: int, most: int) -> list[slice]:
-    return [slice(start, start + most) for start in range(0, count, most)]
 
 
 def solve_positive(matrix: np.ndarray, ridge: np.ndarray | float, right: np.ndarray) -> np.ndarray:

@@ -148,7 +148,7 @@ def _with_free_rows_inside(solution: Solution, program: Program) -> Solution:
     inside = solution.beta < program.high * (1 - 1e-9)
     if not inside.any():
         return solution
-    b = solution.b + 1e-11 * np.abs(solution.scores).max()
+    b = solution.b + solution.error + 1e-11 * np.abs(solution.scores).max()
     if solution.gap < CERTIFIED:
         affordable = 0.9 * (CERTIFIED - solution.gap) * abs(solution.value) / program.total
         b += np.clip(-solution.f[inside].min(), 0, affordable)  # J's slope in b is at most Σ β

@@ -13,10 +13,11 @@ from sklearn.datasets import make_classification
 from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.svm import SVR, OneClassSVM
 
-from svmviz.model import spaces
+from svmviz.model import computed, spaces
+from svmviz.model.computed import Computed
 from svmviz.model.exact import NotSeparableError, Program, solve
 from svmviz.model.settings import Settings
-from svmviz.model.spaces import Computed, Factored, Features, Stored
+from svmviz.model.spaces import Factored, Features, Stored
 
 
 def optimum(program):
@@ -134,7 +135,7 @@ def test_a_kernel_too_large_for_its_cache_gives_the_same_optimum(monkeypatch):
     for sigma in (1, 3, 30):
         roomy = optimum(Program.for_classes(Computed(X, Settings(sigma=sigma)), y, 2.0))
         with monkeypatch.context() as patch:
-            patch.setattr(spaces, "CACHE_BYTES", 900 * 8 * 260)
+            patch.setattr(computed, "CACHE_BYTES", 900 * 8 * 260)
             cramped = optimum(Program.for_classes(Computed(X, Settings(sigma=sigma)), y, 2.0))
         K = rbf_kernel(X, gamma=1 / (2 * sigma**2))
         assert cramped.scores == pytest.approx(K @ cramped.w, abs=1e-10)

@@ -30,6 +30,7 @@ class Solution:
     loss: float  # Σ lossᵢ
     value: float  # of the primal objective
     bound: float  # no (w, b) has a lower value
+    error: float = 0.0  # that the scores may have, if they are from single precision
 
     @property
     def f(self) -> np.ndarray:
@@ -84,3 +85,11 @@ def certify(
     v = space.combine(beta)
     square = point.square if v is w else v @ space.dual(v, scores + space.scores(v - w))
     return replace(point, bound=max(program.linear_term(beta) - float(square) / 2, point.bound))
+
+
+def allowing_for(program: Program, point: Solution, error: float) -> Solution:
+    """With a bound that holds if each score is off by up to `error`."""
+    f = point.f
+    at_kinks = program.losses(f + error) + program.losses(f - error) - 2 * point.loss
+    bound = point.bound - at_kinks - error * np.abs(point.beta).sum()
+    return replace(point, bound=bound, error=error)

@@ -9,7 +9,7 @@ from collections import deque
 import numpy as np
 
 from svmviz.model.exact.program import Program, Stop
-from svmviz.model.spaces import Stored
+from svmviz.model.spaces import Coefficients
 
 CHECK_EVERY = 4  # steps
 
@@ -21,13 +21,13 @@ def ascend(
 
     They suffice once the KKT violation is within `tolerance`, a share of f's resolution.
     """
-    assert isinstance(program.space, Stored)
-    K, tolerance = program.space.K, tolerance * program.resolution
+    space, tolerance = program.space, tolerance * program.resolution
+    assert isinstance(space, Coefficients)
     low, high, gradient = program.one_sided(beta, f)
     # Only the change in β is sought, so that a K in single precision is enough.
-    gradient = gradient.astype(K.dtype)
-    change, box = np.zeros_like(gradient), _Box(low - beta, high - beta, K.dtype)
-    diagonal = np.maximum(K.diagonal(), 1e-3 * K.diagonal().mean() or 1)
+    gradient = gradient.astype(space.diagonal.dtype)
+    change, box = np.zeros_like(gradient), _Box(low - beta, high - beta, gradient.dtype)
+    diagonal = np.maximum(space.diagonal, 1e-3 * space.diagonal.mean() or 1)
     scale, length, sufficed = 1 / diagonal, _StepLength(), True
     values = deque([0.0], maxlen=10)  # of the objective, which may dip but not below these
     for step in range(1, steps + 1):
@@ -36,7 +36,7 @@ def ascend(
         slope = float(direction.dot(gradient))
         if not slope > 0:
             break
-        moving, response = scale * (direction != 0), K.dot(direction)
+        moving, response = scale * (direction != 0), space.scores(direction)
         response -= moving.dot(response) / moving.dot(box.ones)  # which b takes up
         curvature = float(direction.dot(response))
         if values[-1] + slope - curvature / 2 >= min(values):

@@ -14,6 +14,7 @@ from svmviz.model.exact.program import Program, Stop
 from svmviz.model.spaces import ALL, Coefficients, Features, solve_positive
 
 PRECISION = 3e-3  # of K as a share of its variance at c = 1, and of f
+PLATEAU = 0.01  # a distance from the margin that such an error can bridge
 MAX_CELLS = 2**24  # of the factor
 
 
@@ -24,25 +25,29 @@ class Cholesky:
         rows = len(diagonal)
         self.errors, self.pivots = diagonal.copy(), np.empty(0, dtype=np.intp)
         self._first_error = diagonal.mean()
-        self._most = int(min(0.2 * rows**0.8, MAX_CELLS / rows))  # a higher rank saves no time
-        self._factor = np.empty((self._most, rows))
+        self._worthwhile = int(min(0.2 * rows**0.8, MAX_CELLS / rows))  # a rank that saves time
+        self._factor = np.empty((min(2 * self._worthwhile, MAX_CELLS // rows), rows))
         self._rng = np.random.default_rng(0)
 
     @property
     def factor(self) -> np.ndarray:
         return self._factor[: len(self.pivots)]
 
-    def refine(self, space: Coefficients, tolerance: float, stop: Stop) -> None:
+    def refine(
+        self, space: Coefficients, tolerance: float, stop: Stop, *, at_any_price: bool = False
+    ) -> None:
         """Add pivots, a block at a time, until the mean error is within `tolerance`."""
-        while self.errors.mean() > tolerance and self._can_reach(tolerance) and not stop():
-            rank = len(self.pivots)
+        most = len(self._factor) if at_any_price else self._worthwhile
+        while (rank := len(self.pivots)) < most and self.errors.mean() > tolerance:
+            if stop() or not (at_any_price or self._can_reach(tolerance)):
+                return
             count = min(40 + rank // 3, space.rows - 1)
             keys = self._rng.exponential(size=space.rows) / (self.errors + 1e-300)
             rows = keys.argpartition(count)[:count]
             known = self.factor[:, rows]
             residual = space.block(rows, rows) - known.T @ known
             least = max(tolerance, residual.diagonal().mean() / 30)
-            chosen, triangle = _pivot(residual, least, self._most - rank)
+            chosen, triangle = _pivot(residual, least, most - rank)
             if not chosen:
                 return
             new = space.block(rows[chosen], ALL) - known[:, chosen].T @ self.factor
@@ -53,8 +58,7 @@ class Cholesky:
     def _can_reach(self, tolerance: float) -> bool:
         """If the error goes on falling geometrically, which is the best that it does."""
         reached, needed = np.log(self._first_error / np.array([self.errors.mean(), tolerance]))
-        rank = len(self.pivots)
-        return rank < self._most and rank * needed <= self._most * reached
+        return len(self.pivots) * needed <= self._worthwhile * reached
 
 
 _FACTORS: WeakKeyDictionary[Coefficients, Cholesky] = WeakKeyDictionary()  # for each class and C
@@ -62,7 +66,7 @@ _FACTORS: WeakKeyDictionary[Coefficients, Cholesky] = WeakKeyDictionary()  # for
 
 def guess(program: Program, start: Start | None, stop: Stop) -> Solution | None:
     """The best f that a few rows' bumps can add up to, or None if the kernel is too narrow."""
-    space, rows, variance = program.space, program.rows, program.space.variance
+    space, variance = program.space, program.space.variance
     assert isinstance(space, Coefficients)
     if space not in _FACTORS:
         _FACTORS[space] = Cholesky(space.diagonal)
@@ -75,7 +79,26 @@ def guess(program: Program, start: Start | None, stop: Stop) -> Solution | None:
         return None
     if program.logistic:  # every row is free, so later rounds would be costly
         cholesky.refine(space, max(tolerance / 1e4, floor), stop)
-    X = np.ascontiguousarray(cholesky.factor.T)
+    point = _on_factor(program, cholesky, start, tolerance, stop, cholesky.errors)
+    near = program.rows_on_margin(point.f, PLATEAU)
+    if program.logistic or near <= 2 * len(cholesky.pivots) + 100:
+        return point
+    # f runs along the margin over many rows, where the least error in K moves their β.
+    # Solved fully, no more than the rank stay free.
+    tolerance = max(tolerance / 100, floor)
+    cholesky.refine(space, tolerance, stop, at_any_price=True)
+    return _on_factor(program, cholesky, point.start, tolerance, stop, None)
+
+
+def _on_factor(
+    program: Program,
+    cholesky: Cholesky,
+    start: Start | None,
+    tolerance: float,
+    stop: Stop,
+    ridge: np.ndarray | None,
+) -> Solution:
+    X, rows = np.ascontiguousarray(cholesky.factor.T), program.rows
     w, b, beta = np.zeros(X.shape[1]), 0.0, np.zeros(rows)
     if start is not None:  # the w that comes nearest to its f
         sample = slice(None, None, max(1, rows // (4 * len(w))))
@@ -83,12 +106,8 @@ def guess(program: Program, start: Start | None, stop: Stop) -> Solution | None:
         seen, beta = X[sample] - centre, start.beta
         w = solve_positive(seen.T @ seen, tolerance, start.f[sample] @ seen)
         b = start.f[sample].mean() - centre @ w
-    search = Newton(replace(program, space=Features(X)), w, b, X @ w + b, stop, cholesky.errors)
-    beta = search.minimise(beta, 1e-7 if program.logistic else PRECISION)
-    if not program.logistic and np.count_nonzero(program.free(beta)) > 4 * len(w) + 100:
-        # f runs along the margin over many rows. Solved fully, no more than the rank stay free.
-        search.ridge = None
-        beta = search.minimise(beta)
+    search = Newton(replace(program, space=Features(X)), w, b, X @ w + b, stop, ridge)
+    beta = search.minimise(beta, 1e-7 if program.logistic or ridge is None else PRECISION)
     coefficients = np.zeros(rows)
     coefficients[cholesky.pivots] = np.linalg.solve(X[cholesky.pivots].T, search.w)
     return evaluate(program, coefficients, search.b, search.f - search.b, beta)

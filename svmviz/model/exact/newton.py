@@ -15,7 +15,7 @@ from svmviz.model.spaces import Features, Stored
 
 PRECISION = 1e-7  # of f, as a share of its resolution
 MAX_STEPS = 400
-THIN = 3  # the first step from cold looks at one row in this many
+THIN = 5  # the first step from cold looks at one row in this many
 CRAWL = 12  # steps at one penalty, after which the corner is too sharp for so distant a point
 
 
@@ -135,7 +135,7 @@ class Newton:
             if (solved or not full_step) and self.stop():
                 return at
             if full_step := solved or nearly:
-                growth = 20 if steps == 1 else 3 if steps <= 3 else 2
+                growth = 10 if steps == 1 else 3 if steps <= 3 else 2
                 at, steps = loss.sharpen(at, min(growth * loss.penalty, greatest)), 0
             elif steps % CRAWL == 0 or (length < 0.1 and not len(at.free) and steps > 2):
                 loss.round_off(loss.anchor, loss.penalty / 30)
@@ -173,7 +173,7 @@ class Newton:
         for attempt in range(40):
             at = loss.multipliers(self.f + (df if length == 1 else length * df))
             slope = linear + length * square - float(at.beta.dot(df))
-            if abs(slope) <= descent * 0.1 or attempt == 39:
+            if abs(slope) <= descent * 0.3 or attempt == 39:
                 break
             low, high = (low, length) if slope > 0 else (length, high)
             moving = df[at.free]
@@ -204,7 +204,7 @@ class Newton:
         elif guess is self.w:  # then f is its own, and shows how good a guess it is
             up, down = program.violations(guess, self.f)
             violation = min(max((up.max() + down.max()) / program.reach, 1e-6), 1)
-            penalty = min(penalty / violation**0.2, max(greatest, penalty))
+            penalty = min(penalty / violation**0.35, max(greatest, penalty))
         return max(penalty, 5 / (program.rows * variance))
 
     def _greatest_penalty(self) -> float:

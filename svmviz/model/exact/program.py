@@ -73,6 +73,11 @@ class Program:
     def free(self, beta: np.ndarray) -> np.ndarray:
         return (beta > self.low) & (beta < self.high) & (beta != 0)
 
+    def rows_on_margin(self, f: np.ndarray, share: float) -> int:
+        """How many have an f within this share of the resolution of their loss's corner."""
+        distances = np.abs(np.abs(self.target - f) - self.epsilon)
+        return int(np.count_nonzero(distances < share * self.resolution))
+
     def shrunk(self, values: np.ndarray, step: np.ndarray | float) -> np.ndarray:
         """`values` moved towards 0 by step · ε, which is how the term ε|β| acts on a step."""
         if not self.epsilon:

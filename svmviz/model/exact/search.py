@@ -1,16 +1,19 @@
 """Which method solves which program. Each is a generator of ever better solutions."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import nullcontext
 from dataclasses import replace
 
 import numpy as np
 
 from svmviz.errors import UserError
+from svmviz.model.computed import Computed
 from svmviz.model.exact import gradient, working_sets
 from svmviz.model.exact.certificate import GOAL, Solution, Start, certify, evaluate, goal
 from svmviz.model.exact.newton import PRECISION, Newton
 from svmviz.model.exact.program import Program, Stop
-from svmviz.model.spaces import SMALL, Features, Space, Stored
+from svmviz.model.spaces import SMALL, Factored, Features, Space, Stored
+from svmviz.model.threads import one_blas_thread
 
 WELL_CONDITIONED = 70  # up to which gradient steps beat Newton's on a small program
 GRADIENT_STEPS = 120
@@ -36,13 +39,14 @@ def solve(
     """
     starts = starts or [None] * len(programs)
     searches = {index: _search(p, starts[index], stop) for index, p in enumerate(programs)}
-    best = [next(search) for search in searches.values()]
-    while searches and not stop():
-        for index, search in list(searches.items()):
-            if (better := next(search, None)) is None:
-                del searches[index]
-            else:
-                best[index] = better
+    with nullcontext() if _gains_by_blas_threads(programs[0].space) else one_blas_thread():
+        best = [next(search) for search in searches.values()]
+        while searches and not stop():
+            for index, search in list(searches.items()):
+                if (better := next(search, None)) is None:
+                    del searches[index]
+                else:
+                    best[index] = better
     short = (point.gap > goal(p, point.beta) for p, point in zip(programs, best, strict=True))
     return best, stop() and any(short)
 
@@ -55,6 +59,15 @@ def multipliers(space: Space, beta: np.ndarray) -> np.ndarray:
         effect = alpha[small] * space.block(small[:8], small[:8]).max()  # on the row's own f
         alpha[small[effect < TRACE]] = 0
     return alpha
+
+
+def _gains_by_blas_threads(space: Space) -> bool:
+    """Whether most of the work is products with a large matrix of features."""
+    if isinstance(space, Computed):
+        return space.rows > 5_000 and working_sets.may_have_low_rank(space)
+    if isinstance(space, Factored):
+        return isinstance(space.X, np.ndarray)
+    return space.rows * space.size > 500_000
 
 
 def _search(program: Program, start: Start | None, stop: Stop) -> Iterator[Solution]:

@@ -9,6 +9,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from svmviz.model.computed import FEW_FEATURES, Computed, Packed
 from svmviz.model.exact import gradient, low_rank, pairs
 from svmviz.model.exact.certificate import (
     CERTIFIED,
@@ -16,21 +17,25 @@ from svmviz.model.exact.certificate import (
     MANY_FREE,
     Solution,
     Start,
+    allowing_for,
     certify,
     goal,
     untrained,
 )
 from svmviz.model.exact.newton import PRECISION, Newton, step_cost
 from svmviz.model.exact.program import Program, Stop
-from svmviz.model.spaces import Coefficients, Computed, Stored
+from svmviz.model.spaces import Coefficients, Stored
 
 WELL_CONDITIONED = 10  # times the cube root of the rows: up to there, gradient steps come first
+DIAGONAL = 5  # a condition at which nearly every row is a support vector
 NEARLY_DIAGONAL = 20  # a condition at which every row may well be a support vector
 LOW_RANK = 4_000_000  # condition × rows, from which a factor of low rank is looked for
 MAX_NEWTON_ROWS = 3_000
 MAX_LOGISTIC_ROWS = 800  # under which all rows are free
 MAX_GRADIENT_ROWS = 5_000
 NEWTON_BLOCK = 600  # rows, when the free ones do not fit
+SINGLE_ERROR = 2e-5  # in f, as a share of its resolution
+ON_MARGIN = 1e-3  # a distance from it, as a share of f's resolution
 PATIENCE = 3  # rounds without progress
 
 
@@ -38,27 +43,41 @@ def search(program: Program, start: Start | None, stop: Stop) -> Iterator[Soluti
     """A first guess that suits K, and then rounds until the optimum is certified."""
     space, best = program.space, untrained(program)
     assert isinstance(space, Coefficients)
-    quick_rows = isinstance(space, Computed) and space.has_quick_rows
-    by_pairs = space.condition > WELL_CONDITIONED * np.cbrt(space.rows) and quick_rows
+    by_pairs = _suits_pairs(space)
     by_gradient = not by_pairs and not program.logistic
-    # With many rows free, Newton's steps cost more than a warm start saves.
-    goes_on_in_pairs = start is None or int(program.free(start.beta).sum()) > MANY_FREE
-    if space.condition * space.rows >= LOW_RANK and (guess := low_rank.guess(program, start, stop)):
+    if may_have_low_rank(space) and (guess := low_rank.guess(program, start, stop)):
         best, start = best.improved_by(guess), guess.start
-        by_gradient = goes_on_in_pairs = False
+        by_gradient = by_pairs = False
     yield best
     guide = scores = None
-    if goes_on_in_pairs and by_pairs and not program.logistic:
+    if by_pairs and not program.logistic:
         beta, scores = pairs.guess(program, start, stop)
     else:
         # A start's own f is a better guide than the f of its β, which is only nearly right.
         beta, guide = (best.beta, best.scores) if start is None else (start.beta, start.f)
-    if by_gradient and isinstance(space, Computed) and space.rough and _single_will_do(program):
-        rough = _Rounds(replace(program, space=space.rough), by_gradient, stop)
+    if by_gradient and isinstance(space, Computed) and space.single and _single_will_do(program):
+        rough = _Rounds(replace(program, space=space.single), by_gradient, stop)
         for point in rough.run(beta, guide, best):
-            yield replace(point, bound=best.bound)  # single precision proves nothing
+            yield replace(point, bound=best.bound)  # single precision proves nothing unchecked
+        error = space.error_of(point.scores, point.w)
+        proved = allowing_for(program, point, 2 * error)
+        if error <= SINGLE_ERROR * program.resolution and proved.gap <= CERTIFIED:
+            yield proved
+            return
         beta, guide = point.beta, None
     yield from _Rounds(program, by_gradient, stop).run(beta, guide, best, scores)
+
+
+def may_have_low_rank(space: Coefficients) -> bool:
+    return space.condition * space.rows >= LOW_RANK
+
+
+def _suits_pairs(space: Coefficients) -> bool:
+    if not isinstance(space, Computed) or not space.has_quick_rows:
+        return False
+    # With few features, the closest rows of all are much closer than those of a sample.
+    most = WELL_CONDITIONED * (1 if space.X.shape[1] <= FEW_FEATURES else 3)
+    return bool(space.condition > most * np.cbrt(space.rows))
 
 
 class _Rounds:
@@ -66,8 +85,9 @@ class _Rounds:
         assert isinstance(program.space, Coefficients)
         self.program, self.space, self.stop = program, program.space, stop
         self.by_gradient = by_gradient  # until gradient steps prove slower than Newton's
-        self.all_support = False  # whether nearly every row tried has become a support vector
-        self.strictness = 2.0  # how far within the goal a round aims
+        self.all_support = self.space.condition <= DIAGONAL  # or nearly every row tried is one
+        self.strictness = 1.5  # how far within the goal a round aims
+        self.packed: Packed | None = None  # the K of the last round, if it was that large
         self.rng = np.random.default_rng(0)
 
     def run(
@@ -92,51 +112,74 @@ class _Rounds:
             # Logistic loss has no α to show, so any w that this β certifies will do.
             if idle > PATIENCE or (program.logistic and best.gap <= GOAL):
                 return
-            beta, b = self._round(point, point.f if guide is None else guide)
-            beta, guide = program.feasible(beta), None
-            scores = point.scores + self.space.scores(beta - point.w)
+            (beta, b), guide = self._round(point, point.f if guide is None else guide), None
+            scores = point.scores + self._scores_of(beta - point.w)
             point = certify(program, beta, b, scores, beta)
         yield point
 
+    def _scores_of(self, change: np.ndarray) -> np.ndarray:
+        """From the packed K, where that is as good as the single precision that it was made of."""
+        packed, self.packed = self.packed, None  # so that each class does not keep its own
+        if packed and packed.rows == len(change) and packed.space.dtype is np.float32:
+            error = packed.ridge * np.sqrt(np.mean(change**2))
+            if error <= SINGLE_ERROR / 3 * self.program.resolution:
+                return packed.scores(change.astype(np.float32)) - packed.ridge * change
+        return self.space.scores(change)
+
     def _is_optimal(self, point: Solution) -> bool:
-        wanted = goal(self.program, point.beta)
-        if point.gap > wanted or wanted > GOAL:
+        program, wanted = self.program, goal(self.program, point.beta)
+        if point.gap > CERTIFIED or wanted > GOAL:
             return point.gap <= wanted
         # At small c any w has a small gap, so the KKT conditions are checked too.
-        up, down = self.program.violations(point.beta, point.f)
-        return up.max() + down.max() <= 1e-4 * self.program.resolution + 1e-12 * self.program.reach
+        up, down = program.violations(point.beta, point.f)
+        violation = up.max() + down.max()
+        if point.gap <= GOAL and violation <= 1e-4 * program.resolution + 1e-12 * program.reach:
+            return True
+        # Where f runs along the margin, the rows there cost as much to settle as free ones.
+        is_near = not program.logistic and violation <= 2 * ON_MARGIN * program.resolution
+        return is_near and program.rows_on_margin(point.f, ON_MARGIN) > MANY_FREE
 
     def _round(self, point: Solution, guide: np.ndarray) -> tuple[np.ndarray, float]:
         """β and b, after solving for one working set."""
         program, beta, b = self.program, point.beta.copy(), point.b
-        free, tolerance = program.free(beta), goal(program, beta) / self.strictness
+        free, wanted = program.free(beta), goal(program, point.beta)
+        tolerance = wanted / self.strictness
         up, down = (side / (program.resolution or 1) for side in program.violations(beta, guide))
         free_count = int(np.count_nonzero(free))
         entering = int(np.count_nonzero(np.maximum(up, down)[~free] > tolerance))
-        if not entering and point.gap > goal(program, beta):  # all that is left is precision
+        if not entering and point.gap > wanted:  # all that is left is precision
             self.strictness = min(3 * self.strictness, 200)
-            tolerance = goal(program, beta) / self.strictness
+            tolerance = wanted / self.strictness
         if free_count > 0.8 * MAX_NEWTON_ROWS and not program.logistic:
             self.by_gradient = True
         rows = self._working_set(beta, free, entering, (up, down), tolerance)
+        if len(rows) > MAX_GRADIENT_ROWS and isinstance(self.space, Computed):
+            self.packed = self.space.packed(rows)
+            rows = self.packed.chosen
         total = program.total - beta.sum() + beta[rows].sum()
         # Precision is wasted while many rows are still to enter.
         unsettled = min(1, entering / (free_count + 30)) * (len(rows) < program.rows)
-        loose = min(up.max() + down.max(), 2) * unsettled if unsettled > 0.03 else 0.0
+        violation = min(up.max() + down.max(), 2)
+        loose = violation * unsettled if unsettled > 0.1 else 0.0
         old, f = beta[rows], point.f[rows]
         if not self.by_gradient:
             part = program.part(rows, Stored(self.space.square(rows)), total)
             newton = Newton(part.with_clearance(PRECISION), old, b, f, self.stop)
             precision = loose / 100 if loose > 1000 * tolerance else PRECISION
-            beta[rows] = newton.minimise(old, precision)
+            beta[rows] = part.feasible(newton.minimise(old, precision))
             return beta, newton.b
         if self.all_support and len(rows) == program.rows:  # so many are about to be free
             tolerance = CERTIFIED / self.strictness
-        K = self.space.square(rows, np.float32 if _single_will_do(program) else np.float64)
-        part = program.with_clearance(tolerance / 2).part(rows, Stored(K), total)
-        precision = loose / 10 if loose > 100 * tolerance else tolerance
+        dtype = np.float32 if _single_will_do(program) else np.float64
+        space = self.packed or Stored(self.space.square(rows, dtype))
+        space.variance = self.space.variance
+        part = program.with_clearance(tolerance / 2).part(rows, space, total)
+        precision = loose / 3 if loose > 100 * tolerance else tolerance
+        if wanted > GOAL:  # the gap falls at least as fast as the violations
+            precision = max(precision, min(0.5 * violation * wanted / point.gap, 10 * tolerance))
         steps = _steps_worth_taking(len(rows), (len(rows) + free_count) / 2)
-        beta[rows], self.by_gradient = gradient.ascend(part, old, f, precision, steps, self.stop)
+        new, self.by_gradient = gradient.ascend(part, old, f, precision, steps, self.stop)
+        beta[rows] = part.feasible(new)  # within the set, so that no other row of K is needed
         entered = np.count_nonzero(beta[rows][old == 0]) > 0.9 * np.count_nonzero(old == 0)
         self.all_support = bool(entered and (self.all_support or not old.any()))
         self.all_support &= self.space.condition <= NEARLY_DIAGONAL
@@ -157,10 +200,16 @@ class _Rounds:
             most = MAX_LOGISTIC_ROWS if self.program.logistic else MAX_NEWTON_ROWS
             extra = 60 + free_count // 2 + rows // 200
         else:
-            most = MAX_GRADIENT_ROWS
-            extra = rows if self.all_support else min(max(support, 300), 1000 + free_count // 2)
+            can_pack = isinstance(self.space, Computed) and _single_will_do(self.program)
+            most = rows if can_pack else MAX_GRADIENT_ROWS
+            extra = rows if self.all_support else min(max(support, 300), 600 + free_count // 2)
         spare = free_count // 10 + (25 if self.by_gradient else 60)  # rows that may yet violate
-        extra = min(extra, 3 * entering // 2 + spare) if support else min(300, rows)
+        if support:
+            extra = min(extra, 3 * entering // 2 + spare)
+        elif not (self.all_support and self.by_gradient):
+            extra = min(300, rows)
+        elif rows <= most:
+            return np.arange(rows)
         if most - free_count < min(extra, most // 5):
             chosen[:], extra, free_count = False, most if self.by_gradient else NEWTON_BLOCK, 0
         count = min(min(extra, most - free_count) // 2, rows - 1)
@@ -172,7 +221,8 @@ class _Rounds:
             priority[chosen] = -np.inf
             first = np.argpartition(-priority, count)[:count]
             chosen[first[priority[first] > -np.inf]] = True
-        nearly_all = rows <= most and np.count_nonzero(chosen) > 0.75 * rows
+        share = 0.75 if rows <= MAX_GRADIENT_ROWS else 0.9
+        nearly_all = rows <= most and np.count_nonzero(chosen) > share * rows
         return np.arange(rows) if nearly_all else chosen.nonzero()[0]
 
 
