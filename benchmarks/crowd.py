@@ -18,6 +18,8 @@ from benchmarks import release
 from benchmarks.report import Reading, Row, duration
 from svmviz.app.pages import PAGES
 from svmviz.app.readouts import NOT_YET
+from svmviz.experiment.value import View
+from svmviz.model.spec import specs
 from svmviz.server.pool import WORKERS
 from tests.browser import harness
 from tests.browser.driver import App
@@ -167,7 +169,7 @@ def reply_times_during(url: str, deed: Callable[[], object]) -> list[float]:
                 ready.set()
             while not finished.is_set():
                 times.append(await guest.move())
-                await asyncio.sleep(0.1)
+                await guest.settle()
 
     async def bystanders() -> None:
         first = time.time_ns() % 10**9
@@ -200,10 +202,13 @@ def heavy_deeds(url: str) -> Iterator[tuple[str, str, Callable[[App], object]]]:
         rng = random.Random(0)
         points = (f"{rng.uniform(-1, 2):.3f}_{rng.uniform(-1, 1):.3f}_{n % 2}" for n in range(500))
         query = f"size=5000&added={'~'.join(points)}"
-        for page in PAGES:
-            async with visitor(url, 0, query, page) as guest:
+        ideas = [("ideas", f"&idea={idea}") for idea in specs(View)["idea"].choices]
+        for page, more in [*((page, "") for page in PAGES), *ideas]:
+            async with visitor(url, 0, query + more, page) as guest:
+                assert "cannot be opened" not in guest.words
                 for stop in (0, 20, 40):
                     await guest.ask(("settings-sigma", stop))
+                await asyncio.sleep(0.3)  # for the complete frame, and the start of its long work
 
     yield "uploads 10 MB of text", "", lambda app: upload(app, text)
     yield "uploads 200 × 20,000", "", lambda app: upload(app, wide)

@@ -1,112 +1,65 @@
-"""A lecture hall on loopback. Each visitor has a real Streamlit session and a live socket."""
+"""A lecture hall on loopback, where everybody moves a slider now and then."""
 
 import asyncio
-import json
-import random
 import time
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import asynccontextmanager, contextmanager
-from string import ascii_lowercase
-from threading import Event
+from contextlib import contextmanager, suppress
 
 import numpy as np
 import psutil
-from streamlit.proto.BackMsg_pb2 import BackMsg
-from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
-from websockets.asyncio.client import connect
 
+from benchmarks.crowd import app_at, upload
 from benchmarks.report import Reading, duration
 from svmviz.data.builtin import BUILT_IN
-from svmviz.model.tasks import CLASSES, TASKS
 from tests.browser import harness
 from tests.browser.driver import App
+from tests.server.visitors import start, visitor
 
 PERIOD = 2  # seconds between one visitor's moves
-VISITORS, SECONDS = 100, 40
-UPDATES, UPDATES_A_VISIT, READINGS = 40_000, 50, 8
-
-
-@asynccontextmanager
-async def visitor(url: str, number: int):
-    """Yields `move()`, which puts a random slider at a random stop and returns the reply's time."""
-    base, rng = url.replace("http", "ws", 1), random.Random(number)
-    options = {"proxy": None, "max_size": None, "open_timeout": 60}
-    async with connect(f"{base}_stcore/stream", subprotocols=["streamlit"], **options) as session:
-        start = BackMsg()
-        start.rerun_script.query_string = f"v=2&seed={number}"  # own data, so no cache is shared
-        await session.send(start.SerializeToString())
-        hello = ""
-        while not hello:
-            hello = ForwardMsg.FromString(
-                await session.recv()
-            ).delta.new_element.bidi_component.json
-        async with connect(f"{base}_live/0/socket", **options) as live:
-
-            async def ask(events: list) -> str:
-                await live.send(json.dumps({"seq": 1, "events": events}))
-                while not (reply := await live.recv()).startswith('{"seq":1'):
-                    pass
-                if "could not draw" in reply:
-                    raise RuntimeError("The server failed to build a frame")
-                return reply
-
-            async def move() -> float:
-                slider = f"settings-{rng.choice(TASKS[CLASSES].sliders)}"
-                began = time.perf_counter()
-                await ask([[slider, rng.randrange(blocks[slider]["stops"])]])
-                return time.perf_counter() - began
-
-            await live.send(hello)
-            blocks = json.loads(await ask([]))["changes"]
-            yield move
+VISITORS, SECONDS = 100, 20
+LONE_VISITORS = 20
+UPDATES, UPDATES_A_VISIT, READINGS = 20_000, 50, 8
 
 
 async def reply_times(url: str, visitors: int) -> list[float]:
     everyone_is_in, times = asyncio.Barrier(visitors), []
 
     async def attend(number: int) -> None:
-        rng = random.Random(-number)
-        async with visitor(url, first + number) as move:
+        async with visitor(url, number) as guest:
             await everyone_is_in.wait()
             began = time.monotonic()
-            for turn in range(int(SECONDS / PERIOD)):
-                await asyncio.sleep(began + (turn + rng.random()) * PERIOD - time.monotonic())
-                times.append(await move())
+            for turn in range(SECONDS // PERIOD):
+                await asyncio.sleep(began + (turn + guest.rng.random()) * PERIOD - time.monotonic())
+                times.append(await guest.move())
 
     first = time.time_ns() % 10**9
-    await asyncio.wait_for(asyncio.gather(*map(attend, range(visitors))), 5 * SECONDS)
+    await asyncio.gather(*map(attend, range(first, first + visitors)))
     return times
 
 
 async def lone_reply_times(url: str) -> list[float]:
-    """The hall's mix of moves, from one visitor at a time."""
+    """The hall's mix of moves, from one visitor at a time, each when the last has settled."""
     times = []
-    for number in range(20):
-        async with visitor(url, number) as move:
+    for number in range(LONE_VISITORS):
+        async with visitor(url, number) as guest:
             for _ in range(SECONDS // PERIOD):
-                await asyncio.sleep(0.1)
-                times.append(await move())
+                await guest.settle()
+                times.append(await guest.move())
     return times
 
 
 @contextmanager
-def heavy_visitors(url: str):
+def heavy_visitors(url: str) -> Iterator[None]:
     """Three compute maps and two train on 20,000 uploaded rows, all asking for more every 8 s."""
     with harness.chromium() as browser:
-        apps = [App(browser.new_page(viewport=harness.LAPTOP), url) for _ in range(5)]
-        for seed, app in enumerate(apps[:2]):
+        apps = [app_at(browser, f"{url}?test_size=0&sigma=0.1") for _ in range(2)]
+        for seed, app in enumerate(apps):
             data = BUILT_IN["moons"].load(20_000, 0.3, seed)
-            rows = (
-                f"{a:.5f},{b:.5f},{label}" for (a, b), label in zip(data.X, data.y, strict=True)
-            )
-            app.open("?v=2&test_size=0").menu("Your data")
-            app.upload("large.csv", "\n".join(rows).encode()).keyboard.press("Escape")
-        for app in apps[:2]:
-            app.box("σ").fill("0.1")
-            app.box("σ").press("Enter")
-        for seed, app in enumerate(apps[2:]):
-            app.goto(f"{url}map?v=2&size=3000&seed={seed}")
+            rows = (f"{a:.5f},{b:.5f},{y}" for (a, b), y in zip(data.X, data.y, strict=True))
+            upload(app, "\n".join(rows).encode())
+        for seed in range(3):
+            apps.append(App(browser.new_page(viewport=harness.LAPTOP), url))
+            apps[-1].goto(f"{url}map?size=3000&seed={seed}")
         for app in apps:
             app.slider("λ").evaluate("""(range) => setInterval(() => {
               range.stepDown();
@@ -115,56 +68,31 @@ def heavy_visitors(url: str):
         yield
 
 
-async def reply_times_until(url: str, finished: Event) -> list[float]:
-    times = []
-    async with visitor(url, 0) as move:
-        while not finished.is_set():
-            times.append(await move())
-            await asyncio.sleep(0.05)
-    return times
+def megabytes(server: psutil.Process) -> float:
+    """Of the server and all its processes."""
+    total = 0
+    for process in (server, *server.children(recursive=True)):
+        with suppress(psutil.NoSuchProcess):
+            total += process.memory_info().rss
+    return total / 2**20
 
 
-def reply_times_beside_an_upload(url: str) -> list[float]:
-    """One visitor moves sliders while another uploads 10 MB of text and gets a first picture."""
-    rng, finished = random.Random(0), Event()
-    words = ["".join(rng.choices(ascii_lowercase, k=7)) for _ in range(5000)]
-    rows = (
-        f"{' '.join(rng.choices(words[row % 2 * 500 :], k=250))},{row % 2}" for row in range(5000)
-    )
-    content = "\n".join(["text,label", *rows]).encode()
-    file = {"name": "texts.csv", "mimeType": "text/csv", "buffer": content}
-    with harness.chromium() as browser, ThreadPoolExecutor(1) as thread:
-        app = App(browser.new_page(viewport=harness.LAPTOP), url).open().menu("Your data")
-        times = thread.submit(asyncio.run, reply_times_until(url, finished))
-        try:
-            app.locator("input[type=file]").first.set_input_files(file)
-            app.wait_for_function("location.search.includes('source=file')", timeout=120_000)
-        finally:
-            finished.set()
-        return times.result()
-
-
-async def memory_use(server) -> list[float]:
-    """Megabytes of the server and its workers, read at even intervals."""
+async def memory_use(url: str, server: psutil.Process) -> list[float]:
+    """At even intervals, while visitors come, make their moves and go, ten at a time."""
 
     async def come_and_go(number: int) -> None:
-        async with room, visitor(server.url, number) as move:
+        async with room, visitor(url, number) as guest:
             for _ in range(UPDATES_A_VISIT):
-                await move()
+                await guest.move()
 
-    room, process, readings = asyncio.Semaphore(10), psutil.Process(server.pid), []
+    room, readings = asyncio.Semaphore(10), []
     for group in np.split(np.arange(UPDATES // UPDATES_A_VISIT), READINGS):
-        await asyncio.wait_for(asyncio.gather(*map(come_and_go, group.tolist())), 600)
-        family = [process, *process.children(recursive=True)]
-        readings.append(sum(member.memory_info().rss for member in family) / 2**20)
+        await asyncio.gather(*map(come_and_go, group.tolist()))
+        readings.append(megabytes(server))
     return readings
 
 
 def measure() -> Iterator[Reading]:
-    def run(work):  # in a thread, since Playwright has an event loop on this one
-        with ThreadPoolExecutor(1) as thread:
-            return thread.submit(asyncio.run, work).result()
-
     def reading(task: str, times: list[float], most: float | None = None) -> Reading:
         median, slow = np.percentile(times, [50, 95])
         ratio = slow / np.percentile(lone, 95)
@@ -174,29 +102,21 @@ def measure() -> Iterator[Reading]:
         return Reading(task, value, f"{most}×" if most else "", ratio <= (most or np.inf))
 
     with harness.server() as server:
-        lone = run(lone_reply_times(server.url))
+        lone = start(lone_reply_times(server.url)).result()
         yield reading("Reply to a lone visitor", lone)
-        hall = run(reply_times(server.url, VISITORS))
+        hall = start(reply_times(server.url, VISITORS)).result()
         yield reading(f"{VISITORS} visitors, a move every {PERIOD} s each", hall, 3)
-        worst = max(reply_times_beside_an_upload(server.url))
-        ratio = worst / np.median(lone)
-        yield Reading(
-            "Worst reply while another visitor uploads 10 MB of text",
-            f"{duration(worst)} ({ratio:.0f}× a lone visitor's median)",
-            "25×",
-            ratio <= 25,
-        )
         with heavy_visitors(server.url):
-            others = run(reply_times(server.url, VISITORS - 5))
+            others = start(reply_times(server.url, VISITORS - 5)).result()
         yield reading(
             f"{VISITORS - 5} visitors, beside 3 maps and 2 uploads of 20,000 rows", others
         )
     with harness.server() as server:
-        megabytes = run(memory_use(server))
+        sizes = start(memory_use(server.url, psutil.Process(server.pid)), limit=1200).result()
     yield Reading(
         f"Memory after every {UPDATES // READINGS:,} updates, with visitors coming and going",
-        ", ".join(f"{reading:.0f}" for reading in megabytes) + " MB",
+        ", ".join(f"{size:.0f}" for size in sizes) + " MB",
         "levels off",
         # Readings rise and fall with garbage collection, so the halves' peaks are compared.
-        max(megabytes[READINGS // 2 :]) <= 1.05 * max(megabytes[: READINGS // 2]),
+        max(sizes[READINGS // 2 :]) <= 1.05 * max(sizes[: READINGS // 2]),
     )

@@ -42,11 +42,11 @@ log = logging.getLogger(__name__)
 
 
 class Worker:
-    def __init__(self) -> None:
+    def __init__(self, niceness: int) -> None:
         # Forking a process that has threads can deadlock.
         context = multiprocessing.get_context("spawn")
         self.pipe, far_end = context.Pipe()
-        self.process = context.Process(target=_work, args=[far_end], daemon=True)
+        self.process = context.Process(target=_work, args=[far_end, niceness], daemon=True)
         self.process.start()
         far_end.close()  # or the pipe would outlive the process
 
@@ -87,8 +87,8 @@ class Job:
 class Pool:
     """It runs `size` tasks at once, and as many again beside long ones."""
 
-    def __init__(self, size: int, longest_task: float = LONGEST_TASK) -> None:
-        self._size, self._longest_task = size, longest_task
+    def __init__(self, size: int, longest_task: float = LONGEST_TASK, niceness: int = 15) -> None:
+        self._size, self._longest_task, self._niceness = size, longest_task, niceness
         self._threads = ThreadPoolExecutor(2 * size, "pool")  # one waits on each busy worker
         self._lock = Lock()
         self._shares: WeakSet[Share] = WeakSet()
@@ -212,7 +212,7 @@ class Pool:
         with self._lock:
             wanted = self._size + min(len(self._long_jobs()), self._size)
             if len(self._shares) > 1 and len(self._idle) + len(self._running) < wanted:
-                self._idle.insert(0, Worker())
+                self._idle.insert(0, Worker(self._niceness))
 
     def _free_worker(self) -> Worker:
         with self._lock:
@@ -220,7 +220,7 @@ class Pool:
                 if (worker := self._idle.pop()).process.is_alive():
                     return worker
                 worker.stop()
-        return Worker()
+        return Worker(self._niceness)
 
 
 def _send(pipe: Connection, value: Any) -> None:
@@ -260,9 +260,9 @@ def begin_child_process() -> None:
         catalogue()  # a task may name a lesson's data set
 
 
-def _work(pipe: Connection) -> None:
+def _work(pipe: Connection, niceness: int) -> None:
     if hasattr(os, "nice"):
-        os.nice(15)
+        os.nice(niceness)
     begin_child_process()
     with suppress(EOFError, OSError):  # the server has gone
         while pipe.poll(None):
@@ -283,4 +283,5 @@ def _answer(pipe: Connection) -> None:
 
 
 background = Pool(WORKERS)  # for the pages
-file_work = Pool(2)  # for reading files and making downloads, which must not queue behind maps
+# For reading files and making downloads, which must not starve while a class drags its sliders.
+file_work = Pool(2, niceness=5)
