@@ -169,7 +169,7 @@ def reply_times_during(url: str, deed: Callable[[], object]) -> list[float]:
                 ready.set()
             while not finished.is_set():
                 times.append(await guest.move())
-                await guest.settle()
+                await guest.rest()
 
     async def bystanders() -> None:
         first = time.time_ns() % 10**9
@@ -208,7 +208,7 @@ def heavy_deeds(url: str) -> Iterator[tuple[str, str, Callable[[App], object]]]:
                 assert "cannot be opened" not in guest.words
                 for stop in (0, 20, 40):
                     await guest.ask(("settings-sigma", stop))
-                await asyncio.sleep(0.3)  # for the complete frame, and the start of its long work
+                await guest.rest()
 
     yield "uploads 10 MB of text", "", lambda app: upload(app, text)
     yield "uploads 200 × 20,000", "", lambda app: upload(app, wide)

@@ -18,7 +18,9 @@ from tests.server.visitors import start, visitor
 PERIOD = 2  # seconds between one visitor's moves
 VISITORS, SECONDS = 100, 20
 LONE_VISITORS = 20
-UPDATES, UPDATES_A_VISIT, READINGS = 20_000, 50, 8
+UPDATES, UPDATES_A_VISIT, READINGS = 16_000, 50, 8
+# The second half's peak over the first's. A shorter run may grow less, so no slower leak passes.
+MOST_GROWTH = 0.05 * UPDATES / 40_000
 
 
 async def reply_times(url: str, visitors: int) -> list[float]:
@@ -38,12 +40,12 @@ async def reply_times(url: str, visitors: int) -> list[float]:
 
 
 async def lone_reply_times(url: str) -> list[float]:
-    """The hall's mix of moves, from one visitor at a time, each when the last has settled."""
+    """The hall's mix of moves, from one visitor at a time."""
     times = []
     for number in range(LONE_VISITORS):
         async with visitor(url, number) as guest:
             for _ in range(SECONDS // PERIOD):
-                await guest.settle()
+                await guest.rest()
                 times.append(await guest.move())
     return times
 
@@ -113,10 +115,11 @@ def measure() -> Iterator[Reading]:
         )
     with harness.server() as server:
         sizes = start(memory_use(server.url, psutil.Process(server.pid)), limit=1200).result()
+    # Readings rise and fall with garbage collection, so the halves' peaks are compared.
+    growth = max(sizes[READINGS // 2 :]) / max(sizes[: READINGS // 2]) - 1
     yield Reading(
         f"Memory after every {UPDATES // READINGS:,} updates, with visitors coming and going",
-        ", ".join(f"{size:.0f}" for size in sizes) + " MB",
-        "levels off",
-        # Readings rise and fall with garbage collection, so the halves' peaks are compared.
-        max(sizes[READINGS // 2 :]) <= 1.05 * max(sizes[: READINGS // 2]),
+        f"{', '.join(f'{size:.0f}' for size in sizes)} MB ({growth:+.1%} in the second half)",
+        f"{MOST_GROWTH:+.0%}",
+        growth <= MOST_GROWTH,
     )

@@ -16,6 +16,7 @@ from collections.abc import Callable
 from concurrent.futures import Future, InvalidStateError, ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
+from importlib import import_module
 from multiprocessing.connection import Connection
 from threading import Lock
 from typing import Any, TypeVar
@@ -99,7 +100,9 @@ class Pool:
         self._is_shut_down = False
 
     def share(self) -> Share:
+        """For a visitor, who keeps it as long as they stay."""
         self._shares.add(share := Share(self, self._size + 1))
+        self._start_all_for_company()
         return share
 
     def enqueue(self, job: Job) -> None:
@@ -109,7 +112,7 @@ class Pool:
 
     def run(self, task: Callable[..., T], *args: Any) -> T:
         """Wait for the result. Whatever goes wrong is raised as a UserError."""
-        share = self.share()
+        share = Share(self, 1)
         try:
             with suppress(Interrupted):
                 return share.submit(task, args).result()
@@ -189,7 +192,7 @@ class Pool:
                 if is_unwanted():
                     raise Interrupted(STOPPED)
                 self._dispatch()  # this task may have become a long one
-                self._start_spare()
+                self._start_all_for_company()
                 if time.monotonic() > deadline:
                     limit = f"{self._longest_task:g} s"
                     raise UserError(f"This took over {limit} and was stopped. Use fewer rows.")
@@ -207,12 +210,12 @@ class Pool:
             raise error
         return result
 
-    def _start_spare(self) -> None:
-        """So that others, if there are any, need not wait for a worker to start."""
+    def _start_all_for_company(self) -> None:
+        """Then nobody waits for one to start, and a class's memory is settled from the outset."""
         with self._lock:
-            wanted = self._size + min(len(self._long_jobs()), self._size)
-            if len(self._shares) > 1 and len(self._idle) + len(self._running) < wanted:
-                self._idle.insert(0, Worker(self._niceness))
+            if len(self._shares) > 1 and not self._is_shut_down:
+                lacking = 2 * self._size - len(self._idle) - len(self._running)
+                self._idle[:0] = [Worker(self._niceness) for _ in range(lacking)]
 
     def _free_worker(self) -> Worker:
         with self._lock:
@@ -251,6 +254,8 @@ def share_the_cores() -> None:
     sys.setswitchinterval(1e-4)
     os.environ["OPENBLAS_NUM_THREADS"] = "1"  # for libraries not yet loaded, and for workers
     threadpool_limits(1)
+    # For child processes. glibc would keep freed memory apart for each thread that builds frames.
+    os.environ.setdefault("MALLOC_ARENA_MAX", "1")
 
 
 def begin_child_process() -> None:
@@ -264,6 +269,7 @@ def _work(pipe: Connection, niceness: int) -> None:
     if hasattr(os, "nice"):
         os.nice(niceness)
     begin_child_process()
+    import_module("svmviz.server.renderer")  # with the pages, whose tasks it is about to get
     with suppress(EOFError, OSError):  # the server has gone
         while pipe.poll(None):
             _answer(pipe)

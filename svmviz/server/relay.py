@@ -161,7 +161,16 @@ class RendererProcess:
         self.channel = Channel(near_end)
         self.tokens: set[str] = set()  # of the visits that it has served and not forgotten
         self.screens: dict[str, RemoteScreen] = {}
+        self.is_ready = False
         self.listening = asyncio.create_task(self._listen())
+
+    @property
+    def load(self) -> int:
+        """It is quicker to join a visitor or two than to wait for a process to start."""
+        return len(self.screens) + (0 if self.is_ready else 3)
+
+    def ready(self) -> None:
+        self.is_ready = True
 
     async def _listen(self) -> None:
         await self.channel.listen(self)
@@ -194,9 +203,9 @@ class Renderers:
         self._processes = [each for each in self._processes if not each.listening.done()]
         process = next((each for each in self._processes if token in each.tokens), None)
         if not process:
-            process = min(self._processes, key=lambda each: len(each.screens), default=None)
-            if not process or (process.screens and len(self._processes) < self._size):
-                process = self.start_one()
+            if len(self._processes) < self._size and all(each.screens for each in self._processes):
+                self.start_one()
+            process = min(self._processes, key=lambda each: each.load)
             process.tokens.add(token)
         return process
 

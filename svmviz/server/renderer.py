@@ -166,6 +166,7 @@ class Renderer:
 def main(end: socket) -> None:
     async def serve() -> None:
         channel = Channel(end)
+        channel.send("ready")
         await channel.listen(Renderer(channel))
         os._exit(0)  # without waiting for a frame that nobody will see
 

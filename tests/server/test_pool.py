@@ -143,3 +143,14 @@ def test_whoever_has_had_less_of_the_workers_time_goes_first(pool, monkeypatch):
     asked_first, asked_last = heavy.submit(time.time, ()), light.submit(time.time, ())
     blocking.cancel()
     assert asked_last.result(60) < asked_first.result(60)
+
+
+def test_every_worker_starts_with_the_second_visitor_so_that_memory_takes_no_later_step():
+    pool = Pool(1)
+    shares = [pool.share()]
+    assert not pool._idle
+    shares.append(pool.share())
+    started = {worker.process.pid for worker in pool._idle}
+    assert len(started) == 2
+    assert {share.submit(os.getpid, ()).result(60) for share in shares} <= started
+    pool.shut_down()

@@ -120,11 +120,14 @@ def test_a_renderers_long_work_is_done_by_the_servers_workers(run, visit):
     run(use())
 
 
-def test_visitors_are_spread_over_the_renderers_and_outlive_them(run, visit, monkeypatch):
-    monkeypatch.setattr(relay.renderers, "_size", 2)
+def test_visitors_are_spread_over_the_renderers_and_outlive_them(run, visit):
     other = visits.visit_of("other", lambda state: state)
 
     async def use():
+        while len(processes := relay.renderers._processes) < 2:
+            relay.renderers.start_one()
+        while not all(process.is_ready for process in processes):
+            await asyncio.sleep(0.01)
         async with connected(visit) as guest, connected(other) as bystander:
             await guest.ask(("settings-C", "7"))
             assert renderer_of(visit) != renderer_of(other)

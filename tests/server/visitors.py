@@ -6,7 +6,7 @@ import random
 import time
 from collections.abc import AsyncIterator, Callable, Coroutine
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from typing import Any, TypeVar
 
 import msgspec
@@ -47,6 +47,11 @@ class Visitor:
 
     async def settle(self) -> None:
         await self.wait_for(lambda _: not self.is_working)
+
+    async def rest(self) -> None:
+        """Long enough for the complete frame that follows a move, but not for long work."""
+        with suppress(TimeoutError):
+            await asyncio.wait_for(self.settle(), 0.2)
 
     @property
     def words(self) -> str:
