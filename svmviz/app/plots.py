@@ -116,7 +116,7 @@ def zoomable_plot(
         style_of(frame),
         window,
         with_hover=not frame.drag,
-        points_move=points_move and frame.is_mid_drag,
+        points_move=points_move and frame.drag is not None,
     )
     figure["shapes"] += labels
     block = _plot(id, figure | key, look, on_pointer)

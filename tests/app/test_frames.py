@@ -126,7 +126,7 @@ def test_the_chart_that_a_slider_is_about_keeps_up_with_it(slider, chart):
 
 
 def test_points_that_move_with_a_drag_are_shapes_until_it_ends():
-    shown = Headless(query="source=five").drag("settings-sigma", 40).drag("settings-sigma", 41)
+    shown = Headless(query="source=five").drag("settings-sigma", 40)
     plot, points = shown.blocks["lab"], shown.layers()["Train"].xy
     assert plot["data"] == []
     (shape,) = (shape for shape in plot["shapes"] if shape["name"] == "Train")

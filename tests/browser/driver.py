@@ -87,10 +87,10 @@ class App:
         track = self.slider(label, side).bounding_box()
         return track["x"] + share * track["width"], track["y"] + track["height"] / 2
 
-    def drag(self, start, end):
+    def drag(self, start, end, steps=6):
         self.page.mouse.move(*start)
         self.page.mouse.down()
-        self.page.mouse.move(*end, steps=6)
+        self.page.mouse.move(*end, steps=steps)
         self.page.mouse.up()
         return self.settle()
 

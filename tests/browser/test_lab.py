@@ -1,4 +1,6 @@
+import json
 import re
+from functools import partial
 
 import numpy as np
 import pytest
@@ -8,7 +10,7 @@ from sklearn.svm import SVC
 from svmviz import SVM
 from svmviz.experiment.prepare import prepare
 from svmviz.figures.palette import DARK
-from tests.browser.harness import LAPTOP, PHONE
+from tests.browser.harness import LAPTOP, PHONE, Relay
 
 SLIDERS = {"C": "C", "λ": "lam", "δ": "delta", "Learning rate": "learning_rate", "σ": "sigma"}
 
@@ -47,6 +49,34 @@ def test_every_slider_redraws_the_right_model_while_it_is_held(app):
         assert_on_level(app, "Separator", model.decision_function, 0)
         assert_on_level(app, "Margins", model.decision_function, settings.delta)
         app.mouse.up()
+
+
+def test_a_drag_over_a_slow_network_does_not_wait_and_hover_values_follow(visitor, server):
+    with Relay(server.url, round_trip=0.3) as network:
+        app, unanswered = visitor(), [0]
+        app.base, numbers = network.url, {"framesent": 0, "framereceived": 0}
+
+        def note(direction, message):
+            numbers[direction] = max(numbers[direction], json.loads(message).get("seq", 0))
+            unanswered.append(numbers["framesent"] - numbers["framereceived"])
+
+        def listen(socket):
+            for direction in numbers if "_live" in socket.url else ():
+                socket.on(direction, partial(note, direction))
+
+        app.on("websocket", listen)
+        app.open().drag(app.along("σ", 0.7), app.along("σ", 0.45), steps=25)
+        assert 1 < max(unanswered) <= 6
+        model, problem = trained(app), prepare(app.experiment.data)
+        assert float(app.box("σ").input_value()) == app.experiment.settings.sigma < 0.4
+        assert_on_level(app, "Separator", model.decision_function, 0)
+        point = problem.points[[problem.points[:, 0].argmin()]]
+        app.mouse.move(*app.on_screen(*point[0]))
+        words = app.locator("#plot-lab .hovertext").text_content().replace("−", "-")
+        shown = re.search(r"f (-?[\d.]+)", words)
+        assert shown, words
+        assert float(shown[1]) == pytest.approx(model.decision_function(point)[0], abs=0.002)
+        app.close()
 
 
 def test_the_exact_picture_and_readouts_are_scikit_learns(visitor):
