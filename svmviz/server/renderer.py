@@ -9,6 +9,7 @@ import gc
 import logging
 import os
 import pickle
+from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
@@ -31,7 +32,7 @@ from svmviz.server.shared_frames import SharedFrames
 
 T = TypeVar("T")
 
-SLOW_FRAME = 0.05  # seconds
+SLOW_FRAME, LONGEST_GIVING_WAY = 0.1, 1.0  # seconds
 MOST_SLOW_FRAMES = 4
 
 log = logging.getLogger(__name__)
@@ -46,12 +47,30 @@ class Turns:
     def __init__(self) -> None:
         self._turn = asyncio.Lock()
         self._threads = ThreadPoolExecutor(MOST_SLOW_FRAMES, "frames")
+        self._frames = 0  # that have the turn or wait for it
+        self._sleepers: deque[asyncio.Event] = deque()
 
     async def take(self, build: Callable[[], T]) -> T:
-        async with self._turn:
-            frame = asyncio.get_running_loop().run_in_executor(self._threads, build)
-            await asyncio.wait([frame], timeout=SLOW_FRAME)
+        self._frames += 1
+        try:
+            async with self._turn:
+                frame = asyncio.get_running_loop().run_in_executor(self._threads, build)
+                await asyncio.wait([frame], timeout=SLOW_FRAME)
+        finally:
+            self._frames -= 1
+            if self._sleepers and not self._frames:
+                self._sleepers[0].set()
         return await frame
+
+    async def give_way(self, wake: asyncio.Event) -> None:
+        """Until no frame is waiting or `wake` is set, but not for long."""
+        if self._frames:
+            self._sleepers.append(wake)
+            try:
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(wake.wait(), LONGEST_GIVING_WAY)
+            finally:
+                self._sleepers.remove(wake)
 
 
 class Recalled(Exception):
@@ -65,6 +84,7 @@ class Loan:
         self.visit, self._send, self._turns, self.tasks_at_once = visit, send, turns, at_once
         self.requests: asyncio.Queue[dict[str, Any]] = asyncio.Queue()
         self._has_news, self._is_recalled = asyncio.Event(), False
+        self._may_go_on, self._is_unanswered = asyncio.Event(), False
         self._reported, self._on_screen = visit.state, visit.on_screen
         self._futures: dict[int, Future[Any]] = {}
         self._numbers = count()
@@ -75,9 +95,17 @@ class Loan:
                 raise Recalled
             self._has_news.clear()
             await self._has_news.wait()
+        self._is_unanswered = True
         return self.requests.get_nowait()
 
     async def reply(self, build: Callable[[], str]) -> None:
+        """A frame that answers no input comes after those that do, and not at all if input comes."""
+        if not self._is_unanswered:
+            self._may_go_on.clear()
+            await self._turns.give_way(self._may_go_on)
+            if self._is_unanswered or not self.requests.empty():
+                return
+        self._is_unanswered = False
         frame = await self._turns.take(build)
         self._send("frame", frame, changes_between(self._reported, self.visit.state))
         self._reported, self._on_screen = self.visit.state, self.visit.on_screen
@@ -102,6 +130,7 @@ class Loan:
 
     def request(self, request: dict[str, Any]) -> None:
         self.requests.put_nowait(request)
+        self._may_go_on.set()
         self._has_news.set()
 
     def settle(self, number: int, result: bytes, error: Exception | None) -> None:

@@ -11,10 +11,11 @@ from starlette.websockets import WebSocketDisconnect, WebSocketState
 
 from svmviz.app import uploads
 from svmviz.app.state import State
+from svmviz.app.visit import Visit
 from svmviz.experiment.upload import Upload
 from svmviz.server import pool, relay, socket, visits
 from svmviz.server.channel import changes_between, with_changes
-from svmviz.server.renderer import Renderer, Turns
+from svmviz.server.renderer import Loan, Renderer, Turns
 from tests.server.visitors import Visitor
 
 ROWS = "".join(f"{n * 0.37:.2f},{n * n % 7},{'ab'[n % 2]}\n" for n in range(30)).encode()
@@ -201,3 +202,31 @@ def test_a_slow_frame_holds_up_no_other(run):
         assert await asyncio.gather(slow, turns.take(other_is_built.set)) == [True, None]
 
     run(use())
+
+
+def test_answers_go_before_a_frame_of_results_which_new_input_makes_needless(run):
+    def screen(turns):
+        return Loan(Visit(), lambda _, frame, changes: sent.append(frame), turns, 1)
+
+    async def answer(loan, name):
+        loan.request({})
+        await loan.receive()
+        await loan.reply(lambda: name)
+
+    async def use():
+        turns = Turns()
+        first, resting, moving, last = (screen(turns) for _ in range(4))
+        await asyncio.gather(
+            answer(first, "first"),
+            resting.reply(lambda: "results"),
+            moving.reply(lambda: "stale results"),
+            answer(last, "last"),
+            request_of(moving),
+        )
+
+    async def request_of(loan):
+        loan.request({})
+
+    sent = []
+    run(use())
+    assert sent == ["first", "last", "results"]
