@@ -99,7 +99,7 @@ class Loan:
         return self.requests.get_nowait()
 
     async def reply(self, build: Callable[[], str]) -> None:
-        """A frame that answers no input comes after those that do, and not at all if input comes."""
+        """A frame that answers no input waits for those that do. New input cancels it."""
         if not self._is_unanswered:
             self._may_go_on.clear()
             await self._turns.give_way(self._may_go_on)

@@ -54,7 +54,8 @@ async def _show(visit: HostedVisit, page: str, transport: "SocketTransport") -> 
         await asyncio.wrap_future(visit.recall(lambda: None))  # the last socket may still have it
         await transport.check_open()
         if visit.had_large_file:
-            await converse(Screen(visit, PAGES[page].build, Host(visit.executor)), transport)
+            host = Host(visit.executor, cache=visit.cache)
+            await converse(Screen(visit, PAGES[page].build, host), transport)
         await RemoteScreen(visit, transport).show(page)
 
 
