@@ -8,7 +8,6 @@ from functools import cached_property
 import numpy as np
 
 from svmviz.analysis.clusters import Pieces, pieces_of
-from svmviz.analysis.metrics import confusion
 from svmviz.experiment.problem import Array, Problem
 from svmviz.experiment.value import View
 from svmviz.model.fitted import Model
@@ -218,11 +217,6 @@ class Result:
         if not rows.any():
             return None
         return float(problem.task_entry.score(problem.y[rows], self.predicted[rows]))
-
-    def confusion(self, *, train: bool) -> Array:
-        """Counts by true class (rows) and predicted class (columns)."""
-        rows = self.problem.is_train == train
-        return confusion(self.problem.y[rows], self.predicted[rows], len(self.problem.classes))
 
     @property
     def total_weight(self) -> float:

@@ -21,13 +21,13 @@ from svmviz.analysis.bias_variance import (
     round_surface,
 )
 from svmviz.analysis.surface import Grid, grid_over, nodes_for
-from svmviz.app.blocks import Block, box, button, heading, message, progress, stat, text
+from svmviz.app.blocks import Block, box, button, heading, message, text
 from svmviz.app.controls import model_controls, scoring_control
 from svmviz.app.frame import Frame
 from svmviz.app.layout import Panel, built, lay_out
 from svmviz.app.pages import squared_error
+from svmviz.app.pages.resampling import after_first_results, exact_settings, sum_of_terms, verdict
 from svmviz.app.plots import chart, picture
-from svmviz.app.readouts import NOT_YET
 from svmviz.app.state import State
 from svmviz.app.training import PREVIEW_ROWS
 from svmviz.data.dataset import Array
@@ -81,18 +81,17 @@ def brief_panel(frame: Frame) -> Panel:
     """The current setting alone, without the curves, which take far longer to measure."""
     if frame.problem().task_entry.predicts_numbers:
         return squared_error.brief_panel(frame)
-    study, main, current = _first_results(frame, _settings(frame))
+    study, main, current = _first_results(frame, exact_settings(frame))
     return Panel([main], headline=_sum(study, current), facts=_facts(current))
 
 
 def panel(frame: Frame) -> Panel:
     if frame.problem().task_entry.predicts_numbers:
         return squared_error.panel(frame)
-    settings = _settings(frame)
+    settings = exact_settings(frame)
     problem, experiment = frame.problem(settings), frame.experiment
     study, main, current = _first_results(frame, settings)
-    # Nobody's bundle and terms should queue behind curves, so those wait until both are here.
-    ask = frame.work.known if frame.work.is_waiting else frame.work.later
+    ask = after_first_results(frame)
     in_lab = problem.resolved(for_trainer(experiment.settings, experiment.settings.trainer))
     own = ask(own_model, problem, in_lab, experiment.view.replay, study)
     sigmas = frame.work.now(sigmas_of, problem, replace(settings, C=1, sigma=AUTO))
@@ -100,14 +99,12 @@ def panel(frame: Frame) -> Panel:
         study, settings, sigmas, lambda task, jobs: [ask(task, *job) for job in jobs]
     )
 
-    side = [box("diagnosis", message("Measuring…", "verdict")), progress(curves.done, curves.total)]
-    facts = {}
+    diagnosis, facts = None, {}
     if current and own and curves.can_diagnose:
         found = diagnose(settings, current, curves, own)
-        side[0] = _diagnosis(frame, found, current, curves, own)
+        diagnosis = _diagnosis(frame, found, current, curves, own)
         facts = _facts(current) | {"verdict": found.verdict}
-    if current and not current.converged:
-        side.insert(0, message("Some models did not converge. Lower C, or scale the features."))
+    side = verdict(diagnosis, curves.done, curves.total, converged=not current or current.converged)
     terms, errors = _charts(frame, study, settings, current, curves)
     centre, headline = [text(TWO_VARIANCES, "caption terms"), main], _sum(study, current)
     if problem.is_plane:
@@ -115,10 +112,6 @@ def panel(frame: Frame) -> Panel:
         return Panel(centre, headline=headline, side=side, below=below, facts=facts)
     centre.append(box("below", *terms, *errors))  # the curves take the place of the separators
     return Panel(centre, headline=headline, side=side, facts=facts)
-
-
-def _settings(frame: Frame) -> Settings:
-    return for_trainer(frame.settings(), "exact")
 
 
 def _first_results(frame: Frame, settings: Settings) -> tuple[Study, Block, Errors | None]:
@@ -190,14 +183,8 @@ def _sum(study: Study, current: Errors | None) -> Block:
     names = ["Balanced error" if study.balanced else "Error"]
     names += ["Noise", "Bias"] if study.knows_noise else ["Bias, with noise"]
     names += ["Unbiased variance", "Biased variance"]
-    values = terms_that_add_up(current.terms) if current else [NOT_YET] * len(names)
-    signs = ["", "=", *"+" * (len(names) - 3), "−"]
-    parts = [
-        part
-        for sign, name, value in zip(signs, names, values, strict=True)
-        for part in (text(sign, "sign") if sign else None, stat(name, value, MEANINGS[name]))
-    ]
-    return box("stats sum", *parts)
+    values = terms_that_add_up(current.terms) if current else None
+    return sum_of_terms(names, f"={'+' * (len(names) - 3)}−", values, MEANINGS)
 
 
 def _diagnosis(

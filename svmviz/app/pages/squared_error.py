@@ -16,16 +16,15 @@ from svmviz.analysis.squared_error import (
     round_curve,
 )
 from svmviz.analysis.tuning import CS
-from svmviz.app.blocks import Block, box, button, heading, message, progress, stat, text
+from svmviz.app.blocks import Block, box, button, heading, message
 from svmviz.app.frame import Frame
 from svmviz.app.layout import Panel
+from svmviz.app.pages.resampling import after_first_results, exact_settings, sum_of_terms, verdict
 from svmviz.app.plots import chart, picture
-from svmviz.app.readouts import NOT_YET
 from svmviz.app.state import State
 from svmviz.data.dataset import Array
 from svmviz.errors import UserError
 from svmviz.experiment.bias_variance import resampling_of, samples_in_words, squares_that_add_up
-from svmviz.experiment.result import for_trainer
 from svmviz.experiment.tuning import sigmas_of
 from svmviz.experiment.words import number
 from svmviz.figures.regression import nodes_across
@@ -56,14 +55,11 @@ def brief_panel(frame: Frame) -> Panel:
 
 def panel(frame: Frame) -> Panel:
     brief, resampling, current = _first_results(frame)
-    settings = _settings(frame)
+    settings = exact_settings(frame)
     planned = _planned(frame, settings)
     curves, done, total = _curves(frame, resampling, settings, planned)
-    side = [box("diagnosis", message("Measuring…", "verdict")), progress(done, total)]
-    if current and done == total:
-        side[0] = _diagnosis(settings, current, curves)
-    if current and not current.converged:
-        side.insert(0, message("Some models did not converge. Lower C, or scale the features."))
+    diagnosis = _diagnosis(settings, current, curves) if current and done == total else None
+    side = verdict(diagnosis, done, total, converged=not current or current.converged)
     charts = []
     for name, values in planned.items():
         here = getattr(settings, name) or resampling.rows
@@ -77,12 +73,8 @@ def panel(frame: Frame) -> Panel:
     return replace(brief, main=[*brief.main, box("below", *charts)], side=side)
 
 
-def _settings(frame: Frame) -> Settings:
-    return for_trainer(frame.settings(), "exact")
-
-
 def _first_results(frame: Frame) -> tuple[Panel, Resampling, SquaredError | None]:
-    settings = _settings(frame)
+    settings = exact_settings(frame)
     problem = frame.problem(settings)
     problem.require_rows()
     resampling = frame.work.now(resampling_of, problem, frame.experiment.data)
@@ -135,11 +127,8 @@ def _first_rounds(
 def _sum(resampling: Resampling, current: SquaredError | None) -> Block:
     bias = ["Noise", "Bias²"] if resampling.truth else ["Bias², with noise"]
     names = ["Error", *bias, "Variance"]
-    values = squares_that_add_up(current) if current else [NOT_YET] * len(names)
-    parts: list[Block | None] = []
-    for sign, name, value in zip(["", "=", "+", "+"], names, values, strict=False):
-        parts += [text(sign, "sign") if sign else None, stat(name, value, MEANINGS[name])]
-    return box("stats sum", *parts)
+    values = squares_that_add_up(current) if current else None
+    return sum_of_terms(names, f"={'+' * (len(names) - 2)}", values, MEANINGS)
 
 
 def _planned(frame: Frame, settings: Settings) -> dict[str, list[float]]:
@@ -153,8 +142,7 @@ def _curves(
     frame: Frame, resampling: Resampling, settings: Settings, planned: dict[str, list[float]]
 ) -> tuple[Curves, int, int]:
     """As far as they are measured; and how many of how many jobs are done."""
-    # Nobody's bundle and terms should queue behind curves, so those wait until both are here.
-    ask = frame.work.known if frame.work.is_waiting else frame.work.later
+    ask = after_first_results(frame)
     jobs: list[tuple[str, dict[str, Any], list[float]]] = [
         (name, {name: value}, [settings.C])
         for name in planned
