@@ -10,7 +10,7 @@ import statistics
 import subprocess
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
@@ -142,8 +142,13 @@ def _far_apart(values):
     return [value for pair in zip(values[half:], values[:half], strict=True) for value in pair]
 
 
-def frames_of_drag(app: App, dragged: str, lines=OUR_LINES, seconds=DRAG_SECONDS):
-    """How many frames are painted, and in how long. A slider goes from end to end."""
+class Drag(NamedTuple):
+    frames: int  # painted
+    seconds: float
+
+
+def frames_of_drag(app: App, dragged: str, lines=OUR_LINES, seconds=DRAG_SECONDS) -> Drag:
+    """A slider goes from end to end."""
     app.bring_to_front()
     if dragged == POINT:
         start, end = app.press("Add").on_screen(-1, 1), app.on_screen(2, -0.5)
@@ -160,7 +165,7 @@ def frames_of_drag(app: App, dragged: str, lines=OUR_LINES, seconds=DRAG_SECONDS
     frames = app.evaluate("() => { const { painted } = log; log = null; return painted.length; }")
     taken = time.perf_counter() - began
     app.mouse.up()
-    return frames, taken
+    return Drag(frames, taken)
 
 
 _nudges = itertools.count(1)
@@ -170,34 +175,34 @@ class Dragger:
     """A page on which the same thing is dragged again and again."""
 
     def __init__(self, app: App, dragged: str, lines=OUR_LINES, seconds=DRAG_SECONDS) -> None:
-        self.app, self._drag = app, partial(frames_of_drag, app, dragged, lines, seconds)
-        self.frames, self.seconds = 0, 0.0
-        others = [label for label in ("C", "σ", "ν") if label != dragged]
-        self._other = next((label for label in others if app.box(label, -1).count()), None)
-        self._value = self._other and float(app.box(self._other, -1).input_value())
+        self.app, self.drag_only = app, partial(frames_of_drag, app, dragged, lines, seconds)
+        self._other = next(
+            label for label in ("C", "σ", "ν") if label != dragged and self._has(label)
+        )
+        self._value = float(app.box(self._other, -1).input_value())
 
-    def drag(self) -> None:
-        frames, seconds = self._drag()
-        self.frames += frames
-        self.seconds += seconds
+    def _has(self, label: str) -> bool:
+        return self.app.box(label, -1).count() > 0
 
     def renew(self) -> None:
         """Another slider moves by a hair, so that the next drag's models are all new."""
-        if self._other:
-            self.app.type(self._other, f"{self._value * (1 + next(_nudges) / 1e5):.7g}", -1)
-        else:
-            self.app.settle()
+        self.app.type(self._other, f"{self._value * (1 + next(_nudges) / 1e5):.7g}", -1)
+
+    def drag(self) -> Drag:
+        drag = self.drag_only()
+        self.renew()
+        return drag
 
 
-def frame_times(*draggers: Dragger, turns: int = TURNS) -> list[float]:
+def frame_time(drags: Iterable[Drag]) -> float:
+    frames, seconds = map(sum, zip(*drags, strict=True))
+    return seconds / max(frames, 1)
+
+
+def frame_times(*draggers: Dragger) -> list[float]:
     """The seconds between frames for each, over drags that are taken in turns."""
-    for dragger in draggers:
-        dragger.frames, dragger.seconds = 0, 0.0
-    for _ in range(turns):
-        for dragger in draggers:
-            dragger.drag()
-            dragger.renew()
-    return [dragger.seconds / max(dragger.frames, 1) for dragger in draggers]
+    turns = [[dragger.drag() for dragger in draggers] for _ in range(TURNS)]
+    return [frame_time(drags) for drags in zip(*turns, strict=True)]
 
 
 @contextmanager
@@ -266,17 +271,23 @@ def _beside_the_release(here, there) -> Iterator[Row | Reading]:
     )
     readings = []
     for title, path, dragged, ratio, least in cases:
-        with here(f"{path}?seed=3") as app, there(f"{path}?seed=3") as old:
-            pair = Dragger(app, dragged), Dragger(old, dragged)
-            ours, theirs = frame_times(*pair, turns=1 if path else TURNS)  # long work follows each
+        if path:  # seconds of long work would follow each drag, so there is only one
+            ours, theirs = (frame_time([_one_drag(at, path, dragged)]) for at in (here, there))
+        else:
+            with here("?seed=3") as app, there("?seed=3") as old:
+                ours, theirs = frame_times(Dragger(app, dragged), Dragger(old, dragged))
         yield Row(f"{title}: a frame of dragging {dragged}", release.NAME, ours, theirs, ratio)
         rates = f"{1 / ours:.0f} frames/s", f"{least} frames/s"
         readings.append(Reading(f"{title}: dragging {dragged}", *rates, 1 / ours >= least))
     yield from readings
     for idea in ("cost", "sum"):
-        with here(f"ideas?idea={idea}") as app:
-            frames, seconds = frames_of_drag(app, "C")
-        yield Reading(f"Ideas, {idea}: dragging C", f"{frames / seconds:.0f} frames/s")
+        rate = 1 / frame_time([_one_drag(here, f"ideas?idea={idea}", "C")])
+        yield Reading(f"Ideas, {idea}: dragging C", f"{rate:.0f} frames/s")
+
+
+def _one_drag(at, path: str, dragged: str) -> Drag:
+    with at(path) as app:
+        return frames_of_drag(app, dragged)
 
 
 def _over_a_network(context, url: str, released_url: str) -> Iterator[Row | Reading]:
@@ -287,30 +298,39 @@ def _over_a_network(context, url: str, released_url: str) -> Iterator[Row | Read
         visit(context, far.url, "?seed=7") as old,
     ):
         sides = {near: Dragger(app, "σ"), far: Dragger(old, "σ")}
-        sizes = dict.fromkeys(sides, 0)
+        drags, sizes = {relay: [] for relay in sides}, dict.fromkeys(sides, 0)
         for relay, dragger in TURNS * list(sides.items()):
             before = relay.bytes_to_browser
-            dragger.drag()
+            drags[relay].append(dragger.drag_only())
             sizes[relay] += relay.bytes_to_browser - before
             dragger.renew()
     task = f"Dragging σ over a {duration(ROUND_TRIP)} round trip"
-    ours, theirs = (dragger.seconds / dragger.frames for dragger in sides.values())
+    ours, theirs = map(frame_time, drags.values())
     yield Row(f"{task}: a frame", release.NAME, ours, theirs, 3)
-    ours, theirs = (sizes[relay] / dragger.frames / 1000 for relay, dragger in sides.items())
+    ours, theirs = (sizes[at] / sum(drag.frames for drag in drags[at]) / 1000 for at in sides)
     target = f"{theirs / 3:.1f} KB, a third of {release.NAME}'s"
     yield Reading(f"{task}: bytes a frame", f"{ours:.1f} KB", target, ours <= theirs / 3)
 
 
 def _new_pictures(here) -> Iterator[Row]:
-    """Against the Lab under the same drag, or else under that of σ."""
+    """Against the Lab under the same drag, or else under that of σ.
+
+    A drag of the Lab follows each picture's, which are held against the Lab's last few.
+    """
     short = partial(Dragger, seconds=SHORT_DRAG_SECONDS)
-    with here("?seed=5") as for_C, here("?seed=5") as for_sigma:
-        labs = {"C": short(for_C, "C"), "σ": short(for_sigma, "σ")}
-        for title, path, all_dragged, lines in NEW_PICTURES:
-            for dragged in all_dragged:
-                beside = "C" if dragged in ("C", LINE) else "σ"
+    cases = [(picture, dragged) for picture in NEW_PICTURES for dragged in picture.dragged]
+    for beside in ("C", "σ"):
+        with here("?seed=5") as lab_page:
+            lab = short(lab_page, beside)
+            of_lab = [lab.drag()]
+            for (title, path, _, lines), dragged in cases:
+                if (dragged in ("C", LINE)) != (beside == "C"):
+                    continue
                 with here(f"{path}&seed=5") as app:
-                    times = frame_times(short(app, dragged, lines), labs[beside])
+                    own = short(app, dragged, lines)
+                    drags = [*(own.drag() for _ in range(TURNS - 1)), own.drag_only()]
+                of_lab.append(lab.drag())
+                times = frame_time(drags), frame_time(of_lab[-TURNS:])
                 yield Row(f"{title}: a frame of dragging {dragged}", f"Lab, {beside}", *times, 0.7)
 
 

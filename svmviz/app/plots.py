@@ -158,11 +158,16 @@ def chart(
     *,
     look: str = "chart",
     lazy: bool = True,
+    window: Window | None = None,
     on_pointer: PointerHandler | None = None,
 ) -> Block:
-    """A plot without zoom. A `lazy` one redraws less often during a drag than the main plot."""
+    """A plot without zoom. A `lazy` one redraws less often during a drag than the main plot.
+
+    With the `window` that it covers, its lines are shapes.
+    """
     frame.scenes[name] = scene
-    figure = live_figure(scene, style_of(frame, small=lazy), with_hover=not frame.drag)
+    figure = live_figure(scene, style_of(frame, small=lazy), window, with_hover=not frame.drag)
+    figure["legend"] = legend(scene, style_of(frame).palette)  # even in a drag: it may be a scale
     block = _plot(id, figure | _key(frame, name, scene), look, on_pointer)
     block.props |= {"lazy": lazy, "cells": any(isinstance(item, Cells) for item in scene.layers)}
     return block

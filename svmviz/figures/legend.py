@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from svmviz.experiment.words import number
 from svmviz.figures import scene as layer
 from svmviz.figures.palette import Palette, marker
 from svmviz.figures.plotly_figure import Json, shortened
@@ -42,9 +43,20 @@ ORDER = (layer.Points, layer.Curve, layer.Marks)
 
 def legend(scene: Scene, palette: Palette) -> list[Json]:
     """Each entry's name, and the attributes of a path drawn about the origin."""
-    return [
+    matrices = [item for item in scene.layers if isinstance(item, layer.Cells) and item.scale]
+    return [entry for item in matrices for entry in _colour_steps(item, palette)] + [
         {"name": shortened(item.name), "path": _swatch(item, palette)}
         for item in in_legend_order(scene)
+    ]
+
+
+def _colour_steps(matrix: layer.Cells, palette: Palette) -> list[Json]:
+    assert matrix.scale
+    low, high = matrix.scale
+    outline = {"d": PATCH, "stroke": palette.grid}
+    return [
+        {"name": number(low + place * (high - low), 2), "path": outline | {"fill": colour}}
+        for place, colour in layer.matrix_colours(matrix, palette)
     ]
 
 

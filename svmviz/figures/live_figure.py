@@ -70,7 +70,9 @@ def live_figure(
             data.append(trace(replace(item, details=None, detail_names=()), style))
             hover.append(on_hover(item) if with_hover else None)
         else:
-            data.append(trace(item, style))
+            # Plotly's colour bar is a third of a matrix's redrawing, so the legend has its colours.
+            is_matrix = isinstance(item, layer.Cells) and item.scale
+            data.append(trace(item, style) | ({"showscale": False} if is_matrix else {}))
             hover.append(None)
     if window and outlined:
         paths = _paths([item for _, item in outlined], style, window.pixel)

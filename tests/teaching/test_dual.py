@@ -155,6 +155,15 @@ def test_the_hard_margin_is_drawn_whatever_slack_would_cost():
     assert ringed == pytest.approx(hard.xy[hard.alpha > 0])
 
 
+def test_a_drag_skips_hopeless_hard_margins_but_never_claims_their_verdict():
+    screen = Headless("idea=slack&source=overlap&size=60")
+    assert "Not separable" in screen.drag("settings-sigma", 70).words
+    assert "Looking for a hard margin" in screen.drag("settings-sigma", 69).words
+    assert "Not separable" in screen.send().words
+    screen.drag("settings-sigma", 15)
+    assert screen.layers("The hard margin")["Separator"].paths
+
+
 @pytest.mark.parametrize("data", ["source=moons", "source=overlap&size=1000"])
 def test_classes_that_no_line_separates_are_called_not_separable(data):
     screen = Headless(f"idea=slack&kernel=linear&{data}")
@@ -226,6 +235,8 @@ def test_the_matrix_is_the_kernel_sorted_by_class(query, kernel):
     assert (np.diff(sample.y[order]) >= 0).all()
     drawn = screen.layers("The kernel matrix")["Kᵢⱼ"].values
     assert drawn == pytest.approx(K[np.ix_(order, order)], abs=1e-3 * K.max())
+    scale = [value(entry["name"]) for entry in screen.blocks["matrix"]["legend"][:-1]]
+    assert max(scale) == pytest.approx(K.max(), rel=0.05)
     between = K[sample.y[:, None] != sample.y].mean()
     assert value(screen.stat("Mean K between classes")) == pytest.approx(between, rel=0.01)
     chosen = screen.send(press("matrix", (3, 41.2))).layers()["Chosen"].xy

@@ -53,7 +53,10 @@ def panel(frame: Frame) -> Panel:
 
     scene = matrix_scene(problem, K, order, row)
     name = "The kernel matrix"
-    matrix = chart(frame, "matrix", name, scene, look="main", lazy=False, on_pointer=choose_row)
+    cells = Window((-0.5, len(K) - 0.5) * 2)
+    matrix = chart(
+        frame, "matrix", name, scene, look="main", lazy=False, window=cells, on_pointer=choose_row
+    )
     draw = partial(_with_halos, result, K[row] / (np.abs(K).max() or 1), row)
     choose = partial(choose_among, problem, problem.drawn, places(problem, result))
     plane = picture(frame, "idea", "The model", problem, result, draw, on_pointer=choose)

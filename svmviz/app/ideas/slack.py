@@ -7,7 +7,7 @@ from math import inf
 from time import perf_counter
 
 from svmviz.app.blocks import Block, box, heading, message, stat
-from svmviz.app.frame import Frame
+from svmviz.app.frame import Drag, Frame
 from svmviz.app.ideas.common import explained, side_by_side, suitable
 from svmviz.app.ideas.duality import HINGE, Duality, marked_scene
 from svmviz.app.layout import Panel
@@ -24,6 +24,7 @@ from svmviz.model.exact import NotSeparableError
 from svmviz.model.settings import Settings
 
 PATIENCE = 15.0  # seconds
+NARROWER = 1.5  # times
 LOOKING = "Looking for a hard margin…"
 NOT_SEPARABLE = "Not separable with this kernel: there is no empty street."
 UNDECIDED = "Undecided: no hard margin was found, and none was ruled out. Try fewer rows."
@@ -56,7 +57,7 @@ def panel(frame: Frame) -> Panel:
     settings = frame.settings(**HINGE)
     soft = Duality(result_for(frame, settings))
     problem = frame.problem(settings)
-    hard, why_none = _hard_result(frame, problem, settings)
+    hard, why_none = _hard_result(frame, problem, settings, soft.result.fit)
     words = (
         "The hard margin lets no point into the street, so it exists only if the classes are "
         "separable. The soft margin lets a point fall short of its margin by a slack, "
@@ -87,15 +88,20 @@ def panel(frame: Frame) -> Panel:
     )
 
 
-def _hard_result(frame: Frame, problem: Problem, settings: Settings) -> tuple[Result | None, str]:
+def _hard_result(
+    frame: Frame, problem: Problem, settings: Settings, soft: Fit
+) -> tuple[Result | None, str]:
     """The hard margin, or else why there is none to show."""
     # With no slack to put a price on, none of these can move it.
     unpriced = {"C": inf, "lam": 1.0, "reduction": "sum", "class_weight": "none"}
     settings = for_trainer(replace(settings, **unpriced), "exact")  # type: ignore[arg-type]
-    if problem.train_rows <= PREVIEW_ROWS:
-        frame.work.attempt(
+    if problem.train_rows <= PREVIEW_ROWS and _is_worth_a_try(frame, problem, settings):
+        tried = frame.work.attempt(
             hard_margin, problem, settings, time_limit=FRAME_TIME_LIMIT, clock=frame.clock
         )
+        frame.last_fits.pop("no hard margin", None)
+        if tried.timed_out or not tried.fit:
+            frame.last_fits["no hard margin"] = problem, soft
     if not (found := frame.work.later(hard_margin, problem, settings)):
         return None, LOOKING
     if not found.fit:
@@ -105,6 +111,16 @@ def _hard_result(frame: Frame, problem: Problem, settings: Settings) -> tuple[Re
         if found.fit.model.converged
         else (None, UNDECIDED)
     )
+
+
+def _is_worth_a_try(frame: Frame, problem: Problem, settings: Settings) -> bool:
+    """A search that finds nothing takes several frames' time. So after one, a drag of σ tries again
+    only once the kernel is clearly narrower, or when the hand rests.
+    """
+    last_problem, failed = frame.last_fits.get("no hard margin", (None, None))
+    if not (failed and last_problem is problem and frame.drag == Drag("settings-sigma", True)):
+        return True
+    return settings.width < failed.model.settings.width / NARROWER
 
 
 def _points_alone(problem: Problem, window: Window) -> Scene:
