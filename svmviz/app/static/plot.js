@@ -88,8 +88,8 @@ export function plot(view, id) {
   function schedule() {
     clearTimeout(timer);
     const urgent = [...stale].some((name) => name !== "hover");
-    waitingSince ??= performance.now();
-    const overdue = performance.now() - waitingSince > LONGEST_WAIT_MS;
+    if (urgent) waitingSince ??= performance.now();
+    const overdue = urgent && performance.now() - waitingSince > LONGEST_WAIT_MS;
     const cheap = !stale.has("data") && !stale.has("layout");
     if (urgent && !isUnpainted && (!props.lazy || (inView && (cheap || overdue)))) draw();
     if (stale.size) timer = setTimeout(() => catchUp(el.matches(":hover")), REST_MS);
