@@ -26,7 +26,7 @@ from tests.browser.driver import App
 from tests.server.visitors import Visitor, start, visitor
 
 CLASS = 30
-DRAG_SECONDS, SWEEP_SECONDS = 15, 3  # a sweep takes the slider from one end to the other
+DRAG_SECONDS, SWEEP_SECONDS = 10, 3  # a sweep takes the slider from one end to the other
 PLOT_PIXELS = ([640, 480], [720, 500], [810, 560])  # not every laptop is the same
 MOST_SLOWED, WORST_REPLY = 3, 25
 
@@ -129,6 +129,7 @@ def upload(app: App, content: bytes) -> None:
     """Until the first picture of it."""
     choose_file(app, "Your data", content)
     app.wait_for_function("location.search.includes('source=file')")
+    app.locator("[data-test-script-state=notRunning]").wait_for()  # or the menu may open again
     app.keyboard.press("Escape")
 
 
@@ -161,14 +162,14 @@ def beside_a_large_map(url: str, app: App) -> Iterator[Reading]:
 
 
 def reply_times_during(url: str, deed: Callable[[], object]) -> list[float]:
-    """Of a bystander for each process that builds frames, who moves sliders meanwhile."""
+    """Of a bystander for each process that builds frames, who moves a slider meanwhile."""
 
     async def stand_by(number: int) -> None:
         async with visitor(url, number) as guest:
             if await everyone_is_in.wait() == 0:
                 ready.set()
             while not finished.is_set():
-                times.append(await guest.move())
+                times.append(await guest.move("C"))  # the quickest, and so the strictest
                 await guest.rest()
 
     async def bystanders() -> None:

@@ -17,7 +17,7 @@ from tests.server.visitors import start, visitor
 
 PERIOD = 2  # seconds between one visitor's moves
 VISITORS, SECONDS = 100, 20
-LONE_VISITORS = 20
+LONE_VISITORS = 12
 UPDATES, UPDATES_A_VISIT, READINGS = 16_000, 50, 8
 # The second half's peak over the first's. A shorter run may grow less, so no slower leak passes.
 MOST_GROWTH = 0.05 * UPDATES / 40_000

@@ -36,9 +36,9 @@ class Visitor:
             pass
         return time.perf_counter() - began
 
-    async def move(self) -> float:
-        """A random slider to a random stop."""
-        slider = f"settings-{self.rng.choice(TASKS[CLASSES].sliders)}"
+    async def move(self, name: str = "") -> float:
+        """One slider, by default a random one, to a random stop."""
+        slider = f"settings-{name or self.rng.choice(TASKS[CLASSES].sliders)}"
         return await self.ask((slider, self.rng.randrange(self.blocks[slider]["stops"])))
 
     async def wait_for(self, condition: Callable[["Visitor"], bool]) -> None:
