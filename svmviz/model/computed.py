@@ -61,7 +61,7 @@ class Computed(Coefficients):
     def scores(self, w: np.ndarray) -> np.ndarray:
         used = np.flatnonzero(w if w.ndim == 1 else w.any(axis=1))
         w, sums = w.astype(self.dtype, copy=False), np.zeros(w.shape)
-        self._expect(used)
+        self.expect(used)
         slots = self._slots[used]
         kept, missing, slots = used[slots >= 0], used[slots < 0], slots[slots >= 0]
         if 4 * len(kept) < self._filled:
@@ -108,7 +108,7 @@ class Computed(Coefficients):
     def block(self, rows: np.ndarray, columns: Rows) -> np.ndarray:
         if not isinstance(columns, slice):
             return self._compute(rows, columns)
-        self._expect(rows, load=True)
+        self.expect(rows, load=True)
         slots = self._slots[rows]
         if slots.min() >= 0:
             return self._cache.take(slots, axis=0)
@@ -116,7 +116,7 @@ class Computed(Coefficients):
 
     def square(self, rows: np.ndarray, dtype: type = np.float64) -> np.ndarray:
         if len(rows) == self.rows:
-            self._expect(rows)
+            self.expect(rows)
         slots = self._slots[rows]
         if len(rows) == self._filled == self.rows and (slots == rows).all():
             return self._cache.astype(dtype, copy=False)
@@ -148,7 +148,7 @@ class Computed(Coefficients):
     def _among(self, rows: np.ndarray) -> "Computed":
         return Computed(self.X[rows], self.settings, self.dtype)
 
-    def _expect(self, rows: np.ndarray, *, load: bool = False) -> None:
+    def expect(self, rows: np.ndarray, *, load: bool = False) -> None:
         """If most rows of K will be wanted, all of it costs less, because it is symmetric."""
         if len(self._cache) < self.rows:
             return

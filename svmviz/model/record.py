@@ -12,6 +12,7 @@ from svmviz.model.fitted import Model, Run
 from svmviz.model.losses import loss_sum, objective
 from svmviz.model.schedule import Schedule, best_intercepts, descend, schedule_for
 
+UNHURRIED = 2.0  # seconds, in which all of K can be computed before the first step
 BLOWN_UP = 1_000  # times the J of the start: where the replay of a diverging run ends
 HUGE = 1e100  # a weight beyond which J could overflow
 USUAL_SCORES = 5_000_000  # recorded in a run: beyond it, only every 100th step is kept
@@ -24,6 +25,8 @@ def train_by_descent(
     settings, weights, total_weight = basis.settings, basis.weights, basis.total_weight
     if isinstance(basis.space, Computed):  # scoring the records takes as long as the steps did
         deadline = (clock() + deadline) / 2
+        if settings.steps * settings.batch_size >= basis.rows and deadline - clock() > UNHURRIED:
+            basis.space.expect(np.arange(basis.rows))
     rng = np.random.default_rng(settings.random_state)
     # In regression, the labels' spread is the range over which the loss's slope turns round.
     spread = (float(basis.Y.std()) or 1.0) if settings.task_entry.predicts_numbers else 1.0

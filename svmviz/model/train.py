@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from svmviz.model.basis import Basis
-from svmviz.model.exact import CERTIFIED, Program, Solution, Start, multipliers, solve
+from svmviz.model.exact import CERTIFIED, FirstGuess, Program, Solution, Start, multipliers, solve
 from svmviz.model.fitted import Model
 from svmviz.model.losses import objective
 from svmviz.model.record import train_by_descent
@@ -27,20 +27,21 @@ def train(
     *,
     sample_weight: ArrayLike | None = None,
     warm: Model | None = None,
+    first_guess: FirstGuess | None = None,
     time_limit: float = TIME_LIMIT,
     clock: Clock = perf_counter,
 ) -> Model:
     """Train on X: floats (rows, features), dense or sparse, or one string a row.
 
-    A row of weight 2 counts as two rows. `warm` is any earlier model, and can only save time.
-    Once `clock` has advanced by `time_limit`, the best model so far comes back with `converged`
-    False. Bad input raises UserError.
+    A row of weight 2 counts as two rows. `warm` is any earlier model and `first_guess` is such as
+    `libsvm.guess`: both can only save time. Once `clock` has advanced by `time_limit`, the best
+    model so far comes back with `converged` False. Bad input raises UserError.
     """
     deadline = clock() + time_limit
     basis = Basis(X, y, settings, sample_weight)
     if basis.settings.trainer == "descent":
         return train_by_descent(basis, deadline, clock)
-    return _train_exactly(basis, basis.settings, warm, deadline, clock)
+    return _train_exactly(basis, basis.settings, warm, deadline, clock, first_guess)
 
 
 def train_along(
@@ -66,7 +67,12 @@ def train_along(
 
 
 def _train_exactly(
-    basis: Basis, settings: Settings, warm: Model | None, deadline: float, clock: Clock
+    basis: Basis,
+    settings: Settings,
+    warm: Model | None,
+    deadline: float,
+    clock: Clock,
+    first_guess: FirstGuess | None = None,
 ) -> Model:
     """Solve with λ = δ = 1 at the equivalent C, then scale the answer by δ."""
     rows, unit, logistic = basis.total_weight, _unit(settings), settings.loss == "logistic"
@@ -74,7 +80,7 @@ def _train_exactly(
     task, prices = settings.task_entry, np.full(basis.rows, basis.weigh(c), dtype=float)
     programs = [Program(basis.space, **task.terms(y, prices, settings)) for y in basis.Y]
     starts = _starts(basis, warm, programs, settings) or _even_start(basis, programs[0])
-    solutions, timed_out = solve(programs, starts, lambda: clock() > deadline)
+    solutions, timed_out = solve(programs, starts, lambda: clock() > deadline, first_guess)
     gap = _gap(solutions, programs)
     if task.has_classes and settings.kernel_entry.has_weights and not logistic and c < np.inf:
         solutions = [
@@ -168,7 +174,7 @@ def _starts(
     old, rows = warm.settings, basis.total_weight
     if (old.kernel, old.loss, old.task) != (settings.kernel, settings.loss, settings.task):
         return None
-    if old.is_hard or settings.is_hard:  # an infinite box has no end to carry a row to
+    if old.is_hard != settings.is_hard:  # an infinite box has no end to carry a row to
         return None
     f = (warm.train_scores.T - basis.label_mean) / (basis.label_spread * _unit(old))
     old_c, signs = old.equivalent_C(rows), basis.Y if old.task_entry.has_classes else warm.signs
@@ -177,7 +183,7 @@ def _starts(
         alpha = np.abs([p.logistic_beta(row) for p, row in zip(programs, f, strict=True)])
         alpha *= old_c / settings.equivalent_C(rows)
     else:
-        alpha = warm.alpha / old.loss_weight(rows) * old_c
+        alpha = warm.alpha / (old.lam * _unit(old))
     w = basis.restore(warm, _unit(old) * alpha * signs)
     if w is None:
         return None

@@ -5,6 +5,15 @@ The route depends on the data alone, and needs only NumPy. The clock can only st
 
 from svmviz.model.exact.certificate import CERTIFIED, Solution, Start
 from svmviz.model.exact.program import Program
-from svmviz.model.exact.search import NotSeparableError, multipliers, solve
+from svmviz.model.exact.search import FirstGuess, NotSeparableError, multipliers, solve
 
-__all__ = ["CERTIFIED", "NotSeparableError", "Program", "Solution", "Start", "multipliers", "solve"]
+__all__ = [
+    "CERTIFIED",
+    "FirstGuess",
+    "NotSeparableError",
+    "Program",
+    "Solution",
+    "Start",
+    "multipliers",
+    "solve",
+]

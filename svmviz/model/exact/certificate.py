@@ -70,6 +70,17 @@ def goal(program: Program, beta: np.ndarray) -> float:
     return CERTIFIED if many else GOAL
 
 
+def violation_of(program: Program, point: Solution) -> float:
+    """Of the KKT conditions, beyond rounding, as a share of f's resolution."""
+    up, down = program.violations(point.beta, point.f)
+    return float(up.max() + down.max() - 1e-12 * program.reach) / (program.resolution or 1e-300)
+
+
+def is_settled(program: Program, point: Solution) -> bool:
+    """At small c any w has a small gap, so the KKT conditions are checked too."""
+    return point.gap <= GOAL and violation_of(program, point) <= 1e-4
+
+
 def untrained(program: Program) -> Solution:
     """The point w = 0."""
     zeros = np.zeros(program.rows)

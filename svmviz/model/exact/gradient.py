@@ -15,11 +15,18 @@ CHECK_EVERY = 4  # steps
 
 
 def ascend(
-    program: Program, beta: np.ndarray, f: np.ndarray, tolerance: float, steps: int, stop: Stop
+    program: Program,
+    beta: np.ndarray,
+    f: np.ndarray,
+    tolerance: float,
+    steps: int,
+    stop: Stop,
+    gap: float = 0.0,
 ) -> tuple[np.ndarray, bool]:
     """From a feasible β with scores f, a better one, and whether so many steps sufficed.
 
-    They suffice once the KKT violation is within `tolerance`, a share of f's resolution.
+    They suffice once the KKT violation is within `tolerance`, a share of f's resolution; or
+    within ten times that, if the objective cannot rise by more than `gap`.
     """
     space, tolerance = program.space, tolerance * program.resolution
     assert isinstance(space, Coefficients)
@@ -46,8 +53,11 @@ def ascend(
             change, gain = change + slope / curvature * direction, slope**2 / curvature / 2
             gradient -= slope / curvature * response
         values.append(values[-1] + gain)
-        if step % CHECK_EVERY == 0 and (box.violation(change, gradient) <= tolerance or stop()):
-            break
+        if step % CHECK_EVERY == 0:
+            violation = box.violation(change, gradient)
+            is_close = violation <= 10 * tolerance and box.most_gain(change, gradient) < gap
+            if violation <= tolerance or is_close or stop():
+                break
         square = float(direction.dot(direction * diagonal))
         length.learn(square, curvature, float(response.dot(moving * response)))
     else:
@@ -86,6 +96,10 @@ class _Box:
     def violation(self, change: np.ndarray, gradient: np.ndarray) -> float:
         rising, falling = gradient[change < self.high], gradient[change > self.low]
         return rising.max(initial=-np.inf) - falling.min(initial=np.inf)
+
+    def most_gain(self, change: np.ndarray, gradient: np.ndarray) -> float:
+        """If the objective were linear."""
+        return float(gradient.dot(np.where(gradient > 0, self.high, self.low) - change))
 
     def project(self, change: np.ndarray, gradient: np.ndarray, lengths: np.ndarray) -> np.ndarray:
         """Step along the gradient, which is shifted in place, as by b, until the sum is kept."""

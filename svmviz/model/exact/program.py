@@ -25,7 +25,7 @@ from functools import cached_property
 
 import numpy as np
 
-from svmviz.model.spaces import Space
+from svmviz.model.spaces import Coefficients, Space
 
 Stop = Callable[[], bool]  # whether time is up
 
@@ -69,6 +69,12 @@ class Program:
     def resolution(self) -> float:
         """The scale on which f differs between rows: at small c, far less than the targets do."""
         return min(self.reach, self.c * self.space.variance)
+
+    @cached_property
+    def fits_single_precision(self) -> bool:
+        """Whether K and β lie well within its range."""
+        assert isinstance(self.space, Coefficients)
+        return self.space.diagonal.max() < 1e8 and 1e-6 < self.resolution <= self.reach < 1e8
 
     def free(self, beta: np.ndarray) -> np.ndarray:
         return (beta > self.low) & (beta < self.high) & (beta != 0)

@@ -1,6 +1,6 @@
 """Which method solves which program. Each is a generator of ever better solutions."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import nullcontext
 from dataclasses import replace
 
@@ -9,19 +9,30 @@ import numpy as np
 from svmviz.errors import UserError
 from svmviz.model.computed import Computed
 from svmviz.model.exact import gradient, working_sets
-from svmviz.model.exact.certificate import GOAL, Solution, Start, certify, evaluate, goal
+from svmviz.model.exact.certificate import (
+    GOAL,
+    Solution,
+    Start,
+    certify,
+    evaluate,
+    goal,
+    is_settled,
+)
 from svmviz.model.exact.newton import PRECISION, Newton
 from svmviz.model.exact.program import Program, Stop
-from svmviz.model.spaces import SMALL, Factored, Features, Space, Stored
+from svmviz.model.spaces import SMALL, Coefficients, Factored, Features, Space, Stored
 from svmviz.model.threads import one_blas_thread
 
 WELL_CONDITIONED = 70  # up to which gradient steps beat Newton's on a small program
 GRADIENT_STEPS = 120
 ATTEMPTS = 3
 POLISHED_ROWS = 120  # up to which the answer is exact to rounding
+GUESSED_ROWS = 1_000  # up to which all of K costs less than a first guess saves
 TRACE = 1e-5  # of the largest α, and of the margin
 # What stands in for an infinite box, in turn, as a multiple of 1 / the variance of φ(x).
 FINITE_BOXES = (1e2, 1e4, 1e6, 1e8, 1e10)
+
+FirstGuess = Callable[[Program, np.ndarray], np.ndarray | None]  # β, given the whole K
 
 
 class NotSeparableError(UserError):
@@ -32,13 +43,14 @@ def solve(
     programs: Sequence[Program],
     starts: Sequence[Start | None] | None = None,
     stop: Stop = lambda: False,
+    first_guess: FirstGuess | None = None,
 ) -> tuple[list[Solution], bool]:
     """Each optimum, or the best point found before `stop`, and whether a search was cut short.
 
     The programs take turns, so that all have made progress if time runs out.
     """
     starts = starts or [None] * len(programs)
-    searches = {index: _search(p, starts[index], stop) for index, p in enumerate(programs)}
+    searches = {i: _search(p, starts[i], stop, first_guess) for i, p in enumerate(programs)}
     with nullcontext() if _gains_by_blas_threads(programs[0].space) else one_blas_thread():
         best = [next(search) for search in searches.values()]
         while searches and not stop():
@@ -70,13 +82,35 @@ def _gains_by_blas_threads(space: Space) -> bool:
     return space.rows * space.size > 500_000
 
 
-def _search(program: Program, start: Start | None, stop: Stop) -> Iterator[Solution]:
+def _search(
+    program: Program, start: Start | None, stop: Stop, first_guess: FirstGuess | None = None
+) -> Iterator[Solution]:
     space = program.space
+    is_whole = isinstance(space, Features) or (isinstance(space, Stored) and space.size <= SMALL)
     if program.c == np.inf:
-        return _hard_margin(program, start, stop)
-    if isinstance(space, Features) or (isinstance(space, Stored) and space.size <= SMALL):
-        return _whole(program, start, stop)
-    return working_sets.search(program, start, stop)
+        yield from _hard_margin(program, start, stop)
+    elif start is not None or not (first_guess and (point := _guessed(program, first_guess))):
+        yield from (_whole if is_whole else working_sets.search)(program, start, stop)
+    elif not is_whole:
+        yield from working_sets.finish(program, point, stop)
+    elif program.rows > POLISHED_ROWS and is_settled(program, point):
+        yield point
+    else:
+        yield from _whole(program, point.start, stop)
+
+
+def _guessed(program: Program, first_guess: FirstGuess) -> Solution | None:
+    """Only where K is small, and gradient steps would be many."""
+    space = program.space
+    if not isinstance(space, Coefficients) or space.rows > GUESSED_ROWS or program.logistic:
+        return None
+    if not program.fits_single_precision or space.condition <= working_sets.NEARLY_DIAGONAL:
+        return None
+    K = space.K if isinstance(space, Stored) else space.square(np.arange(space.rows))
+    if (beta := first_guess(program, K)) is None:
+        return None
+    beta = program.feasible(beta)
+    return certify(program, beta, 0.0, K.dot(beta), beta)
 
 
 def _whole(program: Program, start: Start | None, stop: Stop) -> Iterator[Solution]:
@@ -148,8 +182,9 @@ def _hard_margin(program: Program, start: Start | None, stop: Stop) -> Iterator[
     If the widest is pressed on, ‖w‖² would have to exceed it, so no margin is wider than about
     1e-5 of the spread of the rows.
     """
-    for multiple in FINITE_BOXES:
-        c = multiple / (program.space.variance or 1)
+    boxes = np.array(FINITE_BOXES) / (program.space.variance or 1)
+    too_narrow = 0 if start is None else np.count_nonzero(boxes[:-1] <= np.abs(start.beta).max())
+    for c in boxes[too_narrow:]:
         low, high = (np.nan_to_num(end, posinf=c, neginf=-c) for end in (program.low, program.high))
         finite = replace(program, low=low, high=high)
         for point in _search(finite, start, stop):

@@ -20,7 +20,9 @@ from svmviz.model.exact.certificate import (
     allowing_for,
     certify,
     goal,
+    is_settled,
     untrained,
+    violation_of,
 )
 from svmviz.model.exact.newton import PRECISION, Newton, step_cost
 from svmviz.model.exact.program import Program, Stop
@@ -55,7 +57,12 @@ def search(program: Program, start: Start | None, stop: Stop) -> Iterator[Soluti
     else:
         # A start's own f is a better guide than the f of its β, which is only nearly right.
         beta, guide = (best.beta, best.scores) if start is None else (start.beta, start.f)
-    if by_gradient and isinstance(space, Computed) and space.single and _single_will_do(program):
+    if (
+        by_gradient
+        and isinstance(space, Computed)
+        and space.single
+        and program.fits_single_precision
+    ):
         rough = _Rounds(replace(program, space=space.single), by_gradient, stop)
         for point in rough.run(beta, guide, best):
             yield replace(point, bound=best.bound)  # single precision proves nothing unchecked
@@ -66,6 +73,12 @@ def search(program: Program, start: Start | None, stop: Stop) -> Iterator[Soluti
             return
         beta, guide = point.beta, None
     yield from _Rounds(program, by_gradient, stop).run(beta, guide, best, scores)
+
+
+def finish(program: Program, point: Solution, stop: Stop) -> Iterator[Solution]:
+    """Rounds alone, from a point that is nearly optimal."""
+    by_gradient = np.count_nonzero(program.free(point.beta)) > MANY_FREE
+    return _Rounds(program, bool(by_gradient), stop).run(point.beta, None, point, point.scores)
 
 
 def may_have_low_rank(space: Coefficients) -> bool:
@@ -130,19 +143,18 @@ class _Rounds:
         program, wanted = self.program, goal(self.program, point.beta)
         if point.gap > CERTIFIED or wanted > GOAL:
             return point.gap <= wanted
-        # At small c any w has a small gap, so the KKT conditions are checked too.
-        up, down = program.violations(point.beta, point.f)
-        violation = up.max() + down.max()
-        if point.gap <= GOAL and violation <= 1e-4 * program.resolution + 1e-12 * program.reach:
+        if is_settled(program, point):
             return True
         # Where f runs along the margin, the rows there cost as much to settle as free ones.
-        is_near = not program.logistic and violation <= 2 * ON_MARGIN * program.resolution
+        is_near = not program.logistic and violation_of(program, point) <= 2 * ON_MARGIN
         return is_near and program.rows_on_margin(point.f, ON_MARGIN) > MANY_FREE
 
     def _round(self, point: Solution, guide: np.ndarray) -> tuple[np.ndarray, float]:
         """β and b, after solving for one working set."""
         program, beta, b = self.program, point.beta.copy(), point.b
         free, wanted = program.free(beta), goal(program, point.beta)
+        if self.by_gradient and point.gap > CERTIFIED:  # it may yet turn out that many are free
+            wanted = CERTIFIED
         tolerance = wanted / self.strictness
         up, down = (side / (program.resolution or 1) for side in program.violations(beta, guide))
         free_count = int(np.count_nonzero(free))
@@ -159,8 +171,7 @@ class _Rounds:
         total = program.total - beta.sum() + beta[rows].sum()
         # Precision is wasted while many rows are still to enter.
         unsettled = min(1, entering / (free_count + 30)) * (len(rows) < program.rows)
-        violation = min(up.max() + down.max(), 2)
-        loose = violation * unsettled if unsettled > 0.1 else 0.0
+        loose = min(up.max() + down.max(), 2) * unsettled if unsettled > 0.02 else 0.0
         old, f = beta[rows], point.f[rows]
         if not self.by_gradient:
             part = program.part(rows, Stored(self.space.square(rows)), total)
@@ -170,15 +181,14 @@ class _Rounds:
             return beta, newton.b
         if self.all_support and len(rows) == program.rows:  # so many are about to be free
             tolerance = CERTIFIED / self.strictness
-        dtype = np.float32 if _single_will_do(program) else np.float64
+        dtype = np.float32 if program.fits_single_precision else np.float64
         space = self.packed or Stored(self.space.square(rows, dtype))
         space.variance = self.space.variance
         part = program.with_clearance(tolerance / 2).part(rows, space, total)
-        precision = loose / 3 if loose > 100 * tolerance else tolerance
-        if wanted > GOAL:  # the gap falls at least as fast as the violations
-            precision = max(precision, min(0.5 * violation * wanted / point.gap, 10 * tolerance))
+        precision = loose / 3 if loose > 10 * tolerance else tolerance
+        gap = wanted / self.strictness / 2 * point.bound if wanted > GOAL else 0.0
         steps = _steps_worth_taking(len(rows), (len(rows) + free_count) / 2)
-        new, self.by_gradient = gradient.ascend(part, old, f, precision, steps, self.stop)
+        new, self.by_gradient = gradient.ascend(part, old, f, precision, steps, self.stop, gap)
         beta[rows] = part.feasible(new)  # within the set, so that no other row of K is needed
         entered = np.count_nonzero(beta[rows][old == 0]) > 0.9 * np.count_nonzero(old == 0)
         self.all_support = bool(entered and (self.all_support or not old.any()))
@@ -200,7 +210,7 @@ class _Rounds:
             most = MAX_LOGISTIC_ROWS if self.program.logistic else MAX_NEWTON_ROWS
             extra = 60 + free_count // 2 + rows // 200
         else:
-            can_pack = isinstance(self.space, Computed) and _single_will_do(self.program)
+            can_pack = isinstance(self.space, Computed) and self.program.fits_single_precision
             most = rows if can_pack else MAX_GRADIENT_ROWS
             extra = rows if self.all_support else min(max(support, 300), 600 + free_count // 2)
         spare = free_count // 10 + (25 if self.by_gradient else 60)  # rows that may yet violate
@@ -229,9 +239,3 @@ class _Rounds:
 def _steps_worth_taking(rows: int, free: float) -> int:
     """As many gradient steps as cost what a round of about ten Newton steps would."""
     return max(60, int(10 * step_cost(free) / (30 + 1e-4 * rows**2)))
-
-
-def _single_will_do(program: Program) -> bool:
-    """Whether K and β lie well within the range of single precision."""
-    assert isinstance(program.space, Coefficients)
-    return program.space.diagonal.max() < 1e8 and 1e-6 < program.resolution <= program.reach < 1e8
