@@ -24,7 +24,7 @@ from weakref import WeakSet
 
 from threadpoolctl import threadpool_limits
 
-from svmviz.app.work import Interrupted
+from svmviz.app.work import WORTH_STOPPING, Interrupted
 from svmviz.errors import UserError
 from svmviz.lessons.loader import FOLDER_VARIABLE, catalogue
 
@@ -47,9 +47,15 @@ class Worker:
         # Forking a process that has threads can deadlock.
         context = multiprocessing.get_context("spawn")
         self.pipe, far_end = context.Pipe()
-        self.process = context.Process(target=_work, args=[far_end, niceness], daemon=True)
+        self.process = context.Process(target=_work, args=[far_end], daemon=True)
         self.process.start()
         far_end.close()  # or the pipe would outlive the process
+        self.is_ready = False
+        if self.process.pid and hasattr(
+            os, "setpriority"
+        ):  # from here, so that it holds for the imports too
+            with suppress(OSError):
+                os.setpriority(os.PRIO_PROCESS, self.process.pid, os.nice(0) + niceness)
 
     def stop(self) -> None:
         self.process.kill()
@@ -187,9 +193,15 @@ class Pool:
         generation, worker = self._generation, self._free_worker()
         deadline, is_reusable = time.monotonic() + self._longest_task, False
         try:
+            while not worker.is_ready:
+                self._dispatch()
+                if is_reusable := is_unwanted():  # stopping it would only mean starting another
+                    raise Interrupted(STOPPED)
+                worker.is_ready = worker.pipe.poll(POLL) and bool(worker.pipe.recv())
             _send(worker.pipe, (task, args))
+            worth_stopping = time.monotonic() + WORTH_STOPPING
             while not worker.pipe.poll(POLL):
-                if is_unwanted():
+                if is_unwanted() and time.monotonic() > worth_stopping:
                     raise Interrupted(STOPPED)
                 self._dispatch()  # this task may have become a long one
                 self._start_all_for_company()
@@ -265,12 +277,11 @@ def begin_child_process() -> None:
         catalogue()  # a task may name a lesson's data set
 
 
-def _work(pipe: Connection, niceness: int) -> None:
-    if hasattr(os, "nice"):
-        os.nice(niceness)
+def _work(pipe: Connection) -> None:
     begin_child_process()
     import_module("svmviz.server.renderer")  # with the pages, whose tasks it is about to get
     with suppress(EOFError, OSError):  # the server has gone
+        pipe.send("ready")
         while pipe.poll(None):
             _answer(pipe)
 

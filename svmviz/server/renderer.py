@@ -9,6 +9,7 @@ import gc
 import logging
 import os
 import pickle
+import time
 from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -32,7 +33,7 @@ from svmviz.server.shared_frames import SharedFrames
 
 T = TypeVar("T")
 
-SLOW_FRAME, LONGEST_GIVING_WAY = 0.1, 1.0  # seconds
+SLOW_FRAME, WAKE_EVERY = 0.1, 0.25  # seconds
 MOST_SLOW_FRAMES = 4
 
 log = logging.getLogger(__name__)
@@ -49,6 +50,7 @@ class Turns:
         self._threads = ThreadPoolExecutor(MOST_SLOW_FRAMES, "frames")
         self._frames = 0  # that have the turn or wait for it
         self._sleepers: deque[asyncio.Event] = deque()
+        self._woken_at = time.monotonic()
 
     async def take(self, build: Callable[[], T]) -> T:
         self._frames += 1
@@ -58,19 +60,25 @@ class Turns:
                 await asyncio.wait([frame], timeout=SLOW_FRAME)
         finally:
             self._frames -= 1
-            if self._sleepers and not self._frames:
+            now = time.monotonic()
+            if self._sleepers and (not self._frames or now - self._woken_at > WAKE_EVERY):
+                self._woken_at = now
                 self._sleepers[0].set()
         return await frame
 
     async def give_way(self, wake: asyncio.Event) -> None:
-        """Until no frame is waiting or `wake` is set, but not for long."""
+        """Until no frame is waiting, or `wake` is set. In a rush, one goes on now and then."""
         if self._frames:
             self._sleepers.append(wake)
             try:
-                with suppress(TimeoutError):
-                    await asyncio.wait_for(wake.wait(), LONGEST_GIVING_WAY)
+                await wake.wait()
             finally:
                 self._sleepers.remove(wake)
+                asyncio.get_running_loop().call_soon(self._wake_next_if_idle)
+
+    def _wake_next_if_idle(self) -> None:
+        if self._sleepers and not self._frames:
+            self._sleepers[0].set()
 
 
 class Recalled(Exception):
