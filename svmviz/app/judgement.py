@@ -33,6 +33,8 @@ def judged(frame: Frame, result: Result) -> Judgement:
         return judge(result)
     problem, settings = result.problem, for_trainer(result.settings, result.settings.trainer)
     ask, seed = when_affordable(frame, result), frame.experiment.data.seed
+    if frame.work.is_waiting and ask == frame.work.later:  # the picture has the workers first
+        ask = frame.work.known
     try:
         folds = None if result.provisional else ask(cross_validate, problem, settings, seed)
     except UserError:  # too few rows for folds

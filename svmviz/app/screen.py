@@ -31,7 +31,8 @@ class Screen:
         self.visit, self.page, self.host = visit, page, host
         self.work = Work(host)
         self._last_fits: dict[Hashable, tuple[Hashable, Fit]] = {}
-        self._last_built: dict[str, Block] = {}  # by id, since the last complete frame
+        self._built: dict[str, Block] = {}  # the blocks that have an id
+        self._last_built: dict[str, Block] = {}
         self.drag: Drag | None = None  # that the last frame answered, if it was brief
         self._last_move = "", 0.0  # the control, and when its frame was ready
         self._handlers: dict[str, Handler] = {}
@@ -101,8 +102,7 @@ class Screen:
         self.visit.on_screen = OnScreen(frame.scenes, frame.models, is_final, state)
         notice = box("notice", message(state.notice) if state.notice else None)
         self._handlers = {}
-        if not self.drag:
-            self._last_built = {}
+        self._last_built, self._built = self._built, {}
         shown: dict[str, Props] = {}
         words = announcement(_in_words(frame, content) if is_final else "")
         self._flatten(box("page", content, notice, words), "root", shown)
@@ -122,12 +122,10 @@ class Screen:
             self._flatten(child, child_id, shown)
 
     def _resolved(self, block: Block) -> Block | None:
-        if block.kind == "as before":
-            before = self._last_built.get(block.id)
-            return dimmed(before) if before and block.props["dimmed"] else before
-        if block.id:
-            self._last_built[block.id] = block
-        return block
+        found = self._last_built.get(block.id) if block.kind == "as before" else block
+        if found and block.id:
+            self._built[block.id] = found
+        return dimmed(found) if found and block.props.get("dimmed") else found
 
 
 def _in_words(frame: Frame, content: Block) -> str:

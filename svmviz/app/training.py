@@ -54,11 +54,13 @@ def result_for(
         fits, note = attempts, "Provisional: still training."
     elif not fits[0]:
         thinned, rows = problem.preview(PREVIEW_ROWS)
-        fits = [_preview(frame, thinned, rows, own, problem.train_rows, limit) for own in each]
+        # Descent behind the optimum is not worth a preview, and the redrawing of its curves.
+        shown = each[:1] if settings.trainer == "exact" else each
+        fits = [_preview(frame, thinned, rows, own, problem.train_rows, limit) for own in shown]
         note = f"Provisional: trained on {len(rows):,} of {problem.train_rows:,} rows so far."
         problem = thinned
     assert fits[0]
-    beside = fits[1] if both_trainers else None
+    beside = fits[1] if len(fits) > 1 else None
     if beside:
         frame.last_fits[slot, "beside"] = problem, beside
     elif both_trainers:

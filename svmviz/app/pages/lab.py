@@ -128,9 +128,10 @@ def _lagging(frame: Frame, id: str, build: Callable[[], Block | None]) -> Block 
 
 def _of_descent(frame: Frame, result: Result, bare: Panel) -> list[Block | None]:
     """The verdict, the curves and the update rule."""
+    curves = _lagging(frame, "history", lambda: bare.curves)
     return [
         _lagging(frame, "verdict", partial(descent.progress_note, frame, result)),
-        _lagging(frame, "history", lambda: bare.curves),
+        curves or as_before("history", dimmed=True),  # while descent trains, so that nothing jumps
         _lagging(frame, "update-rule", partial(descent.update_rule, result)),
     ]
 
