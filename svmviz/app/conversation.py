@@ -69,3 +69,4 @@ async def _work_until(arrival: asyncio.Future[Any], screen: Screen, transport: T
         if screen.drag or (has_news and is_due):
             await transport.reply(screen.frame)
             has_news, shown_at, gap = False, clock(), next(gaps)
+            pause = 0  # it may want more

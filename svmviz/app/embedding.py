@@ -65,7 +65,7 @@ def embedded_plot(frame: Frame, panel: Panel) -> Block:
     whole = f"?{to_query(frame.experiment)}"
     return box(
         "embedded",
-        box("stage", *([panel.in_space] if panel.in_space else panel.main), panel.player),
+        box("plot-column", *([panel.in_space] if panel.in_space else panel.main), panel.player),
         panel.warning,
         box("controls", *controls) if controls else None,
         box("stats", *numbers, element("a", text="Open in svmviz", href=whole, target="_blank")),

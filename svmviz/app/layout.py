@@ -36,11 +36,11 @@ def built(build: Callable[[], Panel], look: str = "warning") -> Panel:
 
 
 def lay_out(controls: Block, panel: Panel) -> Block:
-    stage = [panel.explanation, panel.headline, panel.tools, *panel.main, panel.player]
+    column = [panel.explanation, panel.headline, panel.tools, *panel.main, panel.player]
     return box(
-        "workbench" if panel.side else "workbench wide",
+        "page-columns" if panel.side else "page-columns wide",
         controls,
-        box("stage", *stage, None if panel.side else panel.warning),
+        box("plot-column", *column, None if panel.side else panel.warning),
         box("side", *([panel.warning, *panel.side] if panel.side else ())),
         box("below", *panel.below),
     )

@@ -173,9 +173,10 @@ def chart(
     return block
 
 
-def figure_plot(id: str, label: str, figure: Json) -> Block:
-    """Any plotly figure."""
-    return _plot(id, {"shapes": [], "hover": [], "legend": [], "label": label} | figure, "main")
+def space_picture(id: str, description: str, figure: Json) -> Block:
+    """In 3-D. `description` is for those who cannot see it, and should hold what was measured."""
+    parts = {"shapes": [], "hover": [], "legend": [], "label": description} | figure
+    return box("picture space", _plot(id, parts, "main"), text("Drag to turn it.", "caption"))
 
 
 def _plot(id: str, parts: Json, look: str, on_pointer: PointerHandler | None = None) -> Block:

@@ -87,10 +87,14 @@ def summary(result: Result) -> str:
     return f"{words}."
 
 
+def excess_in_short(share: float) -> str:
+    return percent(share) if share < 10 else f"×{number(share + 1, 2)}"
+
+
 def _excess(result: Result) -> Block:
     share, shown, look = result.excess, NOT_YET, ""
     if result.optimum and share is not None and not result.provisional:
-        shown = percent(share) if share < 10 else f"×{number(share + 1, 2)}"
+        shown = excess_in_short(share)
         look = "bad" if is_short(result.model.objective, result.optimum.model.objective) else ""
     return stat("J above optimum", shown, "How far descent still has to go.", look)
 

@@ -46,8 +46,6 @@ def _page(scene: Scene) -> str:
     from plotly.io import to_html
 
     figure = plotly_figure(scene)
-    for axis in ("xaxis", "yaxis"):  # equal scales must not widen the view beyond the contours
-        figure["layout"][axis]["constrain"] = "domain"
     plot = to_html(
         figure,
         config={"displaylogo": False, "showSendToCloud": False, "scrollZoom": True},

@@ -18,7 +18,7 @@ from svmviz.figures.outliers import region_layers
 from svmviz.figures.points import batch_layers, point_layers, sign_layers
 from svmviz.figures.regression import regression_places, regression_scene
 from svmviz.figures.scene import Area, Array, Layer, Line, Scene
-from svmviz.figures.window import USUAL_PIXELS, Window
+from svmviz.figures.window import BLANK_CORNERS, USUAL_PIXELS, Window
 from svmviz.model.probability import probabilities
 
 SCORE_LEVELS = (1.0, 1.5, 2.5)  # in units of δ
@@ -61,7 +61,7 @@ def home(
     xy = places(problem, result)
     if problem.can_draw:
         if problem.edited.all():  # a blank canvas keeps its size as points arrive
-            xy = np.vstack([xy, np.array([[-2.0, -2.0], [2.0, 2.0]])])
+            xy = np.vstack([xy, BLANK_CORNERS])
         return Window.around(xy, equal=problem.shared_unit, pixels=pixels)
     assert result
     if problem.task_entry.predicts_numbers:  # by the true values, which no slider moves

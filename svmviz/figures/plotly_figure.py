@@ -44,7 +44,10 @@ def plotly_figure(scene: Scene, style: Style = Style()) -> Json:
     """A figure that stands alone."""
     shapes = [rule(item, style) for item in scene.layers if isinstance(item, layer.Rule)]
     data = [trace(item, style) for item in scene.layers if not isinstance(item, layer.Rule)]
-    return {"data": data, "layout": layout(scene, style) | {"shapes": shapes}}
+    built: Json = layout(scene, style) | {"shapes": shapes}
+    for axis in ("xaxis", "yaxis"):  # equal scales must not widen the view beyond the contours
+        built[axis]["constrain"] = "domain"
+    return {"data": data, "layout": built}
 
 
 def shortened(text: str) -> str:

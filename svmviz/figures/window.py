@@ -8,7 +8,7 @@ import numpy as np
 from svmviz.figures.scene import Array, Axis
 
 PADDING = 0.07  # of the data's range, on each side
-BLANK_HALF_WIDTH = 2.0
+BLANK_CORNERS = np.array([[-2.0, -2.0], [2.0, 2.0]])  # of a canvas without points
 USUAL_PIXELS = (640.0, 480.0)
 
 
@@ -23,7 +23,7 @@ class Window:
         cls, xy: Array, *, equal: bool = False, pixels: tuple[float, float] = USUAL_PIXELS
     ) -> Self:
         if len(xy) == 0:
-            xy = np.array([[-1, -1], [1, 1]]) * BLANK_HALF_WIDTH
+            xy = BLANK_CORNERS
         low, high = xy.min(axis=0), xy.max(axis=0)
         centre, span = (low + high) / 2, (high - low) * (1 + 2 * PADDING)
         flat = span <= 1e-9 * np.abs(centre)

@@ -195,8 +195,6 @@ def _plotly(scene: Scene, height: int) -> dict[str, Any]:
     """With its caption, which the app sets outside the figure."""
     figure = plotly_figure(scene)
     layout, lines = figure["layout"], wrap(scene.title, CAPTION_LETTERS)
-    for axis in ("xaxis", "yaxis"):  # equal scales must not widen the view beyond the contours
-        layout[axis]["constrain"] = "domain"
     layout["margin"] |= {"t": 36, "b": layout["margin"]["b"] + 18 * len(lines) + 10}
     caption = {
         "text": "<br>".join(map(escaped, lines)),

@@ -131,8 +131,6 @@ def _captioned(scene: Scene) -> Json:
     """For the browser's plotly to draw, since matplotlib is not here."""
     figure = plotly_figure(scene)
     layout, lines = figure["layout"], textwrap.wrap(scene.title, CAPTION_LETTERS)
-    for axis in ("xaxis", "yaxis"):  # equal scales must not widen the view beyond the contours
-        layout[axis]["constrain"] = "domain"
     caption = "<br>".join(escape(line, quote=False) for line in lines)
     place = {"x": 0.5, "y": (len(lines) * CAPTION_LINE_PIXELS) / PICTURE_PIXELS["height"]}
     layout["title"] = {"text": caption, "font": {"size": 13}, "yanchor": "top", **place}

@@ -7,7 +7,7 @@ from tests.browser import harness
 
 CAMERA = "(el) => el._fullLayout.scene._scene.getCamera().eye"  # as drawn, whatever the layout says
 BADLY_FITTED = """() => [...document.querySelectorAll(
-    ".story, .telling, .stage, .stats, .table, .history .plot")]
+    ".story, .step-words, .plot-column, .stats, .table, .history .plot")]
   .filter((el) => el.scrollHeight > el.clientHeight + 2 || el.scrollWidth > el.clientWidth + 2
     || el.getBoundingClientRect().bottom > innerHeight
     || el.getBoundingClientRect().right > innerWidth

@@ -8,9 +8,9 @@ import numpy as np
 from svmviz.analysis.surface import Grid
 from svmviz.app.blocks import box
 from svmviz.app.frame import Frame
-from svmviz.app.ideas.common import choose_nearest, chosen_row, explained, space_picture, suitable
+from svmviz.app.ideas.common import choose_nearest, chosen_row, explained, suitable
 from svmviz.app.layout import Panel
-from svmviz.app.plots import picture, style_of
+from svmviz.app.plots import picture, space_picture, style_of
 from svmviz.experiment.problem import Array, Problem
 from svmviz.figures import space
 from svmviz.figures.decision import SCALING_NOTES

@@ -8,9 +8,9 @@ import numpy as np
 from svmviz.analysis.surface import Grid, nodes_for, surface
 from svmviz.app.blocks import box, player
 from svmviz.app.frame import Frame
-from svmviz.app.ideas.common import explained, model_picture, space_picture, suitable
+from svmviz.app.ideas.common import explained, model_picture, suitable
 from svmviz.app.layout import Panel
-from svmviz.app.plots import style_of
+from svmviz.app.plots import space_picture, style_of
 from svmviz.app.readouts import summary, warning
 from svmviz.app.state import State
 from svmviz.app.training import result_for

@@ -10,7 +10,7 @@ import numpy as np
 
 from svmviz.app.blocks import Block, box, text
 from svmviz.app.frame import Frame
-from svmviz.app.plots import Pointer, figure_plot, picture, style_of, window_of, zoomable_plot
+from svmviz.app.plots import Pointer, picture, style_of, window_of, zoomable_plot
 from svmviz.app.state import State
 from svmviz.data.dataset import dense
 from svmviz.errors import UserError
@@ -120,12 +120,6 @@ def round_up(value: float) -> float:
     """To 1, 1.5, 2, 3, 5 or 7 times a power of ten: an axis that ends there seldom moves."""
     decade = 10 ** math.floor(math.log10(value))
     return next(decade * m for m in (1, 1.5, 2, 3, 5, 7, 10) if decade * m >= value)
-
-
-def space_picture(id: str, description: str, figure: Json) -> Block:
-    """`description` is for those who cannot see it, and so should hold what was measured."""
-    plot = figure_plot(id, description, figure)
-    return box("picture space", plot, text("Drag to turn it.", "caption"))
 
 
 def live_chart(

@@ -10,9 +10,9 @@ from numpy.typing import ArrayLike
 from svmviz.analysis.surface import Array, Grid
 from svmviz.app.blocks import box
 from svmviz.app.frame import Frame
-from svmviz.app.ideas.common import as_seen, explained, model_picture, space_picture, suitable
+from svmviz.app.ideas.common import as_seen, explained, model_picture, suitable
 from svmviz.app.layout import Panel
-from svmviz.app.plots import style_of
+from svmviz.app.plots import space_picture, style_of
 from svmviz.app.readouts import summary, warning
 from svmviz.app.training import result_for
 from svmviz.experiment.problem import Problem

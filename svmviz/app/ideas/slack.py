@@ -21,6 +21,7 @@ from svmviz.figures.decision import empty_scene
 from svmviz.figures.scene import Scene
 from svmviz.figures.window import Window
 from svmviz.model.exact import NotSeparableError
+from svmviz.model.fitted import Model
 from svmviz.model.settings import Settings
 
 PATIENCE = 15.0  # seconds
@@ -44,10 +45,11 @@ def hard_margin(
     settings: Settings,
     *,
     time_limit: float = PATIENCE,
+    warm: Model | None = None,
     clock: Callable[[], float] = perf_counter,
 ) -> HardMargin:
     try:
-        return HardMargin(fit(problem, settings, time_limit=time_limit, clock=clock))
+        return HardMargin(fit(problem, settings, time_limit=time_limit, warm=warm, clock=clock))
     except NotSeparableError:
         return HardMargin(None)
 
@@ -96,8 +98,15 @@ def _hard_result(
     unpriced = {"C": inf, "lam": 1.0, "reduction": "sum", "class_weight": "none"}
     settings = for_trainer(replace(settings, **unpriced), "exact")  # type: ignore[arg-type]
     if problem.train_rows <= PREVIEW_ROWS and _is_worth_a_try(frame, problem, settings):
+        last_problem, last = frame.last_fits.get("hard margin", (None, None))
+        warm = last.model if last and last_problem is problem else None
         tried = frame.work.attempt(
-            hard_margin, problem, settings, time_limit=FRAME_TIME_LIMIT, clock=frame.clock
+            hard_margin,
+            problem,
+            settings,
+            time_limit=FRAME_TIME_LIMIT,
+            warm=warm,
+            clock=frame.clock,
         )
         frame.last_fits.pop("no hard margin", None)
         if tried.timed_out or not tried.fit:
@@ -106,6 +115,7 @@ def _hard_result(
         return None, LOOKING
     if not found.fit:
         return None, NOT_SEPARABLE
+    frame.last_fits["hard margin"] = problem, found.fit
     return (
         (Result(problem, settings, found.fit), "")
         if found.fit.model.converged

@@ -18,11 +18,11 @@ RARER_SETTINGS = ("class_weight", "reduction")  # they act wherever C does
 
 def page(frame: Frame) -> Block:
     name = frame.experiment.view.idea
-    workbench = lay_out(
+    columns = lay_out(
         _controls(frame, IDEAS[name]), built(partial(IDEAS[name].panel, frame), "hint")
     )
     # With an id of its own, one idea's plots are not reused for the next one's.
-    return box("ideas", _chooser(name), replace(workbench, id=f"idea-{name}"))
+    return box("ideas", _chooser(name), replace(columns, id=f"idea-{name}"))
 
 
 def _chooser(name: str) -> Block:

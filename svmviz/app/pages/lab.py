@@ -20,7 +20,7 @@ from svmviz.app.controls import (
 from svmviz.app.drawing import drawing_tools, tool_of, use_tool
 from svmviz.app.frame import Frame
 from svmviz.app.layout import Panel, built, lay_out
-from svmviz.app.plots import figure_plot, picture, style_of
+from svmviz.app.plots import picture, space_picture, style_of
 from svmviz.app.training import result_for, temperature_for, with_last_beside
 from svmviz.errors import UserError
 from svmviz.experiment.problem import Problem
@@ -95,8 +95,7 @@ def panel(frame: Frame, *, with_descent: bool = True, with_readouts: bool = True
     plot = show(result, lambda window: decision_scene(drawn, window, temperature, threshold))
     if _has_surface(problem) and frame.experiment.view.surface == "relief" and not on_pointer:
         relief = relief_figure(result, home(result.problem), style_of(frame))
-        turnable = figure_plot("relief", f"The model in 3-D. {readouts.summary(result)}", relief)
-        plot = box("picture space", turnable, text("Drag to turn it.", "caption"))
+        plot = space_picture("relief", f"The model in 3-D. {readouts.summary(result)}", relief)
     frame.models["The model"] = finished.at_step(frame.experiment.view.replay)  # with every row
     curves = player = None
     if with_descent:

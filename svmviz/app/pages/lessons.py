@@ -150,8 +150,8 @@ def _step_view(frame: Frame, step: Step) -> Block:
     except UserError as error:
         runs, story = None, [message(f"This step of {place.name}.toml cannot run. {error}")]
     watched = [_watched(frame, name, panel.facts, runs) for name in step.watch]
-    stage = box(
-        "stage",
+    column = box(
+        "plot-column",
         box("stats watched", *watched) if watched else None,
         None if watched or step.show in ("model", "descent") else panel.headline,
         panel.tools if step.tool == "add" else None,  # only adding needs it, to choose a class
@@ -160,12 +160,14 @@ def _step_view(frame: Frame, step: Step) -> Block:
         panel.warning,
     )
     # With an id of its own, one kind of picture's plots are not reused for the next kind's.
-    board = replace(box("board", stage, box("side", panel.curves)), id=f"board-{step.show}")
-    telling = nested(box("telling", *story), in_exercise)
+    pictures = replace(
+        box("step-pictures", column, box("side", panel.curves)), id=f"step-pictures-{step.show}"
+    )
+    words = nested(box("step-words", *story), in_exercise)
     return box(
-        "desk",
-        box("story", text(step.title, "title", "h2"), telling, _buttons(frame.state, step)),
-        nested(board, in_exercise),
+        "step-columns",
+        box("story", text(step.title, "title", "h2"), words, _buttons(frame.state, step)),
+        nested(pictures, in_exercise),
     )
 
 

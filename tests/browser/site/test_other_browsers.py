@@ -59,7 +59,7 @@ def test_both_draw_answer_a_slider_and_finish_long_work(launch, site_url, server
         patiently = WebDriverWait(driver, 90, 0.1)
 
         def numbers():
-            stats = driver.find_elements(By.CSS_SELECTOR, ".stage .stat strong")
+            stats = driver.find_elements(By.CSS_SELECTOR, ".plot-column .stat strong")
             return [stat.text for stat in stats[:3]]
 
         for url in (site_url, server.url):
