@@ -28,7 +28,7 @@ CASES = {
 
 def cost(settings: Settings, rows: int) -> tuple[float, float]:
     """Seconds and the process's peak megabytes, which needs Linux."""
-    data = BUILT_IN["dna" if settings.kernel == "string" else "moons"].load(rows, 0.3, 0)
+    data = BUILT_IN["dna" if settings.kernel_entry.reads_text else "moons"].load(rows, 0.3, 0)
     X = Scaler.fit(
         data.X, resolve("standard", data.X, non_negative=settings.kernel_entry.non_negative)
     ).apply(data.X)

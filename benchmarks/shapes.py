@@ -38,7 +38,7 @@ def blobs(rows: int, features: int, rng: np.random.Generator) -> Data:
 
 
 def skewed(rows: int, features: int, rng: np.random.Generator) -> Data:
-    """Correlated, long-tailed features, and a fifth positive. No constant was fitted to it."""
+    """Correlated, long-tailed features, and a fifth positive."""
     hidden = rng.normal(size=(rows, 5))
     X = np.exp(
         0.25 * hidden @ rng.normal(size=(5, features)) + 0.3 * rng.normal(size=(rows, features))
@@ -47,8 +47,18 @@ def skewed(rows: int, features: int, rng: np.random.Generator) -> Data:
     return X, risk > np.quantile(risk, 0.8)
 
 
+def mixture(rows: int, features: int, rng: np.random.Generator) -> Data:
+    """Ten overlapping clouds a class, as in ESL's second chapter. No constant was fitted to it."""
+    y = np.arange(rows) % 2
+    centres = rng.normal(size=(2, 10, features))
+    centres[0, :, 0] += 1
+    centres[1, :, 1] += 1
+    spread = 0.45 * (features / 2) ** 0.4
+    return centres[y, rng.integers(10, size=rows)] + spread * rng.normal(size=(rows, features)), y
+
+
 SHAPES: dict[str, Callable[[int, int, np.random.Generator], Data]] = {
-    shape.__name__: shape for shape in (moons, clusters, shell, blobs, skewed)
+    shape.__name__: shape for shape in (moons, clusters, shell, blobs, skewed, mixture)
 }
 
 

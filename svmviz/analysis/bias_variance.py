@@ -37,7 +37,7 @@ from svmviz.data.preparation import Recipe
 from svmviz.data.split import Rows, rows_by_class
 from svmviz.display import Pictured
 from svmviz.errors import UserError
-from svmviz.model.exact import libsvm
+from svmviz.model.exact import by_libsvm
 from svmviz.model.fitted import scores_of
 from svmviz.model.inputs import check_signs
 from svmviz.model.kernels import CURVED
@@ -545,7 +545,7 @@ def bias_variance(
 
 
 def _svm_round(source: Bootstrap, number: int, settings: Settings, X: Matrix) -> tuple[Array, bool]:
-    _, (model,) = source.sample(number)[0].fit(settings, [settings.C], first_guess=libsvm.guess)
+    _, (model,) = source.sample(number)[0].fit(settings, [settings.C], first_guess=by_libsvm)
     return model.predict(X), model.converged
 
 

@@ -132,10 +132,6 @@ class HeldOut:
     converged: bool
 
     @property
-    def fold_count(self) -> int:
-        return len(self.fold_sizes)
-
-    @property
     def predicted(self) -> Array:
         return self.scores[:, 0] if are_numbers(self.y) else self.classes[decide(self.scores)]
 

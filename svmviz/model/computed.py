@@ -12,7 +12,6 @@ from svmviz.model.threads import MOST_THREADS, in_parallel
 
 CACHE_BYTES = 2**28
 TILE = 256  # rows and columns of K that are computed at a time, and fit the processor's cache
-FEW_FEATURES = 8
 SINGLE_ROWS = 1_000  # from which single precision saves more than a second K costs
 
 
@@ -54,9 +53,7 @@ class Computed(Coefficients):
     def has_quick_rows(self) -> bool:
         """Whether a row of K costs little more alone than in a block."""
         X = self.X
-        return bool(self._pairs) or (
-            isinstance(X, np.ndarray) and X.ndim == 2 and X.shape[1] <= FEW_FEATURES
-        )
+        return bool(self._pairs) or (isinstance(X, np.ndarray) and X.ndim == 2 and X.shape[1] <= 8)
 
     def scores(self, w: np.ndarray) -> np.ndarray:
         used = np.flatnonzero(w if w.ndim == 1 else w.any(axis=1))

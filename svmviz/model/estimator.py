@@ -15,7 +15,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
 from svmviz.errors import UserError
-from svmviz.model.exact import libsvm
+from svmviz.model.exact import by_libsvm
 from svmviz.model.fitted import Model
 from svmviz.model.inputs import (
     check_labels,
@@ -59,7 +59,7 @@ class KernelMachine(BaseEstimator):
 
     def _train(self, X: Rows, y: Any, settings: Settings, weights: np.ndarray | None) -> Self:
         REPLAY.check("replay", self.replay)
-        model = train(X, y, settings, sample_weight=weights, first_guess=libsvm.guess)
+        model = train(X, y, settings, sample_weight=weights, first_guess=by_libsvm)
         if not model.converged:
             warnings.warn(str(trouble(model)), ConvergenceWarning, stacklevel=3)
         if model.run is not None and self.replay is not None:

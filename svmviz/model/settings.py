@@ -8,7 +8,7 @@ from svmviz.errors import UserError
 from svmviz.model.kernels import CURVED, KERNELS, Kernel, entry_for
 from svmviz.model.losses import CLASS_LOSSES, LOSSES, Loss
 from svmviz.model.spec import AUTO, Titles, check_all, setting
-from svmviz.model.tasks import CLASSES, TASKS, Task
+from svmviz.model.tasks import CLASSES, DESCENT_SETTINGS, TASKS, Task
 
 MAX_SEED = 2**32 - 1
 
@@ -141,8 +141,7 @@ class Settings:
             return "It comes with the data."
         if name in self.task_entry.unused:
             return self.task_entry.unused[name]
-        descent_only = ("learning_rate", "steps", "batch_size", "schedule", "start")
-        if name in descent_only and self.trainer != "descent":
+        if name in DESCENT_SETTINGS and self.trainer != "descent":
             return "The exact trainer takes no descent steps."
         if name == "random_state" and self.trainer != "descent" and not kernel.on_landmarks:
             return "The optimum does not depend on chance."

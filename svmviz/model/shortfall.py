@@ -30,9 +30,7 @@ class Shortfall:
 
     steps_are: Steps
     excess: float
-    cure: (
-        Settings  # ends close to the optimum: the exact trainer, if no descent that was tried does
-    )
+    cure: Settings  # ends near the optimum: the exact trainer, if no descent that was tried does
     cured_excess: float  # measured, by running the cure
 
     def changes(self, settings: Settings) -> dict[str, object]:

@@ -72,8 +72,9 @@ def _outlier_terms(y: np.ndarray, c: Prices, settings: "Settings") -> dict:
 _NO_TUBE = {"epsilon": "Only regression has a tube."}
 _NO_NU = {"nu": "Only the search for outliers has ν."}
 _NO_CLASSES = {"class_weight": "There are no classes to weigh."}
+DESCENT_SETTINGS = ("learning_rate", "schedule", "start", "steps", "batch_size")
 _NO_DESCENT = dict.fromkeys(
-    ("trainer", "learning_rate", "steps", "batch_size", "schedule", "start"),
+    ("trainer", *DESCENT_SETTINGS),
     "Outliers are found by the exact trainer alone.",
 )
 

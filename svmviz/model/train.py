@@ -34,7 +34,7 @@ def train(
     """Train on X: floats (rows, features), dense or sparse, or one string a row.
 
     A row of weight 2 counts as two rows. `warm` is any earlier model and `first_guess` is such as
-    `libsvm.guess`: both can only save time. Once `clock` has advanced by `time_limit`, the best
+    `by_libsvm`: both can only save time. Once `clock` has advanced by `time_limit`, the best
     model so far comes back with `converged` False. Bad input raises UserError.
     """
     deadline = clock() + time_limit
@@ -81,14 +81,14 @@ def _train_exactly(
     programs = [Program(basis.space, **task.terms(y, prices, settings)) for y in basis.Y]
     starts = _starts(basis, warm, programs, settings) or _even_start(basis, programs[0])
     solutions, timed_out = solve(programs, starts, lambda: clock() > deadline, first_guess)
+    if not task.has_labels:
+        solutions = [_with_free_rows_inside(solutions[0], programs[0])]
     gap = _gap(solutions, programs)
     if task.has_classes and settings.kernel_entry.has_weights and not logistic and c < np.inf:
         solutions = [
             _without_noise(*pair, len(programs) > 1)
             for pair in zip(solutions, programs, strict=True)
         ]
-    if not task.has_labels:
-        solutions = [_with_free_rows_inside(solutions[0], programs[0])]
     w = unit * np.array([solution.w for solution in solutions])
     b = unit * np.array([solution.b for solution in solutions])
     scores = unit * np.array([solution.scores for solution in solutions]) + b[:, None]
@@ -158,7 +158,8 @@ def _with_free_rows_inside(solution: Solution, program: Program) -> Solution:
     if solution.gap < CERTIFIED:
         affordable = 0.9 * (CERTIFIED - solution.gap) * abs(solution.value) / program.total
         b += np.clip(-solution.f[inside].min(), 0, affordable)  # J's slope in b is at most Σ β
-    return replace(solution, b=b, loss=program.losses(solution.scores + b))
+    loss = program.losses(solution.scores + b)
+    return replace(solution, b=b, loss=loss, value=solution.square / 2 + program.total * b + loss)
 
 
 def _unit(settings: Settings) -> float:

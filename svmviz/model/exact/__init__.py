@@ -1,11 +1,12 @@
 """The exact trainer: `solve` finds the certified optimum of a `Program`. Start with program.py.
 
-The route depends on the data alone, and needs only NumPy. The clock can only stop it.
+The route depends on the arguments alone, and needs only NumPy. The clock can only stop it.
 """
 
 from svmviz.model.exact.certificate import CERTIFIED, Solution, Start
+from svmviz.model.exact.first_guess import FirstGuess, by_libsvm
 from svmviz.model.exact.program import Program
-from svmviz.model.exact.search import FirstGuess, NotSeparableError, multipliers, solve
+from svmviz.model.exact.search import NotSeparableError, multipliers, solve
 
 __all__ = [
     "CERTIFIED",
@@ -14,6 +15,7 @@ __all__ = [
     "Program",
     "Solution",
     "Start",
+    "by_libsvm",
     "multipliers",
     "solve",
 ]

@@ -1,6 +1,6 @@
 """Which method solves which program. Each is a generator of ever better solutions."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
 from dataclasses import replace
 
@@ -18,6 +18,7 @@ from svmviz.model.exact.certificate import (
     goal,
     is_settled,
 )
+from svmviz.model.exact.first_guess import FirstGuess
 from svmviz.model.exact.newton import PRECISION, Newton
 from svmviz.model.exact.program import Program, Stop
 from svmviz.model.spaces import SMALL, Coefficients, Factored, Features, Space, Stored
@@ -31,8 +32,6 @@ GUESSED_ROWS = 1_000  # up to which all of K costs less than a first guess saves
 TRACE = 1e-5  # of the largest α, and of the margin
 # What stands in for an infinite box, in turn, as a multiple of 1 / the variance of φ(x).
 FINITE_BOXES = (1e2, 1e4, 1e6, 1e8, 1e10)
-
-FirstGuess = Callable[[Program, np.ndarray], np.ndarray | None]  # β, given the whole K
 
 
 class NotSeparableError(UserError):

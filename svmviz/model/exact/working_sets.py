@@ -9,7 +9,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from svmviz.model.computed import FEW_FEATURES, Computed, Packed
+from svmviz.model.computed import Computed, Packed
 from svmviz.model.exact import gradient, low_rank, pairs
 from svmviz.model.exact.certificate import (
     CERTIFIED,
@@ -36,7 +36,7 @@ MAX_NEWTON_ROWS = 3_000
 MAX_LOGISTIC_ROWS = 800  # under which all rows are free
 MAX_GRADIENT_ROWS = 5_000
 NEWTON_BLOCK = 600  # rows, when the free ones do not fit
-SINGLE_ERROR = 2e-5  # in f, as a share of its resolution
+SINGLE_ERROR = 2e-5  # in f, as a share of its scale
 ON_MARGIN = 1e-3  # a distance from it, as a share of f's resolution
 PATIENCE = 3  # rounds without progress
 
@@ -68,7 +68,8 @@ def search(program: Program, start: Start | None, stop: Stop) -> Iterator[Soluti
             yield replace(point, bound=best.bound)  # single precision proves nothing unchecked
         error = space.error_of(point.scores, point.w)
         proved = allowing_for(program, point, 2 * error)
-        if error <= SINGLE_ERROR * program.resolution and proved.gap <= CERTIFIED:
+        scale = max(program.resolution, point.scores.std() if program.total else 0.0)
+        if error <= SINGLE_ERROR * scale and proved.gap <= CERTIFIED:
             yield proved
             return
         beta, guide = point.beta, None
@@ -89,7 +90,7 @@ def _suits_pairs(space: Coefficients) -> bool:
     if not isinstance(space, Computed) or not space.has_quick_rows:
         return False
     # With few features, the closest rows of all are much closer than those of a sample.
-    most = WELL_CONDITIONED * (1 if space.X.shape[1] <= FEW_FEATURES else 3)
+    most = WELL_CONDITIONED * (1 if space.X.shape[1] <= 4 else 3)
     return bool(space.condition > most * np.cbrt(space.rows))
 
 

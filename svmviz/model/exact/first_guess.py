@@ -3,6 +3,8 @@
 Importing it takes a second, so only callers that have scikit-learn loaded anyway hand it in.
 """
 
+from collections.abc import Callable
+
 import numpy as np
 
 from svmviz.model.exact.program import Program
@@ -11,8 +13,10 @@ CLASSES, ONE_CLASS, REGRESSION = 0, 2, 3  # libsvm's numbers
 TOLERANCE = 1e-5  # of the KKT conditions, as a share of f's resolution
 MOST_STEPS = 8_000  # beyond which Newton's method is the quicker
 
+FirstGuess = Callable[[Program, np.ndarray], np.ndarray | None]  # β, given the whole K
 
-def guess(program: Program, K: np.ndarray) -> np.ndarray | None:
+
+def by_libsvm(program: Program, K: np.ndarray) -> np.ndarray | None:
     """β, or None if libsvm has no such problem."""
     low, high, lift = program.low, program.high, 1.0
     tolerance = TOLERANCE * program.resolution
