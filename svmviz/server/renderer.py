@@ -33,7 +33,8 @@ from svmviz.server.shared_frames import SharedFrames
 
 T = TypeVar("T")
 
-SLOW_FRAME, WAKE_EVERY = 0.1, 0.25  # seconds
+SLOW_FRAME = 0.1  # seconds
+WAKE_EVERY = 0.25  # seconds between frames that answer no input, while others keep coming
 MOST_SLOW_FRAMES = 4
 
 log = logging.getLogger(__name__)
@@ -150,6 +151,7 @@ class Loan:
 
     def recall(self) -> None:
         self._is_recalled = True
+        self._may_go_on.set()  # a menu is waiting
         self._has_news.set()
 
 
