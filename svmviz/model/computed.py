@@ -44,9 +44,11 @@ class Computed(Coefficients):
         return single if single._pairs else None
 
     def error_of(self, scores: np.ndarray, w: np.ndarray) -> float:
-        """The worst of a sample, with the outermost rows, whose distances round most."""
-        distances = row_squares(self.X) - self.X @ (2 * self.X[::16].mean(axis=0))
-        sample = np.r_[0 : self.rows : self.rows // 24, distances.argpartition(-8)[-8:]]
+        """The worst of a sample. Rounding hits hardest far out, where a row has near neighbours."""
+        centre = self.X[::16].mean(axis=0)
+        distances = row_squares(self.X) - self.X @ (2 * centre) + centre @ centre
+        suspects = (distances * np.abs(scores - w)).argpartition(-16)[-16:]
+        sample = np.r_[0 : self.rows : self.rows // 16, suspects]
         return float(np.abs(self._compute(sample, ALL).dot(w) - scores[sample]).max())
 
     @property

@@ -20,6 +20,8 @@ def rows(kind):
         X = np.exp(0.8 * X)
     elif kind == "far twins":
         X[:8] = 25 * np.tile(X[:4], (2, 1))
+    elif kind == "grades":
+        X = np.round(1.5 * X[:, :6]) / 0.3
     return X, np.where(X[:, 0] - X[:, 1] + rng.normal(size=len(X)) > 0, 1.0, -1.0)
 
 
@@ -33,7 +35,7 @@ def programs(space, y):
 
 @pytest.mark.parametrize("is_packed", [False, True])
 @pytest.mark.parametrize("sigma", [1, 2.5])
-@pytest.mark.parametrize("kind", ["normal", "long tails", "far twins"])
+@pytest.mark.parametrize("kind", ["normal", "long tails", "far twins", "grades"])
 def test_the_certificate_holds_in_double_precision(monkeypatch, kind, sigma, is_packed):
     if is_packed:
         monkeypatch.setattr(working_sets, "MAX_GRADIENT_ROWS", 600)
