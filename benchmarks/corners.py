@@ -12,7 +12,7 @@ from svmviz.app.state import State
 from svmviz.app.visit import Visit
 from svmviz.app.work import Host
 from svmviz.data.builtin import BUILT_IN
-from svmviz.experiment.value import DataChoice, Experiment
+from svmviz.experiment.definition import DataChoice, Experiment
 from svmviz.model.kernels import KERNELS
 from svmviz.model.settings import Settings
 from tests.app.screens import ByHand

@@ -18,7 +18,7 @@ from benchmarks import release
 from benchmarks.report import Reading, Row, duration
 from svmviz.app.pages import PAGES
 from svmviz.app.readouts import NOT_YET
-from svmviz.experiment.value import View
+from svmviz.experiment.definition import View
 from svmviz.model.spec import specs
 from svmviz.server.pool import WORKERS
 from tests.browser import harness

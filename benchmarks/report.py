@@ -5,9 +5,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
-from svmviz.experiment import words
+from svmviz.experiment import formatting
 
-duration = partial(words.duration, digits=3)
+duration = partial(formatting.duration, digits=3)
 
 
 @dataclass(frozen=True)

@@ -13,10 +13,10 @@ from svmviz.app.blocks import Block, Handler, Option, box, details
 from svmviz.app.frame import Frame
 from svmviz.app.state import State
 from svmviz.experiment.link import parse_setting
-from svmviz.experiment.result import DESCENT_SETTINGS
 from svmviz.model.kernels import KERNELS
 from svmviz.model.settings import Settings
 from svmviz.model.spec import AUTO, Spec, specs
+from svmviz.model.tasks import DESCENT_SETTINGS
 
 # About evenly spaced on a log scale, and all of them easy to say.
 STOPS_IN_A_DECADE = "1 1.1 1.2 1.4 1.6 1.8 2 2.2 2.5 2.7 3 3.5 4 4.5 5 5.5 6 7 8 9"

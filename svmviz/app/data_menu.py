@@ -15,11 +15,11 @@ from svmviz.app.state import State
 from svmviz.data.builtin import BUILT_IN
 from svmviz.data.dataset import Dataset, dense
 from svmviz.errors import UserError
+from svmviz.experiment.definition import TUTORIAL, DataChoice, Experiment
 from svmviz.experiment.edits import Edits
 from svmviz.experiment.link import DEFAULT, from_query
 from svmviz.experiment.source import brings_held_out, source_dataset, task_of, whole_dataset
 from svmviz.experiment.upload import Upload
-from svmviz.experiment.value import TUTORIAL, DataChoice, Experiment
 from svmviz.model.spec import AUTO, specs
 from svmviz.model.tasks import TASKS
 

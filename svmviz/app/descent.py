@@ -10,9 +10,9 @@ from svmviz.app.blocks import Block, box, button, heading, message, player, text
 from svmviz.app.frame import Frame
 from svmviz.app.plots import Pointer, chart
 from svmviz.app.state import State
+from svmviz.experiment.formatting import number, percent
 from svmviz.experiment.problem import Problem
 from svmviz.experiment.result import Result, excess
-from svmviz.experiment.words import number, percent
 from svmviz.figures.history import history_scenes
 from svmviz.model.fitted import Run
 from svmviz.model.settings import Settings

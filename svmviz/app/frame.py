@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from svmviz.app.state import State
 from svmviz.app.work import Work
+from svmviz.experiment.definition import Experiment
 from svmviz.experiment.problem import Problem
 from svmviz.experiment.result import Fit, Result
-from svmviz.experiment.value import Experiment
 from svmviz.figures.scene import Scene
 from svmviz.model.settings import Settings
 

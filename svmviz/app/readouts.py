@@ -4,8 +4,8 @@ import math
 from collections.abc import Sequence
 
 from svmviz.app.blocks import Block, box, heading, message, stat, table, text
+from svmviz.experiment.formatting import number, percent, task_score
 from svmviz.experiment.result import Result
-from svmviz.experiment.words import number, percent, task_score
 from svmviz.export.script import sklearn_call
 from svmviz.model.fitted import heaviest_weights
 from svmviz.model.shortfall import is_short, trouble

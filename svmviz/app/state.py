@@ -6,10 +6,10 @@ from dataclasses import dataclass, field, fields, replace
 from typing import Any, Self
 
 from svmviz.errors import UserError
+from svmviz.experiment.definition import DataChoice, Experiment
 from svmviz.experiment.prepare import prepare
 from svmviz.experiment.problem import Problem
 from svmviz.experiment.upload import MissingFile, Upload
-from svmviz.experiment.value import DataChoice, Experiment
 from svmviz.model.kernels import KERNELS, STRAIGHT
 
 UNDO_STEPS = 100

@@ -12,9 +12,9 @@ from svmviz.app.data_menu import DROPPED, with_source
 from svmviz.app.state import Refusal, State
 from svmviz.data.files.sheet import find_all
 from svmviz.errors import UserError
+from svmviz.experiment.definition import DataChoice
 from svmviz.experiment.edits import Edits
 from svmviz.experiment.upload import Upload
-from svmviz.experiment.value import DataChoice
 from svmviz.model.spec import AUTO
 from svmviz.model.tasks import OUTLIERS
 

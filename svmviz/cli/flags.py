@@ -8,11 +8,11 @@ from typing import Any, NoReturn
 from svmviz.cli.console import UsageError
 from svmviz.data.builtin import BUILT_IN
 from svmviz.errors import UserError
+from svmviz.experiment.definition import DataChoice, View
 from svmviz.experiment.link import parse_setting
-from svmviz.experiment.result import DESCENT_SETTINGS
-from svmviz.experiment.value import DataChoice, View
 from svmviz.model.settings import Settings
 from svmviz.model.spec import Spec, specs
+from svmviz.model.tasks import DESCENT_SETTINGS
 
 LOOPBACK, EVERY_INTERFACE = "127.0.0.1", "0.0.0.0"
 LAST_PORT = 65_535

@@ -18,13 +18,13 @@ from svmviz.data.files.sheet import find
 from svmviz.data.limits import MAX_FILE_BYTES
 from svmviz.errors import UserError
 from svmviz.experiment import saved
+from svmviz.experiment.definition import DataChoice, Experiment, View
 from svmviz.experiment.edits import Edits
 from svmviz.experiment.link import from_query
 from svmviz.experiment.prepare import prepare
 from svmviz.experiment.problem import Problem
 from svmviz.experiment.source import brings_held_out, task_of, whole_dataset
 from svmviz.experiment.upload import Upload
-from svmviz.experiment.value import DataChoice, Experiment, View
 from svmviz.export.model_file import is_saved_model
 from svmviz.model.settings import Settings
 from svmviz.model.spec import AUTO, specs

@@ -8,12 +8,12 @@ from svmviz.cli.files import OutputFile
 from svmviz.cli.report import Facts, data_facts, data_lines, model_facts, model_lines, show
 from svmviz.cli.request import requested
 from svmviz.errors import UserError
+from svmviz.experiment.definition import View
+from svmviz.experiment.formatting import task_score
 from svmviz.experiment.judgement import needs_folds
 from svmviz.experiment.problem import Problem
 from svmviz.experiment.result import Result, run
 from svmviz.experiment.validation import cross_validate
-from svmviz.experiment.value import View
-from svmviz.experiment.words import task_score
 from svmviz.export.model_file import save_model
 from svmviz.export.pictures import MEDIA_TYPES, picture
 from svmviz.model.settings import Settings

@@ -11,9 +11,9 @@ from svmviz.cli.files import OutputFile
 from svmviz.cli.report import Facts, data_facts, data_lines, model_facts, model_lines, show
 from svmviz.cli.request import requested
 from svmviz.cli.train import trained
+from svmviz.experiment.definition import Experiment
 from svmviz.experiment.problem import Problem
 from svmviz.experiment.tuning import cell_settings, choice_in_words, measure_name, search_of
-from svmviz.experiment.value import Experiment
 from svmviz.export.model_file import save_model
 from svmviz.export.pictures import MEDIA_TYPES, picture
 from svmviz.figures.tuning import map_scene

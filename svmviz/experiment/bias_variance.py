@@ -23,11 +23,11 @@ from svmviz.analysis.metrics import SCORINGS, only_class, resolve_scoring
 from svmviz.analysis.squared_error import Resampling, SquaredError
 from svmviz.data.builtin import BUILT_IN
 from svmviz.data.generators import NoisyFunction
+from svmviz.experiment.definition import DataChoice
+from svmviz.experiment.formatting import setting_in_words
 from svmviz.experiment.problem import Problem
 from svmviz.experiment.result import Result, fit
 from svmviz.experiment.validation import examples_of
-from svmviz.experiment.value import DataChoice
-from svmviz.experiment.words import setting_in_words
 from svmviz.model.settings import Settings
 from svmviz.model.spec import specs
 

@@ -8,10 +8,10 @@ from pathlib import Path
 from svmviz.data.builtin import BUILT_IN, BuiltIn, fixed
 from svmviz.data.dataset import DataError, Dataset, Matrix, dense, is_sparse
 from svmviz.data.limits import MAX_FILE_BYTES
+from svmviz.experiment.definition import SOURCES, UPLOADS, DataChoice, Experiment
 from svmviz.experiment.link import to_query
 from svmviz.experiment.source import account, chosen_rows
 from svmviz.experiment.upload import LINK_DIGEST_LENGTH, MissingFile, Upload
-from svmviz.experiment.value import SOURCES, UPLOADS, DataChoice, Experiment
 
 MOST_CELLS = 10_000_000  # they are held dense, since a browser has no SciPy
 

@@ -7,9 +7,9 @@ from urllib.parse import parse_qsl, urlencode
 
 from svmviz.errors import UserError
 from svmviz.experiment import format_1
+from svmviz.experiment.definition import UPLOADS, Experiment
 from svmviz.experiment.edits import Edits
 from svmviz.experiment.upload import LINK_DIGEST_LENGTH, Upload
-from svmviz.experiment.value import UPLOADS, Experiment
 from svmviz.model.spec import Spec, specs
 
 VERSION = "2"  # once released, a change of any default or name needs a new one, and a migration

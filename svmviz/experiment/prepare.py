@@ -14,10 +14,10 @@ from svmviz.data.limits import MAX_CLASSES
 from svmviz.data.preparation import Recipe
 from svmviz.data.scaling import are_comparable
 from svmviz.data.split import split
+from svmviz.experiment.definition import DataChoice
 from svmviz.experiment.edits import Edits
 from svmviz.experiment.problem import Problem
 from svmviz.experiment.source import chosen_rows, schema_of, task_of, whole_dataset
-from svmviz.experiment.value import DataChoice
 from svmviz.model.kernels import KERNELS
 from svmviz.model.tasks import TASKS, Task
 

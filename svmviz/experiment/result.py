@@ -8,15 +8,14 @@ from functools import cached_property
 import numpy as np
 
 from svmviz.analysis.clusters import Pieces, pieces_of
+from svmviz.experiment.definition import View
 from svmviz.experiment.problem import Array, Problem
-from svmviz.experiment.value import View
 from svmviz.model.fitted import Model
 from svmviz.model.inputs import row_weights
 from svmviz.model.settings import Settings
 from svmviz.model.shortfall import excess_over
+from svmviz.model.tasks import DESCENT_SETTINGS
 from svmviz.model.train import TIME_LIMIT, train
-
-DESCENT_SETTINGS = ("learning_rate", "schedule", "start", "steps", "batch_size")
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,9 +7,9 @@ from typing import Any
 
 from svmviz.data.limits import MAX_FILE_BYTES, MEGABYTE
 from svmviz.errors import UserError
+from svmviz.experiment.definition import UPLOADS, Experiment
 from svmviz.experiment.link import from_fields, to_fields
 from svmviz.experiment.upload import Upload
-from svmviz.experiment.value import UPLOADS, Experiment
 
 FORMAT = "svmviz experiment"
 VERSION = 2

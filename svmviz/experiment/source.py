@@ -9,7 +9,7 @@ from svmviz.data.builtin import BUILT_IN
 from svmviz.data.dataset import DataError, Dataset, Schema, compact, is_sparse, side_by_side
 from svmviz.data.files.sheet import quoted
 from svmviz.data.files.table import Table
-from svmviz.experiment.value import DataChoice
+from svmviz.experiment.definition import DataChoice
 from svmviz.model.spec import AUTO
 from svmviz.model.tasks import OUTLIERS, REGRESSION, TASKS
 

@@ -4,8 +4,8 @@ import math
 
 from svmviz.analysis.metrics import SCORINGS
 from svmviz.analysis.validation import Examples, HeldOut, folds, held_out
+from svmviz.experiment.formatting import percent, three_places
 from svmviz.experiment.problem import Problem
-from svmviz.experiment.words import percent, three_places
 from svmviz.model.settings import Settings
 
 

@@ -11,8 +11,8 @@ from svmviz.data.dataset import Matrix, Schema, is_sparse
 from svmviz.data.limits import MEGABYTE
 from svmviz.data.preparation import Preparation, Recipe
 from svmviz.errors import UserError
+from svmviz.experiment.formatting import settings_in_words
 from svmviz.experiment.result import Result
-from svmviz.experiment.words import settings_in_words
 from svmviz.export.predictions import csv_bytes, inert, inert_column, unlike, verdicts
 from svmviz.model.fitted import Model
 from svmviz.model.inputs import check_domain, checked_rows

@@ -12,9 +12,9 @@ import numpy as np
 
 from svmviz.data.dataset import dense, is_sparse
 from svmviz.data.preparation import GAP
+from svmviz.experiment.formatting import settings_in_words
 from svmviz.experiment.problem import Problem
 from svmviz.experiment.result import Result
-from svmviz.experiment.words import settings_in_words
 from svmviz.export.predictions import ENCODING, FILE_NAME, data_columns, data_rows, is_packed
 from svmviz.model.settings import Settings
 from svmviz.model.tasks import CLASSES, OUTLIERS, REGRESSION

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from svmviz.experiment.words import number, percent
+from svmviz.experiment.formatting import number, percent
 from svmviz.figures import scene as layer
 from svmviz.figures.scene import Axis, Layer, Scene
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from svmviz.experiment.words import number
+from svmviz.experiment.formatting import number
 from svmviz.figures import scene as layer
 from svmviz.figures.palette import Palette, marker
 from svmviz.figures.plotly_figure import Json, shortened

@@ -6,9 +6,9 @@ from itertools import pairwise
 import numpy as np
 
 from svmviz.analysis.surface import grid_for, grid_over, surface
+from svmviz.experiment.formatting import number
 from svmviz.experiment.problem import Problem
 from svmviz.experiment.result import Result
-from svmviz.experiment.words import number
 from svmviz.figures import space
 from svmviz.figures.contours import Contours
 from svmviz.figures.plotly_figure import Json, Style

@@ -7,8 +7,8 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from svmviz.errors import UserError
+from svmviz.experiment.formatting import duration, number, percent, three_places
 from svmviz.experiment.result import Result
-from svmviz.experiment.words import duration, number, percent, three_places
 
 Runs = Mapping[str, Mapping[str, Any]]  # the facts of the runs "before" and "after"
 

@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from svmviz.experiment.definition import Experiment, View
 from svmviz.experiment.link import from_fields, to_fields
-from svmviz.experiment.value import Experiment, View
 from svmviz.lessons.claims import Claim
 from svmviz.model.settings import Settings
 from svmviz.model.spec import specs

@@ -13,9 +13,9 @@ from urllib.parse import parse_qsl
 from svmviz.errors import UserError
 from svmviz.experiment import format_1
 from svmviz.experiment.course_data import offer_file, with_course_data
+from svmviz.experiment.definition import SOURCES, UPLOADS
 from svmviz.experiment.edits import Edits
 from svmviz.experiment.link import DEFAULT, PREFIXES, from_fields, to_fields
-from svmviz.experiment.value import SOURCES, UPLOADS
 from svmviz.lessons.claims import Claim
 from svmviz.lessons.facts import FACTS, PLACEHOLDER, check_reference
 from svmviz.lessons.lesson import CONTROLS, PARTS, PICTURES, SIGNS, TOOLS, Lesson, Step

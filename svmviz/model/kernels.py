@@ -7,7 +7,6 @@ row a of A and b of B.
 import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
@@ -35,11 +34,7 @@ def linear(A: Rows, B: Rows) -> np.ndarray:
     if not is_sparse(B):
         return A @ B.T
     if is_sparse(A) and math.prod(B.shape) <= DENSE_ENTRIES:  # quicker than two sparse factors
-        right, count = B.toarray(order="F").T, 1 + A.nnz * B.shape[0] // 2_000_000
-        if count == 1:
-            return A @ right
-        parts = np.linspace(0, A.shape[0], min(count, 4) + 1).astype(int)
-        return np.concatenate(in_parallel(lambda ends: A[slice(*ends)] @ right, [*pairwise(parts)]))
+        return A @ B.toarray(order="F").T
     return dense(A @ B.T)
 
 

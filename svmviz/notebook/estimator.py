@@ -12,9 +12,9 @@ from sklearn.utils.validation import check_is_fitted
 from svmviz.data.dataset import Array, Matrix, Schema
 from svmviz.data.preparation import Recipe
 from svmviz.data.scaling import Scaler
+from svmviz.experiment.definition import Experiment
 from svmviz.experiment.problem import Problem
 from svmviz.experiment.result import Result
-from svmviz.experiment.value import Experiment
 from svmviz.model.estimator import SVM, SVR, KernelMachine, OneClassSVM
 from svmviz.model.inputs import checked_rows
 from svmviz.model.settings import Settings

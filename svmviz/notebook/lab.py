@@ -16,8 +16,8 @@ from svmviz.app.state import State
 from svmviz.data.builtin import BUILT_IN
 from svmviz.data.files.sheet import find, quoted
 from svmviz.errors import UserError
+from svmviz.experiment.definition import DataChoice, Experiment, View
 from svmviz.experiment.source import account, whole_dataset
-from svmviz.experiment.value import DataChoice, Experiment, View
 from svmviz.model.inputs import check_domain
 from svmviz.model.settings import Settings
 from svmviz.model.spec import AUTO, specs

@@ -22,9 +22,9 @@ from svmviz.app.visit import Visit
 from svmviz.app.work import Host
 from svmviz.data.dataset import Array
 from svmviz.errors import UserError
+from svmviz.experiment.definition import Experiment
 from svmviz.experiment.result import Result, run
 from svmviz.experiment.source import whole_dataset
-from svmviz.experiment.value import Experiment
 from svmviz.notebook import assets
 from svmviz.notebook.lab import page, with_keywords
 from svmviz.notebook.rows import OwnRows, as_given

@@ -10,7 +10,7 @@ from socket import socket
 from typing import Any, TypeVar
 
 from svmviz.app.state import PreparedRows, State
-from svmviz.experiment.value import Experiment
+from svmviz.experiment.definition import Experiment
 
 Value = TypeVar("Value", State, Experiment)
 Changes = dict[str, Any]  # new values by field; an experiment's are changes in their turn

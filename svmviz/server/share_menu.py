@@ -14,8 +14,8 @@ from svmviz.app.visit import Visit
 from svmviz.data.limits import MEGABYTE
 from svmviz.errors import UserError
 from svmviz.experiment import saved
+from svmviz.experiment.definition import Experiment
 from svmviz.experiment.result import Result
-from svmviz.experiment.value import Experiment
 from svmviz.export import model_file
 from svmviz.export.animation import NO_STEPS, replay_gif
 from svmviz.export.pictures import MEDIA_TYPES, picture

@@ -14,7 +14,7 @@ from svmviz.app.blocks import Block
 from svmviz.app.frame import Frame
 from svmviz.app.state import PreparedRows, State, uploads_of
 from svmviz.app.work import Wanted, key_of, size_of
-from svmviz.experiment.value import DataChoice
+from svmviz.experiment.definition import DataChoice
 
 FRAME_CACHE_BYTES = 64 * 2**20
 BLOCKS_BYTES = 150_000  # about what a page's tree of blocks takes

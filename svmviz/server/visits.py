@@ -19,8 +19,8 @@ from svmviz.app.visit import OnScreen, Visit
 from svmviz.app.work import Executor
 from svmviz.errors import UserError
 from svmviz.experiment import saved
+from svmviz.experiment.definition import DataChoice, Experiment
 from svmviz.experiment.upload import Upload
-from svmviz.experiment.value import DataChoice, Experiment
 from svmviz.server import pool
 from svmviz.server.relay import RemoteScreen, renderers
 

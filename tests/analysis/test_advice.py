@@ -4,9 +4,9 @@ import pytest
 from svmviz import SVM
 from svmviz.analysis.advice import SAMPLE_ROWS, candidates, check_rule, rule_of_thumb, try_candidate
 from svmviz.analysis.validation import Examples
+from svmviz.experiment.definition import DataChoice
 from svmviz.experiment.prepare import prepare
 from svmviz.experiment.validation import examples_of
-from svmviz.experiment.value import DataChoice
 
 
 @pytest.mark.parametrize(

@@ -10,9 +10,9 @@ from threadpoolctl import threadpool_info
 from svmviz import SVM, bias_variance, tune
 from svmviz.analysis import validation
 from svmviz.analysis.tuning import GRIDS, measure_map, suited_sigmas
+from svmviz.experiment.definition import DataChoice
 from svmviz.experiment.prepare import prepare
 from svmviz.experiment.tuning import choice_in_words, search_of
-from svmviz.experiment.value import DataChoice
 from svmviz.model.settings import Settings
 from svmviz.model.spec import check_all
 

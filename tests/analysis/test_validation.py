@@ -13,9 +13,9 @@ from svmviz import SVM
 from svmviz.analysis.validation import Examples, folds, held_out
 from svmviz.data.dataset import DataError
 from svmviz.data.preparation import Recipe
+from svmviz.experiment.definition import DataChoice
 from svmviz.experiment.prepare import prepare
 from svmviz.experiment.validation import cross_validate
-from svmviz.experiment.value import DataChoice
 from svmviz.model.kernels import KERNELS
 from svmviz.model.settings import Settings
 

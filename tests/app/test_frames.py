@@ -12,9 +12,9 @@ from svmviz import SVM
 from svmviz.app.conversation import converse
 from svmviz.app.pages import PAGES
 from svmviz.app.work import Host
+from svmviz.experiment.definition import DataChoice, Experiment
 from svmviz.experiment.prepare import prepare
 from svmviz.experiment.upload import Upload
-from svmviz.experiment.value import DataChoice, Experiment
 from tests.app.screens import ByHand, Clock, Headless
 from tests.experiment.strategies import experiments
 

@@ -8,9 +8,9 @@ from sklearn.metrics import balanced_accuracy_score, precision_score, recall_sco
 from sklearn.svm import SVC
 
 from svmviz import SVM
+from svmviz.experiment.definition import TUTORIAL, DataChoice, Experiment
 from svmviz.experiment.link import from_query, to_query
 from svmviz.experiment.upload import Upload
-from svmviz.experiment.value import TUTORIAL, DataChoice, Experiment
 from svmviz.model.settings import Settings
 from tests.app.screens import Headless
 

@@ -6,8 +6,8 @@ import pytest
 
 from svmviz.app.state import State
 from svmviz.app.visit import Visit
+from svmviz.experiment.definition import TUTORIAL, DataChoice, Experiment
 from svmviz.experiment.upload import Upload
-from svmviz.experiment.value import TUTORIAL, DataChoice, Experiment
 from tests.app.screens import Headless
 
 MENU = ("data-menu", True)

@@ -4,10 +4,10 @@ import pytest
 from svmviz.app import work
 from svmviz.app.work import Cache, Host, Interrupted, Work, key_of
 from svmviz.errors import UserError
+from svmviz.experiment.definition import DataChoice, Experiment
 from svmviz.experiment.link import from_query
 from svmviz.experiment.prepare import prepare
 from svmviz.experiment.upload import Upload
-from svmviz.experiment.value import DataChoice, Experiment
 from tests.app.screens import AtOnce, ByHand, Clock, Headless
 
 

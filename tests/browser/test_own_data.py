@@ -4,10 +4,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from svmviz.experiment.definition import DataChoice, Experiment
 from svmviz.experiment.edits import Edits
 from svmviz.experiment.link import to_query
 from svmviz.experiment.upload import Upload
-from svmviz.experiment.value import DataChoice, Experiment
 from tests.experiment.test_files import COLUMNS, PASSENGERS, csv
 from tests.reader.test_formats import ROWS, workbook
 from tests.reader.test_nothing_lost import FILES

@@ -7,8 +7,8 @@ import psutil
 import pytest
 
 from svmviz.experiment import saved
+from svmviz.experiment.definition import DataChoice, Experiment
 from svmviz.experiment.upload import Upload
-from svmviz.experiment.value import DataChoice, Experiment
 from tests.browser import harness
 from tests.server import watched
 

@@ -13,12 +13,12 @@ from svmviz.analysis.tuning import measure_map
 from svmviz.analysis.validation import folds
 from svmviz.data.builtin import BUILT_IN
 from svmviz.experiment import saved
+from svmviz.experiment.definition import TUTORIAL, DataChoice, Experiment
 from svmviz.experiment.edits import Edits
 from svmviz.experiment.link import to_query
 from svmviz.experiment.prepare import prepare
 from svmviz.experiment.tuning import search_of
 from svmviz.experiment.upload import Upload
-from svmviz.experiment.value import TUTORIAL, DataChoice, Experiment
 from svmviz.export import animation
 from svmviz.model.kernels import KERNELS
 from svmviz.model.settings import Settings

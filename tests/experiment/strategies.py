@@ -4,8 +4,8 @@ import math
 
 from hypothesis import strategies as st
 
+from svmviz.experiment.definition import SOURCES, DataChoice, Experiment, View
 from svmviz.experiment.edits import Edits
-from svmviz.experiment.value import SOURCES, DataChoice, Experiment, View
 from svmviz.model.settings import Settings
 from svmviz.model.spec import specs
 

@@ -12,12 +12,12 @@ import pytest
 from svmviz.data import reader
 from svmviz.data.dataset import DataError
 from svmviz.experiment import saved
+from svmviz.experiment.definition import DataChoice, Experiment
 from svmviz.experiment.link import from_query, to_query
 from svmviz.experiment.prepare import prepare
 from svmviz.experiment.result import run
 from svmviz.experiment.source import account
 from svmviz.experiment.upload import MissingFile, Upload
-from svmviz.experiment.value import DataChoice, Experiment
 from tests.reader.test_columns import COLUMNS, csv
 from tests.reader.test_nothing_lost import FILES
 

@@ -10,13 +10,13 @@ from svmviz.analysis.tuning import measure_map
 from svmviz.data.dataset import DataError
 from svmviz.data.split import fold_numbers, sample
 from svmviz.experiment.bias_variance import terms_that_add_up
+from svmviz.experiment.definition import DataChoice
 from svmviz.experiment.edits import MAX_EDITS, Edits
 from svmviz.experiment.prepare import prepare
 from svmviz.experiment.problem import MAX_DRAWN
 from svmviz.experiment.result import Result, fit
 from svmviz.experiment.tuning import search_of
 from svmviz.experiment.upload import Upload
-from svmviz.experiment.value import DataChoice
 from svmviz.model.settings import Settings
 
 HARD_LINE = Settings(kernel="linear", C=100)

@@ -6,10 +6,10 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from svmviz.experiment import saved
+from svmviz.experiment.definition import DataChoice, Experiment
 from svmviz.experiment.link import from_fields, from_query, to_fields, to_query
 from svmviz.experiment.prepare import prepare
 from svmviz.experiment.upload import MissingFile, Upload
-from svmviz.experiment.value import DataChoice, Experiment
 from tests.experiment.strategies import experiments
 
 CSV = b"height,weight,secret kind\n" + b"".join(

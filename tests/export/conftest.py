@@ -4,10 +4,10 @@ import io
 import numpy as np
 import pytest
 
+from svmviz.experiment.definition import DataChoice, View
 from svmviz.experiment.prepare import prepare
 from svmviz.experiment.result import run
 from svmviz.experiment.upload import Upload
-from svmviz.experiment.value import DataChoice, View
 from svmviz.model.settings import Settings
 
 

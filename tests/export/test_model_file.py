@@ -8,8 +8,8 @@ import pandas as pd
 import pytest
 
 from svmviz.errors import UserError
+from svmviz.experiment.definition import DataChoice
 from svmviz.experiment.upload import Upload
-from svmviz.experiment.value import DataChoice
 from svmviz.export.model_file import load_model, predict_file, save_model
 from svmviz.export.predictions import predictions_csv
 from svmviz.model.kernels import KERNELS

@@ -13,7 +13,7 @@ from matplotlib.colors import to_hex
 from matplotlib.text import Text
 from PIL import Image
 
-from svmviz.experiment.value import DataChoice
+from svmviz.experiment.definition import DataChoice
 from svmviz.export import animation
 from svmviz.export.pictures import picture
 from svmviz.figures import scene as layer

@@ -5,8 +5,8 @@ import numpy as np
 import pandas as pd
 from sklearn.svm import SVC
 
+from svmviz.experiment.definition import DataChoice
 from svmviz.experiment.edits import Edits
-from svmviz.experiment.value import DataChoice
 from svmviz.export.predictions import inert, inert_column, predictions_csv
 
 

@@ -7,9 +7,9 @@ import pandas as pd
 import pytest
 
 from svmviz.data.dataset import is_sparse
+from svmviz.experiment.definition import TUTORIAL, DataChoice
 from svmviz.experiment.edits import Edits
 from svmviz.experiment.upload import Upload
-from svmviz.experiment.value import TUTORIAL, DataChoice
 from svmviz.export.predictions import FILE_NAME, predictions_csv
 from svmviz.export.script import HOMES, holds_data, sklearn_call, sklearn_script
 from svmviz.model.kernels import KERNELS, Kernel

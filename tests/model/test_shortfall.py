@@ -2,8 +2,8 @@ from dataclasses import replace
 
 import pytest
 
+from svmviz.experiment.definition import TUTORIAL, DataChoice
 from svmviz.experiment.prepare import prepare
-from svmviz.experiment.value import TUTORIAL, DataChoice
 from svmviz.model.settings import Settings
 from svmviz.model.shortfall import CLOSE, Steps, find_shortfall, trouble
 from svmviz.model.train import train

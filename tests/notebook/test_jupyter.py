@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from svmviz.experiment.words import percent
+from svmviz.experiment.formatting import percent
 from svmviz.figures.palette import DARK, LIGHT
 from tests.browser.harness import ROOT
 from tests.notebook.jupyter import Notebook, jupyterlab

@@ -21,7 +21,7 @@ from svmviz import SVM, bias_variance, lab
 from svmviz.data.builtin import BUILT_IN
 from svmviz.errors import UserError
 from svmviz.experiment.edits import Edits
-from svmviz.experiment.words import percent, task_score
+from svmviz.experiment.formatting import percent, task_score
 from tests.app.screens import Headless
 
 rng = np.random.default_rng(0)

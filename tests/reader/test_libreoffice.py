@@ -10,7 +10,7 @@ import openpyxl
 import pytest
 
 from svmviz.data.reader import read_table
-from svmviz.experiment.value import Experiment
+from svmviz.experiment.definition import Experiment
 from svmviz.export.predictions import predictions_csv
 from tests.experiment.test_files import choice, outcome
 

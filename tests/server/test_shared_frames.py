@@ -4,8 +4,8 @@ import pytest
 
 from svmviz.app.pages import PAGES
 from svmviz.app.work import Host
+from svmviz.experiment.definition import DataChoice, Experiment
 from svmviz.experiment.upload import Upload
-from svmviz.experiment.value import DataChoice, Experiment
 from svmviz.server.shared_frames import SharedFrames
 from tests.app.screens import AtOnce, Clock, Headless
 

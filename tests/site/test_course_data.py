@@ -9,10 +9,10 @@ from svmviz.app.state import State
 from svmviz.data.builtin import BUILT_IN
 from svmviz.errors import UserError
 from svmviz.experiment.course_data import offer_file
+from svmviz.experiment.definition import DataChoice, Experiment
 from svmviz.experiment.link import from_query, to_query
 from svmviz.experiment.prepare import prepare
 from svmviz.experiment.upload import Upload
-from svmviz.experiment.value import DataChoice, Experiment
 from svmviz.lessons.loader import catalogue
 from svmviz.server.pool import Pool
 from svmviz.site.tab import NEEDS_UPLOAD, arrive_at_site

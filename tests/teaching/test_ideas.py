@@ -10,7 +10,7 @@ from sklearn.svm import SVC
 
 from svmviz.app.ideas import IDEAS
 from svmviz.app.ideas.lift import plane_in_box
-from svmviz.experiment.value import View
+from svmviz.experiment.definition import View
 from svmviz.model.spec import specs
 from tests.app import screens
 

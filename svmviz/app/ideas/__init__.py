@@ -23,8 +23,8 @@ from svmviz.app.ideas import (
 from svmviz.app.ideas.duality import HINGE
 from svmviz.app.layout import Panel
 from svmviz.data.generators import GENERATORS, Blurred
+from svmviz.experiment.definition import Experiment
 from svmviz.experiment.link import to_query
-from svmviz.experiment.value import Experiment
 from svmviz.lessons.lesson import Step
 
 

@@ -14,8 +14,8 @@ from svmviz.app.plots import space_picture, style_of
 from svmviz.app.readouts import summary, warning
 from svmviz.app.state import State
 from svmviz.app.training import result_for
+from svmviz.experiment.formatting import number
 from svmviz.experiment.result import Result
-from svmviz.experiment.words import number
 from svmviz.figures import space
 from svmviz.figures.contours import Contours
 from svmviz.figures.plotly_figure import Json, Style

@@ -9,8 +9,8 @@ from svmviz.app.layout import Panel
 from svmviz.app.plots import chart
 from svmviz.app.readouts import warning
 from svmviz.app.training import result_for
+from svmviz.experiment.formatting import number
 from svmviz.experiment.result import Result
-from svmviz.experiment.words import number
 from svmviz.figures.points import point_layers
 from svmviz.figures.scene import Array, Axis, Curve, Layer, Points, Rule, Scene
 from svmviz.lessons.facts import facts_of

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from svmviz.app.blocks import Block, box, text
+from svmviz.experiment.formatting import number
 from svmviz.experiment.result import Result
-from svmviz.experiment.words import number
 from svmviz.figures.decision import decision_scene, places
 from svmviz.figures.points import point_size
 from svmviz.figures.scene import Array, Layer, Line, Marks, Points, Scene

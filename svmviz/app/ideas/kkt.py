@@ -24,7 +24,7 @@ from svmviz.app.layout import Panel
 from svmviz.app.plots import picture
 from svmviz.app.readouts import NOT_YET, warning
 from svmviz.app.training import result_for
-from svmviz.experiment.words import number
+from svmviz.experiment.formatting import number
 from svmviz.figures.scene import Array, Axis, Layer, Line, Marks, Scene
 from svmviz.figures.window import Window
 

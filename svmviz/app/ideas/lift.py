@@ -15,9 +15,9 @@ from svmviz.app.layout import Panel
 from svmviz.app.plots import space_picture, style_of
 from svmviz.app.readouts import summary, warning
 from svmviz.app.training import result_for
+from svmviz.experiment.formatting import percent
 from svmviz.experiment.problem import Problem
 from svmviz.experiment.result import Result
-from svmviz.experiment.words import percent
 from svmviz.figures import space
 from svmviz.figures.contours import Contours
 from svmviz.figures.plotly_figure import Json, Style

@@ -22,9 +22,9 @@ from svmviz.app.plots import style_of, window_of, zoomable_plot
 from svmviz.app.readouts import warning
 from svmviz.app.training import result_for
 from svmviz.errors import UserError
+from svmviz.experiment.formatting import number
 from svmviz.experiment.problem import Array
 from svmviz.experiment.result import Result
-from svmviz.experiment.words import number
 from svmviz.figures.decision import caption, decision_scene
 from svmviz.figures.plotly_figure import Json, Style
 from svmviz.figures.scene import Area, Layer, Line, Marks, Scene

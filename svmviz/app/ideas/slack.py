@@ -14,9 +14,9 @@ from svmviz.app.layout import Panel
 from svmviz.app.plots import picture
 from svmviz.app.readouts import NOT_YET, warning
 from svmviz.app.training import FRAME_TIME_LIMIT, PREVIEW_ROWS, result_for
+from svmviz.experiment.formatting import number
 from svmviz.experiment.problem import Problem
 from svmviz.experiment.result import Fit, Result, fit, for_trainer
-from svmviz.experiment.words import number
 from svmviz.figures.decision import empty_scene
 from svmviz.figures.scene import Scene
 from svmviz.figures.window import Window

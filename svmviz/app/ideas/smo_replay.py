@@ -22,10 +22,10 @@ from svmviz.app.layout import Panel
 from svmviz.app.plots import picture
 from svmviz.app.state import State
 from svmviz.app.training import result_for
+from svmviz.experiment.definition import MOST_SMO_STEPS
+from svmviz.experiment.formatting import number, percent
 from svmviz.experiment.problem import Problem
 from svmviz.experiment.result import Fit, Result
-from svmviz.experiment.value import MOST_SMO_STEPS
-from svmviz.experiment.words import number, percent
 from svmviz.figures.scene import Area, Array, Axis, Layer, Line, Marks, Rule, Scene
 from svmviz.figures.window import Window
 from svmviz.model.basis import Basis

@@ -17,9 +17,9 @@ from svmviz.app.plots import chart, picture
 from svmviz.app.readouts import warning
 from svmviz.app.training import result_for
 from svmviz.errors import UserError
+from svmviz.experiment.formatting import duration, percent
 from svmviz.experiment.problem import Problem
 from svmviz.experiment.result import Result
-from svmviz.experiment.words import duration, percent
 from svmviz.figures.decision import decision_scene
 from svmviz.figures.scene import Axis, Curve, Layer, Marks, Rule, Scene
 from svmviz.figures.window import Window

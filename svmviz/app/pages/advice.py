@@ -33,9 +33,9 @@ from svmviz.app.layout import Panel
 from svmviz.app.readouts import NOT_YET
 from svmviz.app.state import State
 from svmviz.errors import UserError
+from svmviz.experiment.formatting import duration
 from svmviz.experiment.problem import Problem
 from svmviz.experiment.validation import examples_of, held_out_in_words, score_in_words, score_name
-from svmviz.experiment.words import duration
 
 Trials = dict[str, Trial | None]
 

@@ -10,7 +10,7 @@ from svmviz.app.frame import Frame
 from svmviz.app.ideas import IDEAS, TOPICS, Idea
 from svmviz.app.layout import built, lay_out
 from svmviz.app.state import State
-from svmviz.experiment.value import SOURCES, View
+from svmviz.experiment.definition import SOURCES, View
 from svmviz.model.spec import specs
 
 RARER_SETTINGS = ("class_weight", "reduction")  # they act wherever C does

@@ -24,11 +24,11 @@ from svmviz.app.plots import picture, space_picture, style_of
 from svmviz.app.training import result_for, temperature_for, with_last_beside
 from svmviz.errors import UserError
 from svmviz.experiment.problem import Problem
-from svmviz.experiment.result import DESCENT_SETTINGS, Result
+from svmviz.experiment.result import Result
 from svmviz.figures.decision import decision_scene, empty_scene, home
 from svmviz.figures.regression import relief_figure
 from svmviz.lessons.facts import facts_of
-from svmviz.model.tasks import CLASSES, OUTLIERS, REGRESSION
+from svmviz.model.tasks import CLASSES, DESCENT_SETTINGS, OUTLIERS, REGRESSION
 
 RARER_SETTINGS = ("loss", "reduction", "random_state", *DESCENT_SETTINGS[1:])
 THRESHOLD_CONTROLS = ("threshold", "roc")

@@ -38,8 +38,8 @@ from svmviz.app.pages import advice, bias_variance, comparison, lab, tuning
 from svmviz.app.readouts import NOT_YET
 from svmviz.app.state import Embedding, LessonPlace, State
 from svmviz.errors import UserError
+from svmviz.experiment.definition import Experiment
 from svmviz.experiment.prepare import prepare
-from svmviz.experiment.value import Experiment
 from svmviz.lessons.facts import FACTS, Runs, fill
 from svmviz.lessons.lesson import Step
 from svmviz.lessons.loader import catalogue

@@ -25,8 +25,8 @@ from svmviz.app.state import State
 from svmviz.data.dataset import Array
 from svmviz.errors import UserError
 from svmviz.experiment.bias_variance import resampling_of, samples_in_words, squares_that_add_up
+from svmviz.experiment.formatting import number
 from svmviz.experiment.tuning import sigmas_of
-from svmviz.experiment.words import number
 from svmviz.figures.regression import nodes_across
 from svmviz.figures.scene import Axis, Scene
 from svmviz.figures.squared_error import curves_scene, squared_terms_scene

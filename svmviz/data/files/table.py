@@ -282,7 +282,10 @@ class _Taker:
             texts = np.array([unicodedata.normalize("NFC", w) for w in column.words], dtype=object)
             return texts[column.codes[rows]], ()
         numbers = sheet.numbers if len(rows) == len(sheet.lines) else sheet.numbers[rows]
-        X = numbers[:, list(features)]
+        if features and not is_sparse(numbers) and len(numbers) > 100 * len(features):
+            X = np.stack([numbers[:, place] for place in features], axis=1)  # one copy, not two
+        else:
+            X = numbers[:, list(features)]
         if schema.categories or not sheet.others.keys().isdisjoint(features):
             check_shape(*X.shape)
             X = dense(X)
