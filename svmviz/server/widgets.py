@@ -7,6 +7,7 @@ from typing import Any
 
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
+from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from svmviz.app.state import State
 from svmviz.app.visit import Visit
@@ -35,7 +36,8 @@ def file_drop(
     key = f"{label} {turn}"
 
     def take() -> None:
-        if file := st.session_state[key]:
+        # A rerun that was already under way reports the file again, as one that has been deleted.
+        if isinstance(file := st.session_state[key], UploadedFile):
             st.session_state[f"{label} turn"] += 1
             context = get_script_run_ctx()
             assert context

@@ -17,6 +17,7 @@ from svmviz.experiment.prepare import prepare
 from svmviz.experiment.upload import Upload
 from tests.app.screens import ByHand, Clock, Headless
 from tests.experiment.strategies import experiments
+from tests.server.visitors import start
 
 
 @pytest.mark.parametrize("page", [name for name, page in PAGES.items() if page.shares_data])
@@ -154,6 +155,6 @@ def test_one_frame_answers_all_waiting_requests_and_is_completed_after_a_rest():
         request = {"seq": seq, "events": [["settings-C", stop]], "supersedes": seq > 1}
         Transport.requests.put_nowait(request)
     with pytest.raises(EOFError):
-        asyncio.run(converse(shown.screen, Transport()))
+        start(converse(shown.screen, Transport())).result()
     assert seen == [10]
     assert [(frame["seq"], frame["working"]) for frame in frames] == [(3, True), (0, False)]

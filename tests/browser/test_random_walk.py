@@ -39,7 +39,7 @@ def use_live_control(app, rng):
 def pick_any_option(app, rng):
     options = app.locator("[role=listbox] [role=option]")
     options.first.wait_for()
-    options.nth(rng.randrange(options.count())).click()
+    options.nth(rng.randrange(options.count() or 1)).click()
 
 
 def use_menu(app, rng):

@@ -38,6 +38,15 @@ def typed_in(result):
     return (estimator if ".fit(" in call else estimator.fit(X, y)).predict(rows)
 
 
+def agree(result, predicted):
+    """A row on the margins of two classes has the very same score for both, so either is right."""
+    others = np.flatnonzero(predicted != result.predicted)
+    scores = result.scores[others]
+    if scores.ndim == 1 or scores.shape[1] == 1:
+        return not len(others)
+    return (scores[np.arange(len(others)), predicted[others]] > scores.max(axis=1) - 1e-10).all()
+
+
 @pytest.fixture
 def check(trained, tmp_path, capsys):
     """Runs the exported script and the printed call, and holds both against the model."""
@@ -54,11 +63,13 @@ def check(trained, tmp_path, capsys):
         found = runpy.run_path(str(tmp_path / "model.py"))
         scores = found["f"].reshape(result.scores.shape)
         np.testing.assert_allclose(scores, result.scores, atol=5e-3 * np.abs(result.scores).max())
-        assert found["predicted"].tolist() == [problem.classes[at] for at in result.predicted]
+        predicted = np.array([list(problem.classes).index(name) for name in found["predicted"]])
+        assert agree(result, predicted)
         printed = [line.split()[-1] for line in capsys.readouterr().out.splitlines()]
         shares = [result.accuracy(train=train) for train in (True, False)]
-        assert printed == [f"{share:.2%}" for share in shares if share is not None]
-        assert typed_in(result).tolist() == result.predicted.tolist()
+        if (predicted == result.predicted).all():
+            assert printed == [f"{share:.2%}" for share in shares if share is not None]
+        assert agree(result, typed_in(result))
         return found
 
     return run

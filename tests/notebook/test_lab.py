@@ -22,6 +22,8 @@ from svmviz.data.builtin import BUILT_IN
 from svmviz.errors import UserError
 from svmviz.experiment.edits import Edits
 from svmviz.experiment.formatting import percent, task_score
+from svmviz.model.settings import Settings
+from svmviz.model.train import train
 from tests.app.screens import Headless
 
 rng = np.random.default_rng(0)
@@ -111,7 +113,8 @@ def test_rows_arrive_exactly_and_stay_as_they_were():
     rows[:] = 0
     assert np.array_equal(widget.train[0], X * np.pi)
     assert np.array_equal(widget.model.support_, expected.support_)
-    assert np.array_equal(widget.model.dual_coef_, expected.dual_coef_)
+    assert np.array_equal(widget.model.model_.alpha, train(X * np.pi, y, Settings(C=10)).alpha)
+    assert widget.model.objective_ == pytest.approx(expected.objective_, rel=1e-6)
     assert lab(TEXTS, y, test_size=0).train[0].tolist() == TEXTS
     assert (lab(SPARSE, y, test_size=0).train[0] != SPARSE).nnz == 0
 

@@ -1,6 +1,7 @@
 import asyncio
 import json
 import weakref
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager
 from dataclasses import replace
 from threading import Event
@@ -57,15 +58,17 @@ async def connected(visit, page="lab"):
 
 @pytest.fixture(scope="module")
 def run():
-    """On one event loop, so that the tests share their renderers."""
+    """On one event loop, so that the tests share their renderers. Playwright has this thread's."""
 
     async def finish():
         relay.renderers.shut_down()
         await asyncio.sleep(0.05)
 
-    with asyncio.Runner() as runner:
-        yield lambda work: runner.run(asyncio.wait_for(work, 60))
-        runner.run(finish())
+    with ThreadPoolExecutor(1) as thread:
+        runner = asyncio.Runner()
+        yield lambda work: thread.submit(runner.run, asyncio.wait_for(work, 60)).result()
+        thread.submit(runner.run, finish()).result()
+        thread.submit(runner.close).result()
     pool.background.renew()
 
 

@@ -10,8 +10,8 @@ import numpy as np
 from svmviz.model.exact.program import Program
 
 CLASSES, ONE_CLASS, REGRESSION = 0, 2, 3  # libsvm's numbers
-TOLERANCE = 1e-5  # of the KKT conditions, as a share of f's resolution
-MOST_STEPS = 8_000  # beyond which Newton's method is the quicker
+TOLERANCE = 2e-6  # of the KKT conditions, as a share of f's resolution
+MOST_STEPS = 5_000  # beyond which Newton's method is the quicker
 
 FirstGuess = Callable[[Program, np.ndarray], np.ndarray | None]  # β, given the whole K
 

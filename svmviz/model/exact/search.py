@@ -29,6 +29,7 @@ GRADIENT_STEPS = 120
 ATTEMPTS = 3
 POLISHED_ROWS = 120  # up to which the answer is exact to rounding
 GUESSED_ROWS = 1_000  # up to which all of K costs less than a first guess saves
+AS_BY_NEWTON = 5e-7  # a gap so small that J has the same six digits with a guess as without
 TRACE = 1e-5  # of the largest α, and of the margin
 # What stands in for an infinite box, in turn, as a multiple of 1 / the variance of φ(x).
 FINITE_BOXES = (1e2, 1e4, 1e6, 1e8, 1e10)
@@ -92,7 +93,7 @@ def _search(
         yield from (_whole if is_whole else working_sets.search)(program, start, stop)
     elif not is_whole:
         yield from working_sets.finish(program, point, stop)
-    elif program.rows > POLISHED_ROWS and is_settled(program, point):
+    elif program.rows > POLISHED_ROWS and point.gap <= AS_BY_NEWTON and is_settled(program, point):
         yield point
     else:
         yield from _whole(program, point.start, stop)
