@@ -1,6 +1,7 @@
 """Other libraries' trainers, each timed in a process of its own so that it can be stopped."""
 
 import multiprocessing
+import time
 import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -14,8 +15,10 @@ from sklearn.svm import SVC, LinearSVC
 
 from benchmarks.report import fastest
 from svmviz.model.settings import Settings
+from svmviz.model.threads import one_blas_thread
 
 BUDGET = 0.1  # seconds of repeats
+SPIN = 0.15  # seconds
 LINEAR_SVC_PASSES = 100_000  # its default of 1,000 often ends far from the optimum
 
 
@@ -63,7 +66,14 @@ def time_fit(peer: Any, X: Any, y: np.ndarray, limit: float) -> float:
     seconds = ours.recv() if ours.poll(limit + BUDGET) else np.inf
     process.kill()
     process.join()
+    _restart_blas()
     return seconds
+
+
+def _restart_blas() -> None:
+    """A fork stops this process's BLAS threads. New ones spin, and would slow our next fit."""
+    with one_blas_thread():
+        time.sleep(SPIN)
 
 
 def _fit(peer: Any, X: Any, y: np.ndarray, connection: Connection) -> None:
