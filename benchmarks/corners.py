@@ -34,7 +34,7 @@ def frames(page: str) -> Iterator[tuple[float, str]]:
         for size in (
             (300, 5000) if built_in.generator and source in ("moons", "dna", "wide") else (300,)
         ):
-            data = DataChoice(source, size, features=built_in.opening_features)
+            data = DataChoice(source, size=size, features=built_in.opening_features)
             visit = Visit(State().open(Experiment(data, Settings(kernel, trainer="descent"))))
             screen = Screen(visit, PAGES[page].build, Host(ByHand()))  # long work never starts
             screen.frame()
