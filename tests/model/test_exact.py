@@ -410,3 +410,14 @@ def test_a_plateau_on_the_margin_takes_no_large_system(monkeypatch):
     monkeypatch.setattr(np.linalg, "solve", lambda A, b: sizes.append(len(A)) or solve(A, b))
     assert train(X, y, Settings(sigma=1)).converged
     assert max(sizes) < 600
+
+
+def test_steps_that_run_away_leave_a_finite_model_that_says_so(moons, monkeypatch):
+    def run_away(self, guess, precision):
+        self.w, self.f = self.w + np.nan, self.f + np.nan
+        return guess + np.nan
+
+    monkeypatch.setattr("svmviz.model.exact.newton.Newton.minimise", run_away)
+    model = train(*moons(100), Settings("polynomial", degree=8, loss="logistic", C=1e7))
+    assert not model.converged
+    assert np.isfinite(model.train_scores).all()

@@ -17,6 +17,7 @@ from svmviz.model.exact.certificate import (
     evaluate,
     goal,
     is_settled,
+    untrained,
 )
 from svmviz.model.exact.first_guess import FirstGuess
 from svmviz.model.exact.newton import PRECISION, Newton
@@ -165,7 +166,10 @@ def _by_newton(program: Program, start: Start, precision: float, stop: Stop) -> 
     space = program.space
     b = start.f[0] - space.scores_at(np.arange(1), start.w)[0]
     search = Newton(program.with_clearance(precision), start.w, b, start.f, stop)
-    beta = program.feasible(search.minimise(start.beta, precision))
+    with np.errstate(over="ignore", invalid="ignore"):
+        beta = program.feasible(search.minimise(start.beta, precision))
+    if not np.abs(search.f).max() < 1e100:  # where rounding swamps K, the steps can run away
+        return untrained(program)
     w = beta if isinstance(space, Stored) and not stop() else search.w
     return certify(program, w, search.b, space.scores(w), beta)
 
