@@ -23,7 +23,7 @@ _THREADS = ContextVar("threads", default=1)  # that BLAS had before it was held
 @contextmanager
 def one_blas_thread() -> Iterator[None]:
     """Only what was changed is restored, so uses may nest, and overlap in several threads."""
-    counts = ((library, library.get_num_threads()) for library in _blas_libraries())
+    counts = ((library, library.get_num_threads()) for library in blas_libraries())
     held = [(library, count) for library, count in counts if count and count > 1]
     token = _THREADS.set(min((count for _, count in held), default=_THREADS.get()))
     try:
@@ -65,7 +65,7 @@ def _pool(process: int) -> ThreadPoolExecutor:
 
 
 @cache
-def _blas_libraries() -> list[Any]:
+def blas_libraries() -> list[Any]:
     try:
         from threadpoolctl import ThreadpoolController
     except ImportError:  # the server-free site, which has no threads either

@@ -27,6 +27,7 @@ from threadpoolctl import threadpool_limits
 from svmviz.app.work import WORTH_STOPPING, Interrupted
 from svmviz.errors import UserError
 from svmviz.lessons.loader import FOLDER_VARIABLE, catalogue
+from svmviz.model.threads import blas_libraries
 
 T = TypeVar("T")
 
@@ -266,6 +267,7 @@ def share_the_cores() -> None:
     sys.setswitchinterval(1e-4)
     os.environ["OPENBLAS_NUM_THREADS"] = "1"  # for libraries not yet loaded, and for workers
     threadpool_limits(1)
+    blas_libraries()  # found now, or the search would count in the first training time shown
     # For child processes. glibc would keep freed memory apart for each thread that builds frames.
     os.environ.setdefault("MALLOC_ARENA_MAX", "1")
 
