@@ -34,7 +34,7 @@ from svmviz.chance import stream
 from svmviz.data.dataset import Array, DataError, Matrix
 from svmviz.data.generators import Generator
 from svmviz.data.preparation import Recipe
-from svmviz.data.split import Rows, rows_by_class
+from svmviz.data.split import Indices, rows_by_class
 from svmviz.display import Pictured
 from svmviz.errors import UserError
 from svmviz.model.exact import by_libsvm
@@ -186,7 +186,7 @@ class Bootstrap:
             weights *= np.bincount(self.examples.y)[judged.y]
         return Evaluation(judged.X, judged.y, weights, None)
 
-    def rows(self, number: int, size: int | None = None) -> Rows:
+    def rows(self, number: int, size: int | None = None) -> Indices:
         rng = stream("bootstrap", self.seed, number)
         return np.concatenate(list(map(rng.choice, self._members, _resized(self.counts, size))))
 
@@ -549,7 +549,7 @@ def _svm_round(source: Bootstrap, number: int, settings: Settings, X: Matrix) ->
     return model.predict(X), model.converged
 
 
-def _estimator_round(model: Any, X: Any, y: Array, rows: Rows, X_test: Any) -> Array:
+def _estimator_round(model: Any, X: Any, y: Array, rows: Indices, X_test: Any) -> Array:
     from sklearn.base import clone
 
     by_position = getattr(X, "iloc", X)  # a DataFrame keeps its column names

@@ -1,16 +1,14 @@
 """A model's scores over a window of the plane, in the user's units."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
+from svmviz.data.dataset import Array
 from svmviz.data.scaling import Scaler
 from svmviz.model.fitted import Model
 from svmviz.model.settings import Settings
 
-Array = NDArray[Any]
 Bounds = tuple[float, float, float, float]  # left, right, bottom, top
 
 OVERSHOOT = 0.02  # of the window, so that no edge of the grid is ever in view

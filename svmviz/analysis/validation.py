@@ -13,7 +13,7 @@ from svmviz.analysis.metrics import SCORINGS, are_numbers
 from svmviz.chance import stream
 from svmviz.data.dataset import Array, DataError, Matrix, stacked
 from svmviz.data.preparation import Preparation, Recipe
-from svmviz.data.split import Rows, fold_numbers, rows_by_class, sample, strata
+from svmviz.data.split import Indices, fold_numbers, rows_by_class, sample, strata
 from svmviz.errors import UserError
 from svmviz.model.fitted import Model, scores_of
 from svmviz.model.inputs import check_labels, checked_numbers, checked_rows, row_weights
@@ -26,7 +26,7 @@ FOLDS = 5
 LEAST_OF_A_CLASS = 20  # rows in a sample
 WORTH_WORKERS = 100_000  # rows, summed over all fits. Less is done before a worker has started.
 
-Fold = tuple[Rows, Rows]  # the rows to train on, and the rows held out
+Fold = tuple[Indices, Indices]  # the rows to train on, and the rows held out
 # Calls a task with each tuple of arguments, and gives the results in order; None is "not yet".
 Runner = Callable[[Callable[..., Any], list[tuple[Any, ...]]], Iterable[Any]]
 
@@ -41,7 +41,7 @@ class Examples:
     weights: Array | None = None  # they count in training, and not in any score
     repeats: Array | None = None  # how often a bootstrap drew each row, which is held only once
 
-    def take(self, rows: Rows) -> Self:
+    def take(self, rows: Indices) -> Self:
         weights = None if self.weights is None else self.weights[rows]
         return replace(self, X=self.X[rows], y=self.y[rows], weights=weights)
 
@@ -49,7 +49,7 @@ class Examples:
         weights = np.ones(len(self.y)) if self.weights is None else self.weights
         return replace(self, weights=weights * factor)
 
-    def sampled_rows(self, count: int, seed: int) -> Rows:
+    def sampled_rows(self, count: int, seed: int) -> Indices:
         """About `count` rows in the classes' proportions, but enough of a rare one to judge by."""
         rows = sample(strata(self.y), count, seed)
         for members in rows_by_class(strata(self.y)):

@@ -14,13 +14,20 @@ from svmviz.app.plots import Pointer, chart
 from svmviz.app.readouts import NOT_YET
 from svmviz.app.state import State
 from svmviz.app.training import when_affordable
+from svmviz.data.dataset import Array
 from svmviz.errors import UserError
 from svmviz.experiment.definition import DataChoice
 from svmviz.experiment.formatting import number, percent, task_score
-from svmviz.experiment.judgement import CROSS_VALIDATION, TRAINING, Judgement, judge, needs_folds
-from svmviz.experiment.problem import Array
+from svmviz.experiment.judgement import (
+    CROSS_VALIDATION,
+    TRAINING,
+    Judgement,
+    cross_validate,
+    judge,
+    needs_folds,
+    score_in_words,
+)
 from svmviz.experiment.result import Result, for_trainer
-from svmviz.experiment.validation import cross_validate, score_in_words
 from svmviz.figures.roc import roc_scene, threshold_near
 
 THRESHOLD_STOPS = tuple(step / 20 for step in range(-50, 51))  # in units of δ

@@ -5,7 +5,8 @@ from dataclasses import replace
 from typing import Any
 
 from svmviz.app.frame import Frame
-from svmviz.experiment.problem import Array, Problem
+from svmviz.data.dataset import Array
+from svmviz.experiment.problem import Problem
 from svmviz.experiment.result import Fit, Result, fit, for_trainer
 from svmviz.model.inputs import check_domain
 from svmviz.model.probability import calibrate

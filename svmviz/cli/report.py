@@ -12,11 +12,16 @@ from svmviz.analysis.validation import HeldOut
 from svmviz.cli.console import say
 from svmviz.experiment.definition import SOURCES, DataChoice
 from svmviz.experiment.formatting import number, percent, settings_in_words, task_score
-from svmviz.experiment.judgement import CROSS_VALIDATION, Judgement, judge, rows_in_words
+from svmviz.experiment.judgement import (
+    CROSS_VALIDATION,
+    Judgement,
+    judge,
+    rows_in_words,
+    score_in_words,
+)
 from svmviz.experiment.problem import Problem
 from svmviz.experiment.result import Result
 from svmviz.experiment.source import account, brings_held_out, chosen_rows
-from svmviz.experiment.validation import score_in_words
 from svmviz.export.script import sklearn_call
 from svmviz.model.fitted import heaviest_weights
 from svmviz.model.settings import Settings

@@ -10,10 +10,9 @@ from svmviz.cli.request import requested
 from svmviz.errors import UserError
 from svmviz.experiment.definition import View
 from svmviz.experiment.formatting import task_score
-from svmviz.experiment.judgement import needs_folds
+from svmviz.experiment.judgement import cross_validate, needs_folds
 from svmviz.experiment.problem import Problem
 from svmviz.experiment.result import Result, run
-from svmviz.experiment.validation import cross_validate
 from svmviz.export.model_file import save_model
 from svmviz.export.pictures import MEDIA_TYPES, picture
 from svmviz.model.settings import Settings
@@ -95,7 +94,7 @@ def _log_line(entry: Facts, problem: Problem) -> str:
 
 
 def _drawn(result: Result, view: View, kind: str) -> bytes:
-    from svmviz.export.animation import replay_gif
+    from svmviz.export.pictures import replay_gif
     from svmviz.figures.decision import decision_scene
     from svmviz.model.probability import calibrate
 

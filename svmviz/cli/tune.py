@@ -1,12 +1,16 @@
 """`svmviz tune`: the app's C × σ map, and then the model of its chosen cell."""
 
+import signal
 from argparse import Namespace
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
+from typing import Any
 
 from svmviz.analysis.metrics import SCORINGS
 from svmviz.analysis.tuning import Search, Tuning, measure_map
+from svmviz.analysis.validation import Runner, one_by_one, workers
 from svmviz.cli.console import note, progress, say, say_json
-from svmviz.cli.cores import every_core
 from svmviz.cli.files import OutputFile
 from svmviz.cli.report import Facts, data_facts, data_lines, model_facts, model_lines, show
 from svmviz.cli.request import requested
@@ -17,6 +21,8 @@ from svmviz.experiment.tuning import cell_settings, choice_in_words, measure_nam
 from svmviz.export.model_file import save_model
 from svmviz.export.pictures import MEDIA_TYPES, picture
 from svmviz.figures.tuning import map_scene
+
+EVERY_CORE = -1
 
 
 def tune(flags: Namespace) -> None:
@@ -93,3 +99,36 @@ def _table(facts: Facts) -> list[str]:
         cells = [cell(C, sigma, score) for C, score in zip(facts["Cs"], scores, strict=True)]
         lines.append(line("no σ" if sigma is None else f"{sigma:g}", cells))
     return lines
+
+
+@contextmanager
+def every_core(rows: int) -> Iterator[Runner]:
+    """A runner for fits of `rows` rows in all, whose processes never outlive the command."""
+    run = workers(EVERY_CORE, rows)
+    if run is one_by_one:
+        yield run
+        return
+    from joblib.externals.loky import get_reusable_executor
+
+    def start(task: Callable[..., Any], jobs: list[tuple[Any, ...]]) -> Iterable[Any]:
+        # The workers inherit this, and so leave a terminal's Ctrl+C to the command.
+        with _handled(signal.SIGINT, signal.SIG_IGN):
+            return run(task, jobs)
+
+    with ExitStack() as handlers:
+        # Dying at once would orphan the workers, and leave their locks and files behind.
+        for number in (signal.SIGINT, signal.SIGTERM):
+            handlers.enter_context(_handled(number, signal.default_int_handler))
+        try:
+            yield start
+        finally:
+            get_reusable_executor(reuse=True).shutdown(kill_workers=True)
+
+
+@contextmanager
+def _handled(number: int, handler: Any) -> Iterator[None]:
+    before = signal.signal(number, handler)
+    try:
+        yield
+    finally:
+        signal.signal(number, before)

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from svmviz.errors import UserError
 
 Array = NDArray[Any]
-Matrix = Any  # an Array, or SciPy's CSR array, which only a file can bring
+Matrix = Any  # floats (rows, features), dense or in SciPy's CSR form; or one string a row
 Categories = tuple[tuple[str, ...], ...]  # for each feature, its names if any; or () for no names
 
 SPARSE_FEATURES, SPARSE_SHARE = 100, 0.25  # with fewer, or fuller, dense arithmetic is quicker
@@ -84,8 +84,8 @@ def number_text(value: float) -> str:
     return "" if value != value else repr(value).removesuffix(".0")
 
 
-def is_sparse(X: Matrix) -> bool:
-    return not isinstance(X, np.ndarray)
+def is_sparse(X: object) -> bool:
+    return hasattr(X, "toarray")
 
 
 def dense(X: Matrix) -> Array:

@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 from svmviz.chance import stream
 from svmviz.data.dataset import DataError
 
-Rows = NDArray[np.intp]
+Indices = NDArray[np.intp]
 
 
-def rows_by_class(y: NDArray[Any]) -> list[Rows]:
+def rows_by_class(y: NDArray[Any]) -> list[Indices]:
     """The row indices of each class, in the sorted order of the labels."""
     labels, codes = np.unique(y, return_inverse=True)
     return [np.flatnonzero(codes == code) for code in range(len(labels))]
@@ -25,7 +25,7 @@ def strata(y: NDArray[Any]) -> NDArray[Any]:
 
 def split(
     y: NDArray[Any], test_size: float, seed: int, always_train: Sequence[int] = ()
-) -> tuple[Rows, Rows]:
+) -> tuple[Indices, Indices]:
     """Sorted training and test indices. Every class keeps at least one training row."""
     if not 0 <= test_size < 1:
         raise DataError(f"The test share must be at least 0 and below 1, not {test_size}.")
@@ -39,7 +39,7 @@ def split(
     return np.flatnonzero(~is_test), np.flatnonzero(is_test)
 
 
-def sample(y: NDArray[Any], count: int, seed: int = 0) -> Rows:
+def sample(y: NDArray[Any], count: int, seed: int = 0) -> Indices:
     """About `count` sorted rows, in the classes' proportions and with no class left out."""
     if len(y) <= count:
         return np.arange(len(y))
@@ -49,13 +49,13 @@ def sample(y: NDArray[Any], count: int, seed: int = 0) -> Rows:
     return np.sort(np.concatenate(picks))
 
 
-def _shares(classes: list[Rows], share: float) -> Rows:
+def _shares(classes: list[Indices], share: float) -> Indices:
     """Rounding the running total keeps the classes' rounding errors from adding up."""
     totals = np.rint(share * np.cumsum([len(rows) for rows in classes])).astype(int)
     return np.diff(totals, prepend=0)
 
 
-def fold_numbers(y: NDArray[Any], count: int, seed: int | None = None) -> Rows:
+def fold_numbers(y: NDArray[Any], count: int, seed: int | None = None) -> Indices:
     """Each row's fold. With no seed these are the folds of scikit-learn's `StratifiedKFold`."""
     rng = None if seed is None else stream("folds", seed)
     numbers = np.empty(len(y), dtype=np.intp)

@@ -25,9 +25,9 @@ from svmviz.data.builtin import BUILT_IN
 from svmviz.data.generators import NoisyFunction
 from svmviz.experiment.definition import DataChoice
 from svmviz.experiment.formatting import setting_in_words
+from svmviz.experiment.judgement import examples_of
 from svmviz.experiment.problem import Problem
 from svmviz.experiment.result import Result, fit
-from svmviz.experiment.validation import examples_of
 from svmviz.model.settings import Settings
 from svmviz.model.spec import specs
 

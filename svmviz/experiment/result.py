@@ -8,8 +8,9 @@ from functools import cached_property
 import numpy as np
 
 from svmviz.analysis.clusters import Pieces, pieces_of
+from svmviz.data.dataset import Array
 from svmviz.experiment.definition import View
-from svmviz.experiment.problem import Array, Problem
+from svmviz.experiment.problem import Problem
 from svmviz.model.fitted import Model
 from svmviz.model.inputs import row_weights
 from svmviz.model.settings import Settings

@@ -6,8 +6,8 @@ from typing import Any
 from svmviz.analysis.metrics import is_lopsided, resolve_scoring
 from svmviz.analysis.tuning import GRIDS, Search, Tuning, suited_sigmas
 from svmviz.analysis.validation import FOLDS, folds
+from svmviz.experiment.judgement import examples_of, score_in_words, score_name
 from svmviz.experiment.problem import Problem
-from svmviz.experiment.validation import examples_of, score_in_words, score_name
 from svmviz.model.settings import Settings
 
 TIES_NAMED = 2

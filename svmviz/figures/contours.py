@@ -6,7 +6,7 @@ import numpy as np
 from contourpy import contour_generator
 
 from svmviz.analysis.surface import Grid
-from svmviz.figures.scene import Array
+from svmviz.data.dataset import Array
 
 
 class Contours:

@@ -11,13 +11,14 @@ import numpy as np
 
 from svmviz.analysis.projection import principal_component
 from svmviz.analysis.surface import Grid, grid_for, grid_over, surface
+from svmviz.data.dataset import Array
 from svmviz.experiment.problem import Problem
 from svmviz.experiment.result import Result
 from svmviz.figures.contours import Contours, boundaries, leads
 from svmviz.figures.outliers import region_layers
 from svmviz.figures.points import batch_layers, point_layers, sign_layers
 from svmviz.figures.regression import regression_places, regression_scene
-from svmviz.figures.scene import Area, Array, Layer, Line, Scene
+from svmviz.figures.scene import Area, Layer, Line, Scene
 from svmviz.figures.window import BLANK_CORNERS, USUAL_PIXELS, Window
 from svmviz.model.probability import probabilities
 

@@ -2,11 +2,12 @@
 
 import numpy as np
 
+from svmviz.data.dataset import Array
 from svmviz.experiment.formatting import number
 from svmviz.figures import scene as layer
 from svmviz.figures.palette import Palette, marker
 from svmviz.figures.plotly_figure import Json, shortened
-from svmviz.figures.scene import Array, Layer, Scene
+from svmviz.figures.scene import Layer, Scene
 
 
 def _polygon(corners: int, radius: float, turn: float = 0, dent: float = 1) -> Array:

@@ -14,11 +14,12 @@ from itertools import pairwise
 
 import numpy as np
 
+from svmviz.data.dataset import Array
 from svmviz.figures import scene as layer
 from svmviz.figures.legend import MARKER_CORNERS
 from svmviz.figures.palette import marker
 from svmviz.figures.plotly_figure import POINT_EDGE, Json, Style, layout, on_hover, rule, trace
-from svmviz.figures.scene import Array, Scene
+from svmviz.figures.scene import Scene
 from svmviz.figures.window import Window
 
 Shaped = layer.Area | layer.Line | layer.Marks | layer.Points

@@ -6,10 +6,11 @@ import numpy as np
 
 from svmviz.analysis.clusters import NO_PIECE
 from svmviz.analysis.surface import grid_for, grid_over, surface
+from svmviz.data.dataset import Array
 from svmviz.experiment.result import Result
 from svmviz.figures.contours import Contours
 from svmviz.figures.palette import LIGHT, Colour
-from svmviz.figures.scene import Area, Array, Axis, Curve, Layer, Line, Rule, Scene
+from svmviz.figures.scene import Area, Axis, Curve, Layer, Line, Rule, Scene
 from svmviz.figures.window import Window
 
 OPACITY = 0.42

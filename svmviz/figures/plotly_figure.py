@@ -7,9 +7,10 @@ from typing import Any
 import msgspec
 import numpy as np
 
+from svmviz.data.dataset import Array
 from svmviz.figures import scene as layer
 from svmviz.figures.palette import LIGHT, Palette, marker
-from svmviz.figures.scene import Array, Axis, Layer, Scene
+from svmviz.figures.scene import Axis, Layer, Scene
 
 Json = dict[str, Any]
 

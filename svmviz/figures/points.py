@@ -2,9 +2,10 @@
 
 import numpy as np
 
+from svmviz.data.dataset import Array
 from svmviz.experiment.problem import Problem
 from svmviz.experiment.result import Result
-from svmviz.figures.scene import Array, Layer, Marks, Points
+from svmviz.figures.scene import Layer, Marks, Points
 
 MANY_CLASSES = 3  # beyond this, the legend names held-out points once, not once a class
 MOST_CLASSES_NAMED = 26  # beyond this it names only the class on show, and hovering names the rest

@@ -6,6 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from svmviz.analysis.surface import grid_for, grid_over, surface
+from svmviz.data.dataset import Array
 from svmviz.experiment.formatting import number
 from svmviz.experiment.problem import Problem
 from svmviz.experiment.result import Result
@@ -13,7 +14,7 @@ from svmviz.figures import space
 from svmviz.figures.contours import Contours
 from svmviz.figures.plotly_figure import Json, Style
 from svmviz.figures.points import batch_layers, plain_points, point_layers, sign_layers
-from svmviz.figures.scene import Area, Array, Axis, Layer, Line, Points, Scene
+from svmviz.figures.scene import Area, Axis, Layer, Line, Points, Scene
 from svmviz.figures.window import Window
 from svmviz.model.fitted import Model
 

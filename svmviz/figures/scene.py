@@ -3,13 +3,11 @@
 import math
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Literal
+from typing import Literal
 
-from numpy.typing import NDArray
-
+from svmviz.data.dataset import Array
 from svmviz.figures.palette import Colour, Palette
 
-Array = NDArray[Any]
 Dash = Literal["solid", "dash", "dot"]
 
 

@@ -5,12 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from svmviz.data.dataset import Array
 from svmviz.experiment.problem import Problem
 from svmviz.figures.legend import legend
 from svmviz.figures.palette import Colour, marker
 from svmviz.figures.plotly_figure import FONT, Json, Style, plain
 from svmviz.figures.points import point_size
-from svmviz.figures.scene import Array, Axis, Layer, Points, Scene
+from svmviz.figures.scene import Axis, Layer, Points, Scene
 
 HOVER = 0.015  # of the axis: markers exactly on a surface would be half buried in it
 MATT = {"ambient": 0.78, "diffuse": 0.35, "specular": 0.03}

@@ -5,8 +5,8 @@ import numpy as np
 from svmviz.analysis.metrics import SCORINGS
 from svmviz.analysis.tuning import Tuning
 from svmviz.data.dataset import Array
+from svmviz.experiment.judgement import score_in_words
 from svmviz.experiment.tuning import cell_name
-from svmviz.experiment.validation import score_in_words
 from svmviz.figures.scene import Axis, Cells, Layer, Marks, Scene
 from svmviz.model.settings import Settings
 

@@ -5,7 +5,8 @@ from typing import Self
 
 import numpy as np
 
-from svmviz.figures.scene import Array, Axis
+from svmviz.data.dataset import Array
+from svmviz.figures.scene import Axis
 
 PADDING = 0.07  # of the data's range, on each side
 BLANK_CORNERS = np.array([[-2.0, -2.0], [2.0, 2.0]])  # of a canvas without points

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from svmviz.data.dataset import dense, is_sparse
 from svmviz.errors import UserError
 from svmviz.model.computed import Computed
 from svmviz.model.fitted import Model
@@ -17,7 +18,7 @@ from svmviz.model.inputs import (
     encode,
     row_weights,
 )
-from svmviz.model.kernels import DENSE_ENTRIES, dense, gram, is_sparse, with_sigma
+from svmviz.model.kernels import DENSE_ENTRIES, gram, with_sigma
 from svmviz.model.settings import Settings
 from svmviz.model.spaces import SMALL, Factored, Features, Space, SparseFeatures
 

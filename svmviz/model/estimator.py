@@ -14,6 +14,7 @@ from sklearn.utils.metaestimators import available_if
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
+from svmviz.data.dataset import Matrix, is_sparse
 from svmviz.errors import UserError
 from svmviz.model.exact import by_libsvm
 from svmviz.model.fitted import Model
@@ -26,7 +27,7 @@ from svmviz.model.inputs import (
     encode,
     is_text,
 )
-from svmviz.model.kernels import KERNELS, Rows, is_sparse, with_sigma
+from svmviz.model.kernels import KERNELS, with_sigma
 from svmviz.model.probability import calibrate, probabilities
 from svmviz.model.settings import Settings
 from svmviz.model.shortfall import trouble
@@ -57,7 +58,7 @@ class KernelMachine(BaseEstimator):
         unused = TASKS[self.task].unused
         return {name: getattr(self, name) for name in specs(Settings) if name not in unused}
 
-    def _train(self, X: Rows, y: Any, settings: Settings, weights: np.ndarray | None) -> Self:
+    def _train(self, X: Matrix, y: Any, settings: Settings, weights: np.ndarray | None) -> Self:
         REPLAY.check("replay", self.replay)
         model = train(X, y, settings, sample_weight=weights, first_guess=by_libsvm)
         if not model.converged:
@@ -66,7 +67,7 @@ class KernelMachine(BaseEstimator):
             model = model.at(model.run.record_at(self.replay))
         return self.adopt(model, X, y, weights)
 
-    def adopt(self, model: Model, X: Rows, y: np.ndarray, weights: np.ndarray | None) -> Self:
+    def adopt(self, model: Model, X: Matrix, y: np.ndarray, weights: np.ndarray | None) -> Self:
         """Become fitted with a `model` that has been trained on these rows."""
         self.model_ = model
         self.sigma_ = model.settings.width
@@ -93,7 +94,7 @@ class KernelMachine(BaseEstimator):
             raise AttributeError("coef_ exists only with the linear kernel.")
         return self.model_.weights
 
-    def predict(self, X: Rows) -> np.ndarray:
+    def predict(self, X: Matrix) -> np.ndarray:
         X = self._new_rows(X)
         return self.model_.predict(X)
 
@@ -103,13 +104,13 @@ class KernelMachine(BaseEstimator):
         surface = self.model_.surface(xs, ys)
         return surface[0] if len(surface) == 1 else surface
 
-    def _new_rows(self, X: Rows) -> Rows:
+    def _new_rows(self, X: Matrix) -> Matrix:
         check_is_fitted(self)
         rows = self._validated(X, self.model_.settings, reset=False)
         check_signs(rows, self.model_.settings)
         return rows
 
-    def _validated(self, X: Any, settings: Settings, *, reset: bool) -> Rows:
+    def _validated(self, X: Any, settings: Settings, *, reset: bool) -> Matrix:
         if not (settings.kernel_entry.reads_text or (not is_sparse(X) and is_text(np.asarray(X)))):
             is_plain = _is_plain(X, 2, "f")
             X = validate_data(
@@ -212,7 +213,7 @@ class SVM(ClassifierMixin, KernelMachine):
         weights = compute_sample_weight(dict(self.class_weight), y)
         return weights if sample_weight is None else weights * sample_weight
 
-    def fit(self, X: Rows, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
+    def fit(self, X: Matrix, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """A row of weight 2 counts as two rows."""
         settings = self.settings()
         X = self._validated(X, settings, reset=True)
@@ -227,13 +228,13 @@ class SVM(ClassifierMixin, KernelMachine):
         settings = with_sigma(settings, X, sample_weight)  # which no class weight changes
         return self._train(X, y, settings, self.weights_for(y, sample_weight))
 
-    def adopt(self, model: Model, X: Rows, y: np.ndarray, weights: np.ndarray | None) -> Self:
+    def adopt(self, model: Model, X: Matrix, y: np.ndarray, weights: np.ndarray | None) -> Self:
         self.classes_ = model.classes
         calibrated = self._has_probabilities()
         self.temperature_ = calibrate(X, y, model.settings, weights) if calibrated else None
         return super().adopt(model, X, y, weights)
 
-    def decision_function(self, X: Rows) -> np.ndarray:
+    def decision_function(self, X: Matrix) -> np.ndarray:
         """f, shape (rows,) for two classes, else (rows, classes)."""
         X = self._new_rows(X)
         scores = self.model_.scores(X)
@@ -243,7 +244,7 @@ class SVM(ClassifierMixin, KernelMachine):
         return self.probability or self.loss == "logistic"
 
     @available_if(_has_probabilities)
-    def predict_proba(self, X: Rows) -> np.ndarray:
+    def predict_proba(self, X: Matrix) -> np.ndarray:
         """Shape (rows, classes). Needs `probability=True` or logistic loss."""
         X = self._new_rows(X)
         if self.temperature_ is None:
@@ -297,7 +298,7 @@ class SVR(RegressorMixin, KernelMachine):
         self.random_state = random_state
         self.replay = replay
 
-    def fit(self, X: Rows, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
+    def fit(self, X: Matrix, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """A row of weight 2 counts as two rows."""
         settings = self.settings()
         X = self._validated(X, settings, reset=True)
@@ -331,7 +332,7 @@ class OneClassSVM(OutlierMixin, KernelMachine):
         self.n_landmarks = n_landmarks
         self.random_state = random_state
 
-    def fit(self, X: Rows, y: Any = None, sample_weight: ArrayLike | None = None) -> Self:
+    def fit(self, X: Matrix, y: Any = None, sample_weight: ArrayLike | None = None) -> Self:
         """`y` is ignored. A row of weight 2 counts as two rows."""
         settings = self.settings()
         X = self._validated(X, settings, reset=True)
@@ -342,11 +343,11 @@ class OneClassSVM(OutlierMixin, KernelMachine):
         check_is_fitted(self)
         return -self.model_.intercepts
 
-    def decision_function(self, X: Rows) -> np.ndarray:
+    def decision_function(self, X: Matrix) -> np.ndarray:
         """f, which is negative for an outlier."""
         X = self._new_rows(X)
         return self.model_.scores(X)[:, 0]
 
-    def score_samples(self, X: Rows) -> np.ndarray:
+    def score_samples(self, X: Matrix) -> np.ndarray:
         """f without its intercept."""
         return self.decision_function(X) + self.offset_

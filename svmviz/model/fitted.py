@@ -6,9 +6,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import ArrayLike
 
+from svmviz.data.dataset import Matrix, is_sparse
 from svmviz.errors import UserError
 from svmviz.model.inputs import checked_rows
-from svmviz.model.kernels import Rows, blocks, expand, expand_on_grid, is_sparse
+from svmviz.model.kernels import blocks, expand, expand_on_grid
 from svmviz.model.schedule import Schedule
 from svmviz.model.settings import Settings
 from svmviz.model.strings import Substrings
@@ -69,7 +70,7 @@ class Model:
     parameters: np.ndarray  # (k, p): a weight for each feature, or a coefficient for each centre
     intercepts: np.ndarray  # (k,)
     norms: np.ndarray  # (k,) ‖w‖
-    centres: Rows | None  # None when linear
+    centres: Matrix | None  # None when linear
     centre_rows: np.ndarray | None  # the training row of each centre
     train_scores: np.ndarray  # (m, k)
     loss_sum: float
@@ -89,7 +90,7 @@ class Model:
         classes: np.ndarray,
         parameters: np.ndarray,
         intercepts: np.ndarray,
-        centres: Rows | None,
+        centres: Matrix | None,
     ) -> "Model":
         """A model that scores rows, and knows nothing of how it was trained."""
         return cls(
@@ -142,11 +143,11 @@ class Model:
         """ε in the label's own units."""
         return self.settings.epsilon * self.label_spread
 
-    def scores(self, X: Rows) -> np.ndarray:
+    def scores(self, X: Matrix) -> np.ndarray:
         """f for each row, shape (rows, k)."""
         return self._evaluate(self._rows(X), self.parameters[None], self.intercepts[None])[0]
 
-    def predict(self, X: Rows) -> np.ndarray:
+    def predict(self, X: Matrix) -> np.ndarray:
         return self.predictions(self.scores(X))
 
     def predictions(self, scores: np.ndarray) -> np.ndarray:
@@ -172,12 +173,12 @@ class Model:
         """The model as it was at one record of its run."""
         return replace(self, **self._recorded().state(record))
 
-    def scores_over_time(self, X: Rows) -> np.ndarray:
+    def scores_over_time(self, X: Matrix) -> np.ndarray:
         """f at every record, shape (r, rows, k)."""
         run = self._recorded()
         return self._evaluate(self._rows(X), run.parameters, run.intercepts)
 
-    def predictions_over_time(self, X: Rows) -> np.ndarray:
+    def predictions_over_time(self, X: Matrix) -> np.ndarray:
         """Class indices, or in regression numbers, at every record: shape (r, rows)."""
         X = self._rows(X)
         chunks = blocks(X.shape[0], self._recorded().intercepts.size)
@@ -189,7 +190,7 @@ class Model:
             raise UserError("Only descent records its path.")
         return self.run
 
-    def _rows(self, data: Rows) -> Rows:
+    def _rows(self, data: Matrix) -> Matrix:
         X = checked_rows(data, self.settings)
         known = self.parameters if self.centres is None else self.centres
         if X.shape[1:] != known.shape[1:]:
@@ -200,7 +201,7 @@ class Model:
         # Test rows and plot edges may fall just outside the range that training was scaled to.
         return X.maximum(0) if is_sparse(X) else np.maximum(X, 0)
 
-    def _evaluate(self, X: Rows, parameters: np.ndarray, intercepts: np.ndarray) -> np.ndarray:
+    def _evaluate(self, X: Matrix, parameters: np.ndarray, intercepts: np.ndarray) -> np.ndarray:
         """Scores (r, rows, k) under r sets of parameters (r, k, p) on this model's centres."""
         columns = parameters.reshape(intercepts.size, -1).T
         sums = (
@@ -209,7 +210,7 @@ class Model:
         return (sums.reshape(X.shape[0], *intercepts.shape) + intercepts).swapaxes(0, 1)
 
 
-def scores_of(models: Sequence[Model], X: Rows) -> np.ndarray:
+def scores_of(models: Sequence[Model], X: Matrix) -> np.ndarray:
     """Scores (models, rows, k) of models that share their training rows and kernel."""
     first = models[0]
     intercepts = np.stack([model.intercepts for model in models])
@@ -247,7 +248,7 @@ def heaviest_weights(
     return [(named[index], float(weights[index])) for index in heaviest if weights[index]]
 
 
-def _stacked(row_sets: list[Rows]) -> Rows:
+def _stacked(row_sets: list[Matrix]) -> Matrix:
     if not is_sparse(row_sets[0]):
         return np.concatenate(row_sets)
     from scipy.sparse import vstack

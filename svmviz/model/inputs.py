@@ -5,8 +5,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from svmviz.data.dataset import Matrix, dense, is_sparse
 from svmviz.errors import UserError
-from svmviz.model.kernels import Rows, dense, is_sparse, row_squares
+from svmviz.model.kernels import row_squares
 from svmviz.model.settings import Settings
 
 MAX_LANDMARKS = 1_000
@@ -19,7 +20,7 @@ def is_text(X: np.ndarray) -> bool:
     return X.dtype.kind in "UOT" and X.size > 0 and all(isinstance(x, str) for x in X.flat)
 
 
-def checked_rows(data: Any, settings: Settings) -> Rows:
+def checked_rows(data: Any, settings: Settings) -> Matrix:
     """`data` as the kernel needs it: floats (rows, features), dense or CSR, or one string a row."""
     kernel = settings.kernel_entry
     if kernel.reads_text or (kernel.input == "any" and _are_texts(data)):
@@ -58,7 +59,7 @@ def _dense_floats(data: ArrayLike, title: str) -> np.ndarray:
         raise UserError(f"The features must be numbers, with no gaps ({error}).") from None
 
 
-def _sparse_floats(data: Any) -> Rows:
+def _sparse_floats(data: Any) -> Matrix:
     from scipy.sparse import csr_array
 
     X = csr_array(data, dtype=float)
@@ -68,7 +69,7 @@ def _sparse_floats(data: Any) -> Rows:
     return X
 
 
-def check_domain(X: Rows, settings: Settings) -> None:
+def check_domain(X: Matrix, settings: Settings) -> None:
     """Refuse to train where the kernel is undefined, or out of reach of memory or precision."""
     kernel, rows = settings.kernel_entry, X.shape[0]
     if kernel.max_rows is not None and rows > kernel.max_rows:
@@ -90,7 +91,7 @@ def check_domain(X: Rows, settings: Settings) -> None:
     check_signs(X, settings)
 
 
-def check_signs(X: Rows, settings: Settings) -> None:
+def check_signs(X: Matrix, settings: Settings) -> None:
     if settings.kernel_entry.non_negative and X.min() < 0:
         raise UserError(
             f"Negative values in data: scale features to [0, 1] for the {settings.kernel} kernel."
@@ -171,7 +172,7 @@ def row_weights(
     return balanced if weights is None else balanced * weights
 
 
-def choose_landmarks(X: Rows, settings: Settings) -> np.ndarray:
+def choose_landmarks(X: Matrix, settings: Settings) -> np.ndarray:
     """Which training rows X serve as landmarks. A larger choice contains each smaller one."""
     rows = X.shape[0]
     count = settings.n_landmarks or min(MAX_LANDMARKS, max(LANDMARK_CELLS // rows, 1))
@@ -182,7 +183,7 @@ def choose_landmarks(X: Rows, settings: Settings) -> np.ndarray:
     return np.sort(pool if count >= len(pool) else pool[_spread_out(X[pool], count, rng)])
 
 
-def _spread_out(X: Rows, count: int, rng: np.random.Generator) -> np.ndarray:
+def _spread_out(X: Matrix, count: int, rng: np.random.Generator) -> np.ndarray:
     """k-means++ seeding: the further a row is from those chosen, the likelier it is next."""
     X = X if is_sparse(X) else X - X[0]
     squares = row_squares(X)

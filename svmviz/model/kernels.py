@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
+from svmviz.data.dataset import Matrix, dense, is_sparse
 from svmviz.errors import UserError
 from svmviz.model.spec import AUTO
 from svmviz.model.strings import SparseRows, Substrings, shared_features, substring_features
@@ -19,7 +20,6 @@ from svmviz.model.threads import in_parallel
 if TYPE_CHECKING:
     from svmviz.model.settings import Settings
 
-Rows = Any  # floats (rows, features), dense or in SciPy's CSR form; or one string a row
 Pairs = Callable[..., np.ndarray]  # (rows, columns, out=None) → that part of K
 Factors = list[tuple[np.ndarray, np.ndarray]]
 
@@ -30,7 +30,7 @@ LEAST_EXPONENT = -50.0  # smaller values change no sum, and their products under
 FAR = 1e6  # a ‖a‖²/2σ² beyond which a·b − ‖a‖²/2 − ‖b‖²/2 loses its digits
 
 
-def linear(A: Rows, B: Rows) -> np.ndarray:
+def linear(A: Matrix, B: Matrix) -> np.ndarray:
     if not is_sparse(B):
         return A @ B.T
     if is_sparse(A) and math.prod(B.shape) <= DENSE_ENTRIES:  # quicker than two sparse factors
@@ -38,11 +38,11 @@ def linear(A: Rows, B: Rows) -> np.ndarray:
     return dense(A @ B.T)
 
 
-def polynomial(A: Rows, B: Rows, degree: int) -> np.ndarray:
+def polynomial(A: Matrix, B: Matrix, degree: int) -> np.ndarray:
     return _power(linear(A, B) + 1, degree)
 
 
-def gaussian(A: Rows, B: Rows, sigma: float) -> np.ndarray:
+def gaussian(A: Matrix, B: Matrix, sigma: float) -> np.ndarray:
     if is_sparse(A) or is_sparse(B):
         half_a, half_b = (row_squares(X) / (2 * sigma**2) for X in (A, B))
         exponents = linear(A, B)
@@ -62,7 +62,7 @@ def gaussian(A: Rows, B: Rows, sigma: float) -> np.ndarray:
     return _exp(exponents, least=-2 * largest)
 
 
-def _gaussian_pairs(X: Rows, dtype: type, sigma: float) -> Pairs | None:
+def _gaussian_pairs(X: Matrix, dtype: type, sigma: float) -> Pairs | None:
     if is_sparse(X):
         return None
     factor = _exponent_factor(X, X[:: len(X) // 64 + 1].mean(axis=0), sigma)
@@ -100,7 +100,7 @@ def _swap_last_columns(factor: np.ndarray) -> np.ndarray:
     return factor
 
 
-def chi2(A: Rows, B: Rows, sigma: float) -> np.ndarray:
+def chi2(A: Matrix, B: Matrix, sigma: float) -> np.ndarray:
     # (a − b)² / (a + b) = a + b − 4 / (1/a + 1/b), whose last term is 0 where a or b is.
     overlaps = np.zeros((A.shape[0], B.shape[0]))
     with np.errstate(divide="ignore", over="ignore"):
@@ -125,7 +125,7 @@ def string(A: np.ndarray, B: np.ndarray, degree: int) -> np.ndarray:
     return a @ b.T
 
 
-def total_variance(X: Rows, shares: np.ndarray) -> float:
+def total_variance(X: Matrix, shares: np.ndarray) -> float:
     """Features × the variance of all values: the 1/γ that SVC's gamma="scale" takes."""
     features = X.shape[1]
     mean = (shares @ X).sum() / features
@@ -134,7 +134,7 @@ def total_variance(X: Rows, shares: np.ndarray) -> float:
     return sum(shares[rows] @ row_squares(X[rows] - mean) for rows in blocks(*X.shape))
 
 
-def chi2_variance(X: Rows, shares: np.ndarray) -> float:
+def chi2_variance(X: Matrix, shares: np.ndarray) -> float:
     """The mean chi-square distance of a row from the mean row, doubled.
 
     So a typical pair of rows has a kernel value well inside (0, 1), as under the Gaussian's σ.
@@ -164,7 +164,7 @@ def _binomial_terms(centres: np.ndarray, xs: np.ndarray, ys: np.ndarray, degree:
     ]
 
 
-def _check_power(X: Rows, degree: int) -> None:
+def _check_power(X: Matrix, degree: int) -> None:
     if degree * math.log10(X.shape[1] + 1) > 40:
         raise UserError(f"Degree {degree} overflows the kernel: lower it.")
 
@@ -202,7 +202,7 @@ class Kernel:
     largest_value: Callable[..., float] = lambda **_: 1e50  # of a feature
     check: Callable[..., None] = lambda X, **_: None  # (training rows) raises UserError
     # (rows, each row's share) → the automatic 2σ²
-    variance: Callable[[Rows, np.ndarray], float] = total_variance
+    variance: Callable[[Matrix, np.ndarray], float] = total_variance
 
     # () → the arguments that name it to scikit-learn's `pairwise_kernels`, and with `in_libsvm`
     # to `SVC`. Without them, an exported script imports `function` from svmviz.
@@ -242,7 +242,7 @@ class Kernel:
         """The kernel's arguments to `SVC`, or None if libsvm does not know it."""
         return self.sklearn(**self.arguments(settings)) if self.sklearn and self.in_libsvm else None
 
-    def features(self, X: Rows, settings: "Settings") -> SparseRows | None:
+    def features(self, X: Matrix, settings: "Settings") -> SparseRows | None:
         return self.text_features(X, **self.arguments(settings))[0] if self.text_features else None
 
 
@@ -304,12 +304,12 @@ KERNELS = {
 STRAIGHT, CURVED, FOR_TEXT = "linear", "gaussian", "string"
 
 
-def entry_for(kernel: str | Callable[[Rows, Rows], Any]) -> Kernel:
+def entry_for(kernel: str | Callable[[Matrix, Matrix], Any]) -> Kernel:
     """The table's entry, or one made for a user's function of (A, B)."""
     if isinstance(kernel, str):
         return KERNELS[kernel]
 
-    def checked(A: Rows, B: Rows) -> np.ndarray:
+    def checked(A: Matrix, B: Matrix) -> np.ndarray:
         # A copy, because the trainers write into the matrix, which the function may have kept.
         values, shape = np.array(dense(kernel(A, B)), dtype=float), (A.shape[0], B.shape[0])
         if values.shape != shape:
@@ -321,7 +321,7 @@ def entry_for(kernel: str | Callable[[Rows, Rows], Any]) -> Kernel:
     return Kernel("Custom", checked, input="any", takes_sparse=True)
 
 
-def gram(A: Rows, B: Rows, settings: "Settings") -> np.ndarray:
+def gram(A: Matrix, B: Matrix, settings: "Settings") -> np.ndarray:
     """The kernel's values, with a row for each of A and a column for each of B."""
     kernel, shape = settings.kernel_entry, (A.shape[0], B.shape[0])
     arguments = kernel.arguments(settings)
@@ -338,7 +338,9 @@ def gram(A: Rows, B: Rows, settings: "Settings") -> np.ndarray:
     return values
 
 
-def expand(X: Rows, centres: Rows, coefficients: np.ndarray, settings: "Settings") -> np.ndarray:
+def expand(
+    X: Matrix, centres: Matrix, coefficients: np.ndarray, settings: "Settings"
+) -> np.ndarray:
     """Σ coefficient · k(x, centre) for each row x, without holding the whole kernel matrix."""
     kernel, rows, count = settings.kernel_entry, X.shape[0], centres.shape[0]
     if kernel.text_features:
@@ -361,7 +363,7 @@ def each_part(work: Callable[[Any], Any], parts: Sequence[Any], settings: "Setti
 
 
 def expand_on_grid(
-    xs: np.ndarray, ys: np.ndarray, centres: Rows, coefficients: np.ndarray, settings: "Settings"
+    xs: np.ndarray, ys: np.ndarray, centres: Matrix, coefficients: np.ndarray, settings: "Settings"
 ) -> np.ndarray:
     """As `expand` at every node, for coefficients (k, centres). The shape is (k, ys, xs)."""
     kernel, centres = settings.kernel_entry, dense(centres)
@@ -381,7 +383,9 @@ def expand_on_grid(
     return sums.T.reshape(len(coefficients), len(ys), len(xs))
 
 
-def with_sigma(settings: "Settings", X: Rows, row_weights: np.ndarray | None = None) -> "Settings":
+def with_sigma(
+    settings: "Settings", X: Matrix, row_weights: np.ndarray | None = None
+) -> "Settings":
     """An automatic σ becomes the width that suits these rows, each counted by its weight."""
     if settings.sigma != AUTO:
         return settings
@@ -400,22 +404,14 @@ def blocks(rows: int, width: int) -> Iterator[slice]:
     return (slice(start, start + height) for start in range(0, max(rows, 1), height))
 
 
-def is_sparse(X: object) -> bool:
-    return hasattr(X, "toarray")
-
-
-def dense(X: Rows) -> np.ndarray:
-    return X.toarray() if is_sparse(X) else X
-
-
-def row_squares(X: Rows) -> np.ndarray:
+def row_squares(X: Matrix) -> np.ndarray:
     """‖x‖² of each row."""
     if not is_sparse(X):
         return np.einsum("ij,ij->i", X, X)
     return type(X)((X.data**2, X.indices, X.indptr), X.shape) @ np.ones(X.shape[1])
 
 
-def _columns(X: Rows) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+def _columns(X: Matrix) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """Of each column of sparse rows, the rows that have a value, and those values."""
     X = X.tocsc()
     cuts = X.indptr[1:-1]

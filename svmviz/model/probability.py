@@ -10,9 +10,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from svmviz.chance import stream
+from svmviz.data.dataset import Matrix, is_sparse
 from svmviz.data.split import fold_numbers
 from svmviz.model.inputs import checked_rows, row_weights
-from svmviz.model.kernels import Rows, is_sparse
 from svmviz.model.settings import Settings
 from svmviz.model.tasks import decide
 from svmviz.model.train import TIME_LIMIT, train
@@ -29,7 +29,7 @@ def probabilities(scores: np.ndarray, temperature: float) -> np.ndarray:
 
 
 def calibrate(
-    X: Rows,
+    X: Matrix,
     y: ArrayLike,
     settings: Settings,
     sample_weight: ArrayLike | None = None,
@@ -63,7 +63,7 @@ def calibrate(
 
 
 def _distinct(
-    X: Rows, labels: np.ndarray, weights: np.ndarray | None
+    X: Matrix, labels: np.ndarray, weights: np.ndarray | None
 ) -> tuple[np.ndarray, np.ndarray]:
     """One of each set of equal rows, and the set's weight, in an order that is the data's own.
 

@@ -8,8 +8,8 @@ from time import perf_counter
 
 from numpy.typing import ArrayLike
 
+from svmviz.data.dataset import Matrix
 from svmviz.model.fitted import Model
-from svmviz.model.kernels import Rows
 from svmviz.model.settings import Settings
 from svmviz.model.train import train
 
@@ -72,7 +72,7 @@ def excess_over(objective: float, optimum: float) -> float:
 
 
 def find_shortfall(
-    X: Rows,
+    X: Matrix,
     y: ArrayLike,
     settings: Settings,
     optimum: float,

@@ -5,11 +5,12 @@ does not hold five megabytes of plotly for each widget.
 """
 
 import re
-import tomllib
 import zlib
 from functools import cache
 from importlib.resources import files
 from typing import Any
+
+from svmviz.app.theme import MODES, css_variables
 
 ROOT_FONT = 14  # pixels in a rem, whatever the notebook's own are
 APP, OWN = files("svmviz.app") / "static", files("svmviz.notebook") / "static"
@@ -21,13 +22,6 @@ PLOTLY = """const module = { exports: {} }, define = undefined, pages = window.P
 window.Plotly = pages;
 export default module.exports;
 """
-THEME = {
-    "primaryColor": "primary-color",
-    "backgroundColor": "background-color",
-    "secondaryBackgroundColor": "secondary-background-color",
-    "textColor": "text-color",
-    "borderColor": "border-color",
-}
 
 
 @cache
@@ -35,7 +29,8 @@ def contents() -> dict[str, Any]:
     scripts = {f.name: f.read_text("utf-8") for f in APP.iterdir() if f.name.endswith(".js")}
     scripts["plot.js"] = f'import Plotly from "./plotly.js";\n{scripts["plot.js"]}'
     plotly = (files("plotly") / "package_data" / "plotly.min.js").read_text("utf-8")
-    styles = f"{_theme()}\n{_scoped('live.css')}\n{(OWN / 'notebook.css').read_text('utf-8')}"
+    theme = "\n".join(f'.svmviz[data-theme="{mode}"] {{ {css_variables(mode)} }}' for mode in MODES)
+    styles = f"{theme}\n{_scoped('live.css')}\n{(OWN / 'notebook.css').read_text('utf-8')}"
     styles = re.sub(r"([\d.]+)rem\b", lambda size: f"{float(size[1]) * ROOT_FONT:g}px", styles)
     return {"scripts": scripts | {"plotly.js": PLOTLY % plotly}, "styles": styles}
 
@@ -55,13 +50,3 @@ def _scoped(name: str) -> str:
 def _with_imports(name: str) -> str:
     styles = (APP / name).read_text("utf-8")
     return re.sub(r'@import "(.+?)";', lambda found: _with_imports(found[1]), styles)
-
-
-def _theme() -> str:
-    """The served app's colours, under the names that its styles know."""
-    themes = tomllib.loads((files("svmviz.server") / "config.toml").read_text("utf-8"))["theme"]
-    return "\n".join(
-        f'.svmviz[data-theme="{name}"] {{ --st-{variable}: {themes[name][option]}; }}'
-        for name in ("light", "dark")
-        for option, variable in THEME.items()
-    )

@@ -14,11 +14,11 @@ from svmviz.data.files.sheet import listed
 from svmviz.data.preparation import Recipe
 from svmviz.errors import UserError
 from svmviz.experiment.definition import DataChoice
+from svmviz.experiment.judgement import score_name
 from svmviz.experiment.prepare import has_similar_ranges, prepare
 from svmviz.experiment.problem import Problem
 from svmviz.experiment.result import Fit, Result
 from svmviz.experiment.tuning import cell_name
-from svmviz.experiment.validation import score_name
 from svmviz.export.pictures import picture
 from svmviz.figures.bias_variance import decomposition_scene
 from svmviz.figures.decision import SCALING_NOTES, decision_scene

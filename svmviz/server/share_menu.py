@@ -17,8 +17,7 @@ from svmviz.experiment import saved
 from svmviz.experiment.definition import Experiment
 from svmviz.experiment.result import Result
 from svmviz.export import model_file
-from svmviz.export.animation import NO_STEPS, replay_gif
-from svmviz.export.pictures import MEDIA_TYPES, picture
+from svmviz.export.pictures import MEDIA_TYPES, NO_STEPS, picture, replay_gif
 from svmviz.export.predictions import FILE_NAME, predictions_csv
 from svmviz.export.script import holds_data, sklearn_script
 from svmviz.model.shortfall import trouble

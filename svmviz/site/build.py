@@ -5,7 +5,6 @@ import hashlib
 import json
 import shutil
 import tempfile
-import tomllib
 from collections.abc import Sequence
 from dataclasses import replace
 from html import escape
@@ -15,6 +14,7 @@ from pathlib import Path
 from string import Template
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
+from svmviz.app import theme
 from svmviz.app.pages import PAGES
 from svmviz.app.visit import Visit
 from svmviz.errors import UserError
@@ -33,13 +33,6 @@ PACKAGE = HERE.parent
 MANIFEST = "svmviz-site.json"  # lists what the build wrote, which is all that the next may replace
 NOT_IN_THE_BROWSER = ("cli", "server", "static", "licences", "__pycache__")
 LARGE_FILES = ("pyodide.asm.wasm", "stdlib.zip", "python.zip")  # whose download shows progress
-THEME_VARIABLES = {
-    "primaryColor": "--st-primary-color",
-    "backgroundColor": "--st-background-color",
-    "secondaryBackgroundColor": "--st-secondary-background-color",
-    "textColor": "--st-text-color",
-    "borderColor": "--st-border-color",
-}
 PROJECT = """\
 [build-system]
 requires = ["setuptools>=77"]
@@ -143,11 +136,6 @@ def _first_visit(assets: Path) -> int:
 
 def _write_pages(site: Path, assets: Path) -> None:
     template = Template((HERE / "static" / "page.html").read_text("utf-8"))
-    theme = tomllib.loads((PACKAGE / "server" / "config.toml").read_text("utf-8"))["theme"]
-    colours = {
-        name: " ".join(f"{css}: {theme[name][key]};" for key, css in THEME_VARIABLES.items())
-        for name in ("light", "dark")
-    }
     sizes = {name: (assets / name).stat().st_size for name in LARGE_FILES}
     first = next(iter(PAGES))
     for path, root in {"": "./", **dict.fromkeys(PAGES, "../")}.items():
@@ -157,8 +145,8 @@ def _write_pages(site: Path, assets: Path) -> None:
             for name, page in PAGES.items()
         ]
         html = template.substitute(
-            colours,
-            font_size=theme["baseFontSize"],
+            {mode: theme.css_variables(mode) for mode in theme.MODES},
+            font_size=theme.options()["baseFontSize"],
             root=root,
             assets=root + assets.name,
             page=path or first,

@@ -5,8 +5,8 @@ from svmviz import SVM
 from svmviz.analysis.advice import SAMPLE_ROWS, candidates, check_rule, rule_of_thumb, try_candidate
 from svmviz.analysis.validation import Examples
 from svmviz.experiment.definition import DataChoice
+from svmviz.experiment.judgement import examples_of
 from svmviz.experiment.prepare import prepare
-from svmviz.experiment.validation import examples_of
 
 
 @pytest.mark.parametrize(

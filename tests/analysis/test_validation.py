@@ -14,8 +14,8 @@ from svmviz.analysis.validation import Examples, folds, held_out
 from svmviz.data.dataset import DataError
 from svmviz.data.preparation import Recipe
 from svmviz.experiment.definition import DataChoice
+from svmviz.experiment.judgement import cross_validate
 from svmviz.experiment.prepare import prepare
-from svmviz.experiment.validation import cross_validate
 from svmviz.model.kernels import KERNELS
 from svmviz.model.settings import Settings
 

@@ -19,7 +19,7 @@ from svmviz.experiment.link import to_query
 from svmviz.experiment.prepare import prepare
 from svmviz.experiment.tuning import search_of
 from svmviz.experiment.upload import Upload
-from svmviz.export import animation
+from svmviz.export import pictures
 from svmviz.model.kernels import KERNELS
 from svmviz.model.settings import Settings
 
@@ -173,7 +173,7 @@ def test_a_kernel_without_a_width_has_one_row(facts):
     ],
 )
 def test_plots(facts, tmp_path, monkeypatch, command, kind):
-    monkeypatch.setattr(animation, "MOST_FRAMES", 2)
+    monkeypatch.setattr(pictures, "MOST_FRAMES", 2)
     facts(command, "moons --plot", tmp_path / f"plot.{kind}")
     with Image.open(tmp_path / f"plot.{kind}") as image:
         assert image.format == kind

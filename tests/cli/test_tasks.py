@@ -21,7 +21,7 @@ from svmviz.errors import UserError
 from svmviz.experiment.link import from_query
 from svmviz.experiment.prepare import prepare
 from svmviz.experiment.result import run
-from svmviz.export.animation import replay_gif
+from svmviz.export.pictures import replay_gif
 from svmviz.export.predictions import predictions_csv
 from svmviz.export.script import sklearn_call, sklearn_script
 

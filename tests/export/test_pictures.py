@@ -14,7 +14,7 @@ from matplotlib.text import Text
 from PIL import Image
 
 from svmviz.experiment.definition import DataChoice
-from svmviz.export import animation
+from svmviz.export import pictures
 from svmviz.export.pictures import picture
 from svmviz.figures import scene as layer
 from svmviz.figures.decision import decision_scene
@@ -154,9 +154,9 @@ def test_two_exports_at_once_share_nothing():
     [("moons", "MOST_FRAMES", 4, 4), ("iris", "DRAWING_SECONDS", 0, 2)],
 )
 def test_the_replay_moves_within_its_bounds(trained, monkeypatch, source, limit, value, frames):
-    monkeypatch.setattr(animation, limit, value)
+    monkeypatch.setattr(pictures, limit, value)
     gif = Image.open(
-        io.BytesIO(animation.replay_gif(trained(DataChoice(source), trainer="descent")))
+        io.BytesIO(pictures.replay_gif(trained(DataChoice(source), trainer="descent")))
     )
     assert gif.n_frames == frames
     first = np.asarray(gif.convert("RGB"))
@@ -166,4 +166,4 @@ def test_the_replay_moves_within_its_bounds(trained, monkeypatch, source, limit,
 
 def test_the_exact_trainer_has_no_replay(trained):
     with pytest.raises(ValueError, match="Only descent"):
-        animation.replay_gif(trained(DataChoice(size=20)))
+        pictures.replay_gif(trained(DataChoice(size=20)))

@@ -11,7 +11,8 @@ from svmviz.app.frame import Frame
 from svmviz.app.ideas.common import choose_nearest, chosen_row, explained, suitable
 from svmviz.app.layout import Panel
 from svmviz.app.plots import picture, space_picture, style_of
-from svmviz.experiment.problem import Array, Problem
+from svmviz.data.dataset import Array
+from svmviz.experiment.problem import Problem
 from svmviz.figures import space
 from svmviz.figures.decision import SCALING_NOTES
 from svmviz.figures.plotly_figure import Json, Style

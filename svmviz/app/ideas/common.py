@@ -12,9 +12,9 @@ from svmviz.app.blocks import Block, box, text
 from svmviz.app.frame import Frame
 from svmviz.app.plots import Pointer, picture, style_of, window_of, zoomable_plot
 from svmviz.app.state import State
-from svmviz.data.dataset import dense
+from svmviz.data.dataset import Array, dense
 from svmviz.errors import UserError
-from svmviz.experiment.problem import Array, Problem
+from svmviz.experiment.problem import Problem
 from svmviz.experiment.result import Result
 from svmviz.figures.decision import decision_scene
 from svmviz.figures.palette import marker

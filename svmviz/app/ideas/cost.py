@@ -9,10 +9,11 @@ from svmviz.app.layout import Panel
 from svmviz.app.plots import chart
 from svmviz.app.readouts import warning
 from svmviz.app.training import result_for
+from svmviz.data.dataset import Array
 from svmviz.experiment.formatting import number
 from svmviz.experiment.result import Result
 from svmviz.figures.points import point_layers
-from svmviz.figures.scene import Array, Axis, Curve, Layer, Points, Rule, Scene
+from svmviz.figures.scene import Axis, Curve, Layer, Points, Rule, Scene
 from svmviz.lessons.facts import facts_of
 from svmviz.model.losses import CLASS_LOSSES
 

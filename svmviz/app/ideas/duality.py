@@ -8,11 +8,12 @@ from typing import Any
 import numpy as np
 
 from svmviz.app.blocks import Block, box, text
+from svmviz.data.dataset import Array
 from svmviz.experiment.formatting import number
 from svmviz.experiment.result import Result
 from svmviz.figures.decision import decision_scene, places
 from svmviz.figures.points import point_size
-from svmviz.figures.scene import Array, Layer, Line, Marks, Points, Scene
+from svmviz.figures.scene import Layer, Line, Marks, Points, Scene
 from svmviz.figures.window import Window
 from svmviz.lessons.facts import facts_of
 from svmviz.model.inputs import row_weights

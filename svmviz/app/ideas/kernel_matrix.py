@@ -23,12 +23,13 @@ from svmviz.app.plots import Pointer, chart, picture
 from svmviz.app.readouts import warning
 from svmviz.app.state import State
 from svmviz.app.training import result_for
+from svmviz.data.dataset import Array
 from svmviz.experiment.problem import Problem
 from svmviz.experiment.result import Result
 from svmviz.figures.decision import decision_scene, places
 from svmviz.figures.plotly_figure import plain
 from svmviz.figures.points import point_size
-from svmviz.figures.scene import Array, Axis, Cells, Layer, Line, Marks, Scene
+from svmviz.figures.scene import Axis, Cells, Layer, Line, Marks, Scene
 from svmviz.figures.window import Window
 from svmviz.lessons.facts import FACTS, facts_of
 from svmviz.model.inputs import choose_landmarks

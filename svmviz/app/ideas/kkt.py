@@ -24,8 +24,9 @@ from svmviz.app.layout import Panel
 from svmviz.app.plots import picture
 from svmviz.app.readouts import NOT_YET, warning
 from svmviz.app.training import result_for
+from svmviz.data.dataset import Array
 from svmviz.experiment.formatting import number
-from svmviz.figures.scene import Array, Axis, Layer, Line, Marks, Scene
+from svmviz.figures.scene import Axis, Layer, Line, Marks, Scene
 from svmviz.figures.window import Window
 
 SHARES = (-0.12, 1.12)  # of its bound, the range in which α is drawn

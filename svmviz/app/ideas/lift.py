@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from svmviz.analysis.surface import Array, Grid
+from svmviz.analysis.surface import Grid
 from svmviz.app.blocks import box
 from svmviz.app.frame import Frame
 from svmviz.app.ideas.common import as_seen, explained, model_picture, suitable
@@ -15,6 +15,7 @@ from svmviz.app.layout import Panel
 from svmviz.app.plots import space_picture, style_of
 from svmviz.app.readouts import summary, warning
 from svmviz.app.training import result_for
+from svmviz.data.dataset import Array
 from svmviz.experiment.formatting import percent
 from svmviz.experiment.problem import Problem
 from svmviz.experiment.result import Result

@@ -21,9 +21,9 @@ from svmviz.app.layout import Panel
 from svmviz.app.plots import style_of, window_of, zoomable_plot
 from svmviz.app.readouts import warning
 from svmviz.app.training import result_for
+from svmviz.data.dataset import Array
 from svmviz.errors import UserError
 from svmviz.experiment.formatting import number
-from svmviz.experiment.problem import Array
 from svmviz.experiment.result import Result
 from svmviz.figures.decision import caption, decision_scene
 from svmviz.figures.plotly_figure import Json, Style

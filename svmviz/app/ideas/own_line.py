@@ -17,12 +17,13 @@ from svmviz.app.plots import Pointer, picture
 from svmviz.app.readouts import excess_in_short, warning
 from svmviz.app.state import State, Stroke
 from svmviz.app.training import result_for
+from svmviz.data.dataset import Array
 from svmviz.experiment.definition import View
 from svmviz.experiment.formatting import number
 from svmviz.experiment.problem import Problem
 from svmviz.experiment.result import Result
 from svmviz.figures.decision import decision_scene
-from svmviz.figures.scene import Array, Layer, Line, Marks, Scene
+from svmviz.figures.scene import Layer, Line, Marks, Scene
 from svmviz.figures.window import Window
 from svmviz.lessons.facts import facts_of
 from svmviz.model.spec import specs

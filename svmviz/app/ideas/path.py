@@ -22,9 +22,10 @@ from svmviz.app.plots import Pointer, picture
 from svmviz.app.readouts import warning
 from svmviz.app.state import State
 from svmviz.app.training import result_for
+from svmviz.data.dataset import Array
 from svmviz.experiment.formatting import number
 from svmviz.experiment.problem import Problem
-from svmviz.figures.scene import Array, Axis, Layer, Line, Marks, Rule
+from svmviz.figures.scene import Axis, Layer, Line, Marks, Rule
 from svmviz.figures.window import Window
 from svmviz.model.settings import Settings
 from svmviz.model.spec import specs

@@ -22,11 +22,12 @@ from svmviz.app.layout import Panel
 from svmviz.app.plots import picture
 from svmviz.app.state import State
 from svmviz.app.training import result_for
+from svmviz.data.dataset import Array
 from svmviz.experiment.definition import MOST_SMO_STEPS
 from svmviz.experiment.formatting import number, percent
 from svmviz.experiment.problem import Problem
 from svmviz.experiment.result import Fit, Result
-from svmviz.figures.scene import Area, Array, Axis, Layer, Line, Marks, Rule, Scene
+from svmviz.figures.scene import Area, Axis, Layer, Line, Marks, Rule, Scene
 from svmviz.figures.window import Window
 from svmviz.model.basis import Basis
 from svmviz.model.losses import best_intercept

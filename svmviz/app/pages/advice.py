@@ -34,8 +34,8 @@ from svmviz.app.readouts import NOT_YET
 from svmviz.app.state import State
 from svmviz.errors import UserError
 from svmviz.experiment.formatting import duration
+from svmviz.experiment.judgement import examples_of, held_out_in_words, score_in_words, score_name
 from svmviz.experiment.problem import Problem
-from svmviz.experiment.validation import examples_of, held_out_in_words, score_in_words, score_name
 
 Trials = dict[str, Trial | None]
 

@@ -24,9 +24,9 @@ from svmviz.app.state import State
 from svmviz.app.training import result_for
 from svmviz.errors import UserError
 from svmviz.experiment.formatting import duration, number, setting_in_words
+from svmviz.experiment.judgement import examples_of, held_out_in_words, score_in_words, score_name
 from svmviz.experiment.problem import Problem
 from svmviz.experiment.result import Result, for_trainer
-from svmviz.experiment.validation import examples_of, held_out_in_words, score_in_words, score_name
 from svmviz.figures.comparison import compared_scene
 from svmviz.model.settings import Settings
 from svmviz.model.spec import specs

@@ -27,9 +27,9 @@ from svmviz.errors import UserError
 from svmviz.experiment.bias_variance import resampling_of, samples_in_words, squares_that_add_up
 from svmviz.experiment.formatting import number
 from svmviz.experiment.tuning import sigmas_of
+from svmviz.figures.bias_variance import curves_scene, squared_terms_scene
 from svmviz.figures.regression import nodes_across
 from svmviz.figures.scene import Axis, Scene
-from svmviz.figures.squared_error import curves_scene, squared_terms_scene
 from svmviz.figures.window import Window
 from svmviz.model.settings import Settings
 from svmviz.model.spec import AUTO, specs

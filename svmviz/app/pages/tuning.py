@@ -13,9 +13,9 @@ from svmviz.app.plots import Pointer, chart, picture
 from svmviz.app.readouts import headline, warning
 from svmviz.app.state import State
 from svmviz.app.training import result_for
+from svmviz.experiment.judgement import score_in_words
 from svmviz.experiment.result import for_trainer
 from svmviz.experiment.tuning import cell_settings, choice_in_words, measure_name, search_of
-from svmviz.experiment.validation import score_in_words
 from svmviz.figures.decision import decision_scene
 from svmviz.figures.tuning import map_scene
 from svmviz.lessons.facts import facts_of

@@ -36,7 +36,7 @@ function fail(error) {
 }
 
 function asHelper(pyodide) {
-  const { work_on: workOn } = pyodide.pyimport("svmviz.site.helpers");
+  const { work_on: workOn } = pyodide.pyimport("svmviz.site.pool");
   return ({ job }) => {
     const view = pyodide.toPy(job);
     const outcome = workOn(view);
@@ -71,7 +71,7 @@ function asTab(pyodide, files) {
       running.delete(number);
     },
   };
-  const helpers = pyodide.pyimport("svmviz.site.helpers").Helpers(workers);
+  const helpers = pyodide.pyimport("svmviz.site.pool").Helpers(workers);
   const tab = pyodide.pyimport("svmviz.site.tab").Tab(helpers);
   pyodide.runPython("import gc; gc.freeze()"); // or full collections would drop frames
   return async ({ open, request, download }) => {

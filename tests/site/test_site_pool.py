@@ -8,8 +8,8 @@ import pytest
 from svmviz.app.work import Interrupted
 from svmviz.errors import UserError
 from svmviz.experiment.link import from_query
-from svmviz.site import helpers
-from svmviz.site.helpers import Helpers, work_on
+from svmviz.site import pool
+from svmviz.site.pool import Helpers, work_on
 
 
 class Browser:
@@ -53,7 +53,7 @@ def test_advice_stays_advice_and_a_bug_keeps_its_traceback():
 
 @pytest.mark.parametrize("finishes", [True, False])
 def test_a_cancelled_task_costs_its_worker_only_if_it_runs_on(monkeypatch, finishes):
-    monkeypatch.setattr(helpers, "WORTH_RESTARTING", 0)
+    monkeypatch.setattr(pool, "WORTH_RESTARTING", 0)
     browser = Browser(most=1)
 
     async def visit():
