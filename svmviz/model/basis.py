@@ -47,7 +47,9 @@ class Basis:
         self.settings = settings = with_sigma(settings, self.X, sample_weight)
         check_domain(self.X, settings)
         kernel = settings.kernel_entry
-        self.landmarks = choose_landmarks(self.X, settings) if kernel.on_landmarks else None
+        self.landmarks = (
+            choose_landmarks(self.X, settings, self.weights) if kernel.on_landmarks else None
+        )
         self.space = self._feature_space() if kernel.has_weights else self._kernel_space()
 
     def _take_labels(self, y: ArrayLike, settings: Settings) -> None:

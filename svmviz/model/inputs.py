@@ -172,8 +172,13 @@ def row_weights(
     return balanced if weights is None else balanced * weights
 
 
-def choose_landmarks(X: Matrix, settings: Settings) -> np.ndarray:
+def choose_landmarks(
+    X: Matrix, settings: Settings, weights: np.ndarray | None = None
+) -> np.ndarray:
     """Which training rows X serve as landmarks. A larger choice contains each smaller one."""
+    if weights is not None and not weights.all():  # a row of weight 0 is as good as absent
+        present = np.flatnonzero(weights)
+        return present[choose_landmarks(X[present], settings)]
     rows = X.shape[0]
     count = settings.n_landmarks or min(MAX_LANDMARKS, max(LANDMARK_CELLS // rows, 1))
     if count > MAX_LANDMARKS:

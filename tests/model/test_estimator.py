@@ -35,6 +35,14 @@ def test_follows_scikit_learns_conventions(svm):
     check_estimator(svm)
 
 
+def test_a_row_of_weight_zero_is_no_landmark(moons):
+    X, y = moons()
+    kept = np.arange(len(y)) % 3 > 0
+    weighted = SVM("landmarks", n_landmarks=9).fit(X, y, sample_weight=kept)
+    without = SVM("landmarks", n_landmarks=9).fit(X[kept], y[kept])
+    assert weighted.decision_function(X) == pytest.approx(without.decision_function(X), abs=1e-6)
+
+
 def test_the_parameters_are_the_settings():
     others = ("epsilon", "nu", "task", "standardises_label")
     own = {name: value for name, value in asdict(Settings()).items() if name not in others}
