@@ -18,6 +18,15 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from svmviz.analysis.metrics import LOSS_PRICE, SCORINGS, relative_losses
+from svmviz.analysis.resampling import (
+    JUDGED_ROWS,
+    NONE_LEFT_OUT,
+    CurveJob,
+    if_trainable,
+    slider_jobs,
+    slider_values,
+)
+from svmviz.analysis.squared_error import SquaredTerms, squared_terms
 from svmviz.analysis.surface import Grid, surface
 from svmviz.analysis.tuning import CS, NARROWER
 from svmviz.analysis.validation import (
@@ -34,22 +43,20 @@ from svmviz.chance import stream
 from svmviz.data.dataset import Array, DataError, Matrix
 from svmviz.data.generators import Generator
 from svmviz.data.preparation import Recipe
-from svmviz.data.split import Indices, rows_by_class
+from svmviz.data.split import Indices, rows_by_class, strata
 from svmviz.display import Pictured
 from svmviz.errors import UserError
 from svmviz.model.exact import by_libsvm
 from svmviz.model.fitted import scores_of
-from svmviz.model.inputs import check_signs
+from svmviz.model.inputs import check_signs, checked_numbers
 from svmviz.model.kernels import CURVED
 from svmviz.model.settings import Settings
 from svmviz.model.spec import specs
 from svmviz.model.tasks import decide
 
-JUDGED_ROWS = 1000
 CURVE_CS = (*CS, 10_000)
-CURVE_COUNTS = {"degree": (1, 2, 3, 4, 5, 6), "n_landmarks": (2, 5, 10, 20, 50, 100, 300)}
-CS_A_JOB = 5
 LEAST_GAIN = 0.02  # a smaller fall in the error is not worth moving a slider for
+LARGEST_F = 1e37  # with room for the difference of two
 NOTABLE_GAP = 0.05  # between the user's own model and the resampled ones
 FRAGILE_LOSS = 0.5  # beyond what the mistakes lose: f then spans less than δ
 
@@ -99,7 +106,7 @@ def decompose(
     votes = np.array([((predictions == label) & counts).sum(axis=0) for label in classes])
     judged = votes.any(axis=0)
     if not judged.any():
-        raise DataError("There are too few rows: every resample uses them all, so none is left.")
+        raise DataError(NONE_LEFT_OUT)
     if bayes is None:
         truth = (y_test == classes[:, None]).astype(float)
     elif len(classes) == 2:
@@ -175,7 +182,7 @@ class Bootstrap:
 
     def __init__(self, examples: Examples, seed: int = 0) -> None:
         self.examples, self.seed, self.classes = examples, seed, np.unique(examples.y)
-        self._members = rows_by_class(examples.y)
+        self._members = rows_by_class(strata(examples.y))
         self.counts = tuple(map(len, self._members))
         self._judged = examples.sampled_rows(JUDGED_ROWS, seed)
 
@@ -237,9 +244,9 @@ class Study:
 
 
 def round_surface(examples: Examples, settings: Settings, grid: Grid, **options: Any) -> Array:
-    """One round's f over `grid`, in the user's units."""
+    """One round's f over `grid`, in the user's units. It is kept to what single precision holds."""
     preparation, (model,) = examples.fit(settings, [settings.C], **options)
-    return surface(model, preparation.scaler, grid).astype(np.float32)
+    return surface(model, preparation.scaler, grid).clip(-LARGEST_F, LARGEST_F).astype(np.float32)
 
 
 def vote_shares(surfaces: Array) -> Array:
@@ -297,14 +304,6 @@ def measure_errors(
     ]
 
 
-def _errors_if_trainable(*arguments: Any) -> list[Errors]:
-    """A curve may run into settings that these rows cannot take, such as a high degree."""
-    try:
-        return measure_errors(*arguments)
-    except UserError:
-        return []
-
-
 class Move(NamedTuple):
     changes: Mapping[str, Any]  # to the settings
     errors: Errors
@@ -327,21 +326,16 @@ def measure_curves(
     study: Study, settings: Settings, sigmas: Sequence[float], run: Runner = one_by_one
 ) -> Curves:
     """`sigmas` are the widths that suit the data."""
-    values: dict[str, Sequence[float]] = {"sigma": sigmas, **CURVE_COUNTS}
-    values["n_landmarks"] = [count for count in values["n_landmarks"] if count <= study.rows]
-    along: dict[str, dict[float, Errors]] = {n: {} for n in values if not settings.why_unused(n)}
-    # Each job changes some settings, and measures at some C.
-    plan: list[tuple[str, dict[str, Any], Sequence[float]]] = [
-        (name, {name: value}, [settings.C]) for name in along for value in values[name]
-    ]
-    plan += [("C", {}, CURVE_CS[at : at + CS_A_JOB]) for at in range(0, len(CURVE_CS), CS_A_JOB)]
-    plan += [("", changes, Cs) for changes, Cs in _other_models(study, settings, sigmas)]
+    values = slider_values(settings, study.rows, sigmas, CURVE_CS)
+    plan = slider_jobs(settings, values)
+    plan += [CurveJob("", changes, Cs) for changes, Cs in _other_models(study, settings, sigmas)]
     jobs = [(study, replace(settings, C=1, **changes), Cs, None) for _, changes, Cs in plan]
     sizes = [size for size in study.learning_sizes() if size != study.rows]
     learning = [(study, replace(settings, C=1), [settings.C], size) for size in sizes]
-    found = list(run(_errors_if_trainable, [*jobs, *learning]))
+    found = list(run(if_trainable, [(measure_errors, *job) for job in (*jobs, *learning)]))
 
-    along["C"], others = {}, []
+    along: dict[str, dict[float, Errors]] = {name: {} for name in values}
+    others = []
     for (name, changes, Cs), at_each_C in zip(plan, found, strict=False):
         for C, errors in zip(Cs, at_each_C or (), strict=False):
             if name:
@@ -350,7 +344,7 @@ def measure_curves(
                 others.append(Move(changes | {"C": C}, errors))
     by_rows = {float(n): one[0] for n, one in zip(sizes, found[len(jobs) :], strict=True) if one}
     done = len(found) - found.count(None)
-    planned = values | {"C": CURVE_CS, "rows": sizes}
+    planned = values | {"rows": sizes}
     return Curves(along, by_rows, planned, others, done, len(found), None not in found[: len(jobs)])
 
 
@@ -514,25 +508,44 @@ def bias_variance(
     rounds: int = 100,
     random_state: int | None = 0,
     n_jobs: int | None = None,
-) -> Decomposition:
-    """Decompose the test error of an `SVM`, or of any scikit-learn classifier.
+) -> Decomposition | SquaredTerms:
+    """Decompose the test error of an `SVM`, an `SVR`, or any scikit-learn classifier or regressor.
 
-    Each round trains on a bootstrap sample of (X, y) that keeps every class's count. An `SVM` is
-    always trained exactly. The bias includes the noise, and `model` itself is left as it was.
+    Each round trains on a bootstrap sample of (X, y) that keeps every class's count. An `SVM` or
+    `SVR` is always trained exactly. A regressor's error is the mean squared one. The bias includes
+    the noise, and `model` itself is left as it was.
     """
-    from svmviz.model.estimator import SVM
+    from sklearn.base import is_regressor
+
+    from svmviz.model.estimator import SVM, SVR
 
     if not isinstance(rounds, Integral) or rounds < 1:
         raise UserError(f"rounds must be a whole number of 1 or more, not {rounds!r}.")
     if random_state is not None:
         specs(Settings)["random_state"].check("random_state", random_state)
     seed = int(np.random.default_rng().integers(2**32)) if random_state is None else random_state
-    if type(model) is not SVM:  # a subclass may do more to its rows
-        y, y_test = np.ravel(y), np.ravel(y_test)
-        X = _checked_for_estimator(model, X, y, X_test, y_test)
-        source = Bootstrap(Examples(X, np.unique(y, return_inverse=True)[1]), seed)
+    if isinstance(model, type) or not hasattr(model, "__sklearn_tags__"):
+        raise UserError(f"model must be a classifier or a regressor, not {model!r:.40}.")
+    is_regression = is_regressor(model)
+    if type(model) in (SVM, SVR):  # a subclass may do more to its rows
+        predictions, truth = _svm_rounds(model, X, y, X_test, y_test, rounds, seed, n_jobs)
+    else:
+        X, y, truth = _checked_for_estimator(X, y, X_test, y_test, is_regression)
+        codes = y if is_regression else np.unique(y, return_inverse=True)[1]
+        source = Bootstrap(Examples(X, codes), seed)
         jobs = [(model, X, y, source.rows(number), X_test) for number in range(rounds)]
-        return decompose(list(workers(n_jobs)(_estimator_round, jobs)), y_test)
+        predictions = np.array(list(workers(n_jobs)(_estimator_round, jobs)))
+    if not is_regression:
+        return decompose(predictions, truth)
+    if predictions.shape[1:] != truth.shape:
+        raise DataError(f"y_test must hold one label for each of {predictions.shape[1]:,} rows.")
+    return SquaredTerms(*squared_terms(predictions, truth, np.ones(predictions.shape, bool)), None)
+
+
+def _svm_rounds(
+    model: Any, X: Any, y: Any, X_test: Any, y_test: Any, rounds: int, seed: int, n_jobs: int | None
+) -> tuple[Array, Array]:
+    """The predictions (rounds, test rows), and the labels in the same codes."""
     settings = replace(model.settings(), trainer="exact")
     examples, unseen = checked_examples(settings, X, y, (X_test, y_test))
     assert unseen
@@ -540,8 +553,8 @@ def bias_variance(
     source, run = Bootstrap(examples, seed), workers(n_jobs, rounds * len(examples.y))
     found = list(run(_svm_round, [(source, n, settings, unseen.X) for n in range(rounds)]))
     if not all(converged for _, converged in found):
-        warn_not_converged()
-    return decompose([predicted for predicted, _ in found], unseen.y)
+        warn_not_converged(stacklevel=4)
+    return np.array([predicted for predicted, _ in found]), unseen.y
 
 
 def _svm_round(source: Bootstrap, number: int, settings: Settings, X: Matrix) -> tuple[Array, bool]:
@@ -556,12 +569,15 @@ def _estimator_round(model: Any, X: Any, y: Array, rows: Indices, X_test: Any) -
     return clone(model).fit(by_position[rows], y[rows]).predict(X_test)
 
 
-def _checked_for_estimator(model: Any, X: Any, y: Array, X_test: Any, y_test: Array) -> Any:
-    from sklearn.base import is_regressor
+def _checked_for_estimator(
+    X: Any, y: Any, X_test: Any, y_test: Any, is_regression: bool
+) -> tuple[Any, Array, Array]:
     from sklearn.utils import indexable
 
-    if is_regressor(model):
-        raise UserError(f"model must be a classifier, and {type(model).__name__} is not.")
     check_same_columns(X, X_test)
-    check_shared_classes(y, y_test)
-    return indexable(X if hasattr(X, "shape") else np.asarray(X), y)[0]
+    y, y_test = np.ravel(y), np.ravel(y_test)
+    if is_regression:
+        y, y_test = checked_numbers(y, len(y)), checked_numbers(y_test, len(y_test))
+    else:
+        check_shared_classes(y, y_test)
+    return indexable(X if hasattr(X, "shape") else np.asarray(X), y)[0], y, y_test

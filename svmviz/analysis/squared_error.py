@@ -4,18 +4,19 @@ Many models, each trained on its own sample, predict every judged row. Bias is h
 lies from the truth, and variance is how far they lie from their mean.
 """
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from svmviz.analysis.bias_variance import JUDGED_ROWS
-from svmviz.analysis.validation import Examples
+from svmviz.analysis.resampling import JUDGED_ROWS, NONE_LEFT_OUT, if_trainable, slider_jobs
+from svmviz.analysis.validation import Examples, Runner
 from svmviz.chance import stream
 from svmviz.data.dataset import Array, DataError, Matrix
 from svmviz.data.generators import NoisyFunction
+from svmviz.display import Pictured
 from svmviz.model.fitted import scores_of
 from svmviz.model.settings import Settings
 
@@ -23,19 +24,28 @@ FRESH_ROWS = 400  # that judge the models; no noise blurs them, so few are enoug
 
 
 @dataclass(frozen=True)
-class SquaredError:
+class SquaredTerms(Pictured):
     """Mean squares, in the label's units squared."""
 
     bias_squared: float  # it includes the noise where `noise` is None
     variance: float
     noise: float | None
-    train_error: float
-    converged: bool
 
     @property
     def error(self) -> float:
         """Of a single model on new rows, on average."""
         return (self.noise or 0) + self.bias_squared + self.variance
+
+
+@dataclass(frozen=True)
+class SquaredError(SquaredTerms):
+    """What resampling measured at one setting."""
+
+    train_error: float
+    converged: bool
+
+
+SquaredCurves = dict[str, dict[float, SquaredError]]  # by the slider that moves, then by its value
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,7 +91,7 @@ def squared_terms(predictions: Array, truth: Array, counted: Array) -> tuple[flo
     """Bias² and variance of `predictions` (rounds, rows), of which only the `counted` count."""
     judged = counted.any(axis=0)
     if not judged.any():
-        raise DataError("There are too few rows: every resample uses them all, so none is left.")
+        raise DataError(NONE_LEFT_OUT)
     predictions, counted = predictions[:, judged], counted[:, judged]
     means, variances = (
         predictions.mean(axis=0, where=counted),
@@ -109,6 +119,20 @@ def measure_squared_errors(
         SquaredError(*squared_terms(found, truth, np.array(unseen)), noise, train, done == 1)
         for found, (train, done) in at_each_C
     ]
+
+
+def measure_squared_curves(
+    resampling: Resampling, settings: Settings, values: Mapping[str, Sequence[float]], run: Runner
+) -> tuple[SquaredCurves, int, int]:
+    """As far as `run` has results; and how many of how many jobs are done."""
+    plan = slider_jobs(settings, values)
+    jobs = [(resampling, replace(settings, C=1, **changes), Cs) for _, changes, Cs in plan]
+    found = list(run(if_trainable, [(measure_squared_errors, *job) for job in jobs]))
+    curves: SquaredCurves = {name: {} for name in values}
+    for (name, changes, Cs), at_each_C in zip(plan, found, strict=True):
+        points = zip(Cs, at_each_C or (), strict=False)
+        curves[name] |= {changes.get(name, C): errors for C, errors in points}
+    return curves, len(found) - found.count(None), len(found)
 
 
 def round_curve(examples: Examples, settings: Settings, xs: Array, **options: Any) -> Array:

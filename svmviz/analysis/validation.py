@@ -244,8 +244,8 @@ def check_shared_classes(y: Array, y_held_out: Array) -> None:
         raise DataError("None of the held-out labels is a class of the training rows.")
 
 
-def warn_not_converged() -> None:
+def warn_not_converged(stacklevel: int = 3) -> None:
     from sklearn.exceptions import ConvergenceWarning
 
     message = "Some models were not certified optimal: scale the features or lower C."
-    warnings.warn(message, ConvergenceWarning, stacklevel=3)
+    warnings.warn(message, ConvergenceWarning, stacklevel=stacklevel)

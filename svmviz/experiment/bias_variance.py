@@ -20,7 +20,7 @@ from svmviz.analysis.bias_variance import (
     tolerance,
 )
 from svmviz.analysis.metrics import SCORINGS, only_class, resolve_scoring
-from svmviz.analysis.squared_error import Resampling, SquaredError
+from svmviz.analysis.squared_error import Resampling, SquaredTerms
 from svmviz.data.builtin import BUILT_IN
 from svmviz.data.generators import NoisyFunction
 from svmviz.experiment.definition import DataChoice
@@ -97,7 +97,7 @@ def terms_that_add_up(terms: Decomposition) -> list[str]:
     return [f"{abs(term) / 10:.1f}%" for term in _rounded(1000 * terms.error, exact)]
 
 
-def squares_that_add_up(terms: SquaredError) -> list[str]:
+def squares_that_add_up(terms: SquaredTerms) -> list[str]:
     """The error to three digits, and then the noise if known, the bias² and the variance."""
     places = 2 - math.floor(math.log10(terms.error or 1))
     exact = [term for term in (terms.noise, terms.bias_squared, terms.variance) if term is not None]

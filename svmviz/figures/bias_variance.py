@@ -6,10 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from svmviz.analysis.bias_variance import Decomposition, Errors, vote_shares
-from svmviz.analysis.squared_error import SquaredError
+from svmviz.analysis.squared_error import SquaredError, SquaredTerms
 from svmviz.analysis.surface import Grid
 from svmviz.data.dataset import Array
-from svmviz.experiment.bias_variance import terms_that_add_up
+from svmviz.experiment.bias_variance import squares_that_add_up, terms_that_add_up
 from svmviz.experiment.problem import Problem
 from svmviz.figures.contours import Contours, boundaries, leads
 from svmviz.figures.points import plain_points, point_layers
@@ -58,27 +58,36 @@ def bundle_scene(problem: Problem, window: Window, layers: list[Layer], title: s
     return Scene(title, *axes, [*layers, *points], problem.shared_unit)
 
 
-def decomposition_scene(terms: Decomposition) -> Scene:
+def decomposition_scene(terms: Decomposition | SquaredTerms) -> Scene:
     """Each term is a bar that starts where the last one ended, so that they reach the error."""
-    steps = [
-        ("Bias, with noise" if terms.noise is None else "+ Bias", terms.bias, "bias", 0.9),
-        ("+ Unbiased variance", terms.unbiased_variance, "variance", 0.9),
-        ("− Biased variance", -terms.biased_variance, "variance", 0.4),
-    ]
+    if isinstance(terms, Decomposition):
+        (error, *shown), across = terms_that_add_up(terms), "Share of the test rows"
+        steps = [
+            ("Bias, with noise" if terms.noise is None else "+ Bias", terms.bias, "bias", 0.9),
+            ("+ Unbiased variance", terms.unbiased_variance, "variance", 0.9),
+            ("− Biased variance", -terms.biased_variance, "variance", 0.4),
+        ]
+    else:
+        (error, *shown), across = squares_that_add_up(terms), "Mean squared error"
+        bias = "Bias², with noise" if terms.noise is None else "+ Bias²"
+        steps = [
+            (bias, terms.bias_squared, "bias", 0.9),
+            ("+ Variance", terms.variance, "variance", 0.9),
+        ]
     if terms.noise is not None:
         steps.insert(0, ("Noise", terms.noise, "accent", 0.9))
     ends = np.cumsum([0, *(size for _, size, _, _ in steps)]).tolist()
     bars = zip([*steps, ("= Error", terms.error, "ink", 0.9)], [*ends[:-1], 0], strict=True)
-    error, *shown = terms_that_add_up(terms)
     layers: list[Layer] = []
     ticks = []
     for place, ((name, size, colour, opacity), start) in enumerate(bars):
         corners = np.array([[0, -BAR], [size, -BAR], [size, BAR], [0, BAR], [0, -BAR]])
         layers.append(Area(name, [corners + np.array([start, -place])], colour, opacity))
         ticks.append((float(-place), f"{name} {[*shown, error][place]}"))
-    across = Axis("Share of the test rows", (0, 1.05 * max(*ends, 0.01)), percent=True)
+    is_share = isinstance(terms, Decomposition)
+    axis = Axis(across, (0, 1.05 * (max(*ends, 0.01 * is_share) or 1)), percent=is_share)
     up = Axis("", (-len(steps) - 0.6, 0.6), ticks=ticks)
-    return Scene(f"A single model's error of {error}, and its terms.", across, up, layers)
+    return Scene(f"A single model's error of {error}, and its terms.", axis, up, layers)
 
 
 def terms_scene(axis: Axis, points: Mapping[float, Errors], current: float) -> Scene:

@@ -13,8 +13,9 @@ from sklearn.multiclass import OneVsRestClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
+from sklearn.svm import SVR as LibsvmSVR
 
-from svmviz import SVM, bias_variance
+from svmviz import SVM, SVR, bias_variance
 from svmviz.analysis.bias_variance import (
     Bootstrap,
     FreshDraws,
@@ -24,7 +25,7 @@ from svmviz.analysis.bias_variance import (
     round_surface,
     vote_shares,
 )
-from svmviz.analysis.surface import Grid
+from svmviz.analysis.surface import Grid, grid_over
 from svmviz.analysis.validation import Examples
 from svmviz.data.dataset import DataError
 from svmviz.data.generators import GENERATORS
@@ -100,6 +101,30 @@ def test_an_svm_and_its_scikit_learn_twin_decompose_alike(load):
     assert ours != bias_variance(SVM(C=3, sigma=0.5), *data, rounds=9, random_state=1)
 
 
+def test_a_regressors_terms_add_up_to_its_mean_squared_error():
+    rng = np.random.default_rng(0)
+    X, X_test = rng.normal(size=(2, 40, 2))
+    y, y_test = (np.sin(rows[:, 0]) + rng.normal(0, 0.1, 40) for rows in (X, X_test))
+    peer, source = LibsvmSVR(C=3, gamma=2, tol=1e-8), Bootstrap(Examples(X, y))
+    found = np.array([peer.fit(X[r], y[r]).predict(X_test) for r in map(source.rows, range(6))])
+    for model in (SVR(C=3, sigma=0.5), peer):
+        terms = bias_variance(model, X, y, X_test, y_test, rounds=6)
+        assert terms.error == pytest.approx(np.mean((found - y_test) ** 2), rel=1e-4)
+        assert terms.variance == pytest.approx(found.var(axis=0).mean(), rel=1e-3)
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_surface_beyond_single_precision_keeps_its_signs(load):
+    X, y = load("moons", 20)
+    examples = Examples(X, np.unique(y, return_inverse=True)[1])
+    settings, grid = Settings(kernel="polynomial", degree=8), grid_over((-1e6, 1e6, -1e6, 1e6))
+    f = round_surface(examples, settings, grid)
+    exact = examples.fit(settings, [1])[1][0].surface(grid.xs, grid.ys)
+    assert np.abs(exact).max() > 1e39
+    assert np.isfinite(f).all()
+    assert (np.sign(f) == np.sign(exact)).all()
+
+
 def test_a_pipeline_gets_its_data_frame(load):
     X, y = load("moons", 40)
     frame = pd.DataFrame(X, columns=["u", "v"], index=range(100, 140))
@@ -112,7 +137,9 @@ def test_a_pipeline_gets_its_data_frame(load):
     ("change", "message"),
     [
         ({"rounds": 0}, "rounds must"),
-        ({"model": LinearRegression()}, "classifier"),
+        ({"model": SVC}, "classifier or a regressor"),
+        ({"model": LinearRegression(), "y": ["A"] * 20}, "needs a number"),
+        ({"model": LinearRegression(), "y": range(20), "y_test": [1]}, "one label for each"),
         ({"y_test": np.zeros(20)}, "held-out labels"),
         ({"y_test": np.zeros(20), "model": SVC()}, "held-out labels"),
         ({"y": ["A"] * 20}, "two classes"),

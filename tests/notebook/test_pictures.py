@@ -12,7 +12,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
-from svmviz import SVM, bias_variance, lab, plot, tune
+from svmviz import SVM, SVR, bias_variance, lab, plot, tune
 from svmviz.errors import UserError
 
 X, y = make_moons(80, noise=0.3, random_state=0)
@@ -122,4 +122,12 @@ def test_a_decomposition_shows_bars_that_reach_its_error():
     figure = shown(terms)
     assert places(figure, "Bias, with noise")[:, 0].max() == pytest.approx(terms.bias)
     for name in ("− Biased variance", "= Error"):
+        assert places(figure, name)[1, 0] == pytest.approx(terms.error)
+
+
+def test_a_regressions_terms_show_bars_that_reach_its_error():
+    terms = bias_variance(SVR(), X[:, :1], X[:, 1], NEW[0][:, :1], NEW[0][:, 1], rounds=5)
+    figure = shown(terms)
+    assert places(figure, "Bias², with noise")[:, 0].max() == pytest.approx(terms.bias_squared)
+    for name in ("+ Variance", "= Error"):
         assert places(figure, name)[1, 0] == pytest.approx(terms.error)

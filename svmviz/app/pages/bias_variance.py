@@ -1,8 +1,7 @@
 """Bias and variance, measured on many training sets."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -21,13 +20,21 @@ from svmviz.analysis.bias_variance import (
     round_surface,
 )
 from svmviz.analysis.surface import Grid, grid_over, nodes_for
-from svmviz.app.blocks import Block, box, button, heading, message, text
+from svmviz.app.blocks import Block, box, button, message, text
 from svmviz.app.controls import model_controls, scoring_control
 from svmviz.app.frame import Frame
 from svmviz.app.layout import Panel, built, lay_out
 from svmviz.app.pages import squared_error
-from svmviz.app.pages.resampling import after_first_results, exact_settings, sum_of_terms, verdict
-from svmviz.app.plots import chart, picture
+from svmviz.app.pages.resampling import (
+    after_first_results,
+    curve_sigmas,
+    exact_settings,
+    log_axis,
+    sum_of_terms,
+    titled_chart,
+    verdict,
+)
+from svmviz.app.plots import picture
 from svmviz.app.state import State
 from svmviz.app.training import PREVIEW_ROWS
 from svmviz.data.dataset import Array
@@ -41,7 +48,6 @@ from svmviz.experiment.bias_variance import (
     terms_that_add_up,
 )
 from svmviz.experiment.result import for_trainer
-from svmviz.experiment.tuning import sigmas_of
 from svmviz.figures.bias_variance import (
     bayes_layer,
     bundle_layers,
@@ -49,10 +55,10 @@ from svmviz.figures.bias_variance import (
     errors_scene,
     terms_scene,
 )
-from svmviz.figures.scene import Axis, Layer, Scene
+from svmviz.figures.scene import Layer, Scene
 from svmviz.figures.window import Window
 from svmviz.model.settings import Settings
-from svmviz.model.spec import AUTO, specs
+from svmviz.model.spec import specs
 
 QUICK_ROUNDS, QUICK_SECONDS = 15, 0.04
 QUICK_NODES, MOST_NODES = 64, 200
@@ -94,7 +100,7 @@ def panel(frame: Frame) -> Panel:
     ask = after_first_results(frame)
     in_lab = problem.resolved(for_trainer(experiment.settings, experiment.settings.trainer))
     own = ask(own_model, problem, in_lab, experiment.view.replay, study)
-    sigmas = frame.work.now(sigmas_of, problem, replace(settings, C=1, sigma=AUTO))
+    sigmas = curve_sigmas(frame, settings)
     curves = measure_curves(
         study, settings, sigmas, lambda task, jobs: [ask(task, *job) for job in jobs]
     )
@@ -214,18 +220,12 @@ def _charts(
         title = "training rows" if is_rows else specs(Settings)[name].label
         if current and math.isfinite(here):
             curve = {**curve, here: current}
-        scene = draw(_log_axis(title, [*curves.planned[name], here]), curve, here)
-        words = scene.title.removesuffix(".")
-        return box("readout", heading(words), chart(frame, f"{id}-{name}", words, scene))
+        scene = draw(log_axis(title, [*curves.planned[name], here]), curve, here)
+        return titled_chart(frame, f"{id}-{name}", scene)
 
     terms = [titled("terms", terms_scene, *curve) for curve in curves.along.items()]
     every = curves.along | {"rows": curves.by_rows}
     return terms, [titled("errors", errors_scene, *curve) for curve in every.items()]
-
-
-def _log_axis(title: str, values: Sequence[float]) -> Axis:
-    values = list(filter(math.isfinite, values))
-    return Axis(title, (min(values) / 1.3, max(values) * 1.3), log=True)
 
 
 def _facts(current: Errors | None) -> dict[str, Any]:

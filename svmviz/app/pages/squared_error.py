@@ -8,33 +8,39 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from svmviz.analysis.bias_variance import CS_A_JOB, CURVE_COUNTS
+from svmviz.analysis.resampling import slider_values
 from svmviz.analysis.squared_error import (
     Resampling,
+    SquaredCurves,
     SquaredError,
+    measure_squared_curves,
     measure_squared_errors,
     round_curve,
 )
 from svmviz.analysis.tuning import CS
-from svmviz.app.blocks import Block, box, button, heading, message
+from svmviz.app.blocks import Block, box, button, message
 from svmviz.app.frame import Frame
 from svmviz.app.layout import Panel
-from svmviz.app.pages.resampling import after_first_results, exact_settings, sum_of_terms, verdict
-from svmviz.app.plots import chart, picture
+from svmviz.app.pages.resampling import (
+    after_first_results,
+    curve_sigmas,
+    exact_settings,
+    log_axis,
+    sum_of_terms,
+    titled_chart,
+    verdict,
+)
+from svmviz.app.plots import picture
 from svmviz.app.state import State
 from svmviz.data.dataset import Array
-from svmviz.errors import UserError
 from svmviz.experiment.bias_variance import resampling_of, samples_in_words, squares_that_add_up
 from svmviz.experiment.formatting import number
-from svmviz.experiment.tuning import sigmas_of
 from svmviz.figures.bias_variance import curves_scene, squared_terms_scene
 from svmviz.figures.regression import nodes_across
-from svmviz.figures.scene import Axis, Scene
+from svmviz.figures.scene import Scene
 from svmviz.figures.window import Window
 from svmviz.model.settings import Settings
-from svmviz.model.spec import AUTO, specs
-
-Curves = dict[str, dict[float, SquaredError]]  # by the slider that moves, then by its value
+from svmviz.model.spec import specs
 
 QUICK_ROUNDS, QUICK_SECONDS, QUICK_ROWS = 10, 0.015, 300
 NODES = 240
@@ -56,18 +62,19 @@ def brief_panel(frame: Frame) -> Panel:
 def panel(frame: Frame) -> Panel:
     brief, resampling, current = _first_results(frame)
     settings = exact_settings(frame)
-    planned = _planned(frame, settings)
-    curves, done, total = _curves(frame, resampling, settings, planned)
+    planned = slider_values(settings, resampling.rows, curve_sigmas(frame, settings), CS)
+    ask = after_first_results(frame)
+    curves, done, total = measure_squared_curves(
+        resampling, settings, planned, lambda task, jobs: [ask(task, *job) for job in jobs]
+    )
     diagnosis = _diagnosis(settings, current, curves) if current and done == total else None
     side = verdict(diagnosis, done, total, converged=not current or current.converged)
     charts = []
     for name, values in planned.items():
         here = getattr(settings, name) or resampling.rows
-        ends = min(*values, here) / 1.3, max(*values, here) * 1.3
+        axis = log_axis(specs(Settings)[name].label, [*values, here])
         points = curves[name] | ({here: current} if current else {})
-        scene = squared_terms_scene(Axis(specs(Settings)[name].label, ends, log=True), points, here)
-        words = scene.title.removesuffix(".")
-        charts.append(box("readout", heading(words), chart(frame, f"terms-{name}", words, scene)))
+        charts.append(titled_chart(frame, f"terms-{name}", squared_terms_scene(axis, points, here)))
     if frame.problem().is_curve:
         return replace(brief, side=side + charts)
     return replace(brief, main=[*brief.main, box("below", *charts)], side=side)
@@ -131,43 +138,7 @@ def _sum(resampling: Resampling, current: SquaredError | None) -> Block:
     return sum_of_terms(names, f"={'+' * (len(names) - 2)}", values, MEANINGS)
 
 
-def _planned(frame: Frame, settings: Settings) -> dict[str, list[float]]:
-    problem = frame.problem(settings)
-    sigmas = frame.work.now(sigmas_of, problem, replace(settings, C=1, sigma=AUTO))
-    values = {"sigma": sigmas, **CURVE_COUNTS, "C": CS}
-    return {name: list(each) for name, each in values.items() if not settings.why_unused(name)}
-
-
-def _curves(
-    frame: Frame, resampling: Resampling, settings: Settings, planned: dict[str, list[float]]
-) -> tuple[Curves, int, int]:
-    """As far as they are measured; and how many of how many jobs are done."""
-    ask = after_first_results(frame)
-    jobs: list[tuple[str, dict[str, Any], list[float]]] = [
-        (name, {name: value}, [settings.C])
-        for name in planned
-        if name != "C"
-        for value in planned[name]
-    ]
-    jobs += [("C", {}, planned["C"][at : at + CS_A_JOB]) for at in range(0, len(CS), CS_A_JOB)]
-    curves: Curves = {name: {} for name in planned}
-    done = 0
-    for name, changes, Cs in jobs:
-        found = ask(_if_trainable, resampling, replace(settings, C=1, **changes), Cs)
-        done += found is not None
-        curves[name] |= {changes.get(name, C): at for C, at in zip(Cs, found or (), strict=False)}
-    return curves, done, len(jobs)
-
-
-def _if_trainable(*arguments: Any) -> list[SquaredError]:
-    """A curve may run into settings that these rows cannot take, such as a high degree."""
-    try:
-        return measure_squared_errors(*arguments)
-    except UserError:
-        return []
-
-
-def _diagnosis(settings: Settings, current: SquaredError, curves: Curves) -> Block:
+def _diagnosis(settings: Settings, current: SquaredError, curves: SquaredCurves) -> Block:
     """A setting is at fault if another was measured to do better. The term that falls says why."""
     moves = [(name, value, at) for name, curve in curves.items() for value, at in curve.items()]
     least = min((at.error for *_, at in moves), default=math.inf)
