@@ -10,7 +10,7 @@ from sklearn.svm import SVC
 
 from benchmarks.report import Row, fastest
 from svmviz import SVM, bias_variance, tune
-from svmviz.analysis.bias_variance import Bootstrap, decompose, round_surface
+from svmviz.analysis.bias_variance.classes import Bootstrap, decompose, round_surface
 from svmviz.analysis.surface import Grid
 from svmviz.analysis.tuning import GRIDS
 from svmviz.analysis.validation import Examples

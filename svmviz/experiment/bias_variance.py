@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from svmviz.analysis.bias_variance import (
+from svmviz.analysis.bias_variance.classes import (
     ABOUT_RIGHT,
     BIAS,
     UNFINISHED,
@@ -19,8 +19,8 @@ from svmviz.analysis.bias_variance import (
     Study,
     tolerance,
 )
+from svmviz.analysis.bias_variance.regression import Resampling, SquaredTerms
 from svmviz.analysis.metrics import SCORINGS, only_class, resolve_scoring
-from svmviz.analysis.squared_error import Resampling, SquaredTerms
 from svmviz.data.builtin import BUILT_IN
 from svmviz.data.generators import NoisyFunction
 from svmviz.experiment.definition import DataChoice

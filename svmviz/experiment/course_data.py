@@ -71,7 +71,8 @@ def _offer(name: str, uploads: dict[str, Upload]) -> BuiltIn:
     data = _in_memory(title, table, test)
     rows, features = len(data.y), len(data.feature_names)
     shape = f"{rows:,} rows of {features:,} feature{'s' * (features != 1)}"
-    about = " ".join([f"{shape}, labelled by “{data.label_name}”.", *account(choice)])
+    label = f", labelled by “{data.label_name}”" if data.label_name else ""
+    about = " ".join([f"{shape}{label}.", *account(choice)])
     entry = replace(fixed(title, about, lambda: data), is_table=not uploads["file"].plain)
     BUILT_IN[name] = replace(entry, link=link, was_sparse=is_sparse(table.X))
     return BUILT_IN[name]

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from svmviz.analysis.bias_variance import Decomposition, Errors, vote_shares
-from svmviz.analysis.squared_error import SquaredError, SquaredTerms
+from svmviz.analysis.bias_variance.classes import Decomposition, Errors, vote_shares
+from svmviz.analysis.bias_variance.regression import SquaredError, SquaredTerms
 from svmviz.analysis.surface import Grid
 from svmviz.data.dataset import Array
 from svmviz.experiment.bias_variance import squares_that_add_up, terms_that_add_up

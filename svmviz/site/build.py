@@ -31,7 +31,7 @@ from svmviz.site.tab import opening_screen
 HERE = Path(__file__).parent
 PACKAGE = HERE.parent
 MANIFEST = "svmviz-site.json"  # lists what the build wrote, which is all that the next may replace
-NOT_IN_THE_BROWSER = ("cli", "server", "static", "licences", "__pycache__")
+NOT_IN_THE_BROWSER = ("cli", "notebook", "server", "static", "licences", "__pycache__")
 LARGE_FILES = ("pyodide.asm.wasm", "stdlib.zip", "python.zip")  # whose download shows progress
 PROJECT = """\
 [build-system]

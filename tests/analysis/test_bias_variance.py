@@ -16,7 +16,7 @@ from sklearn.svm import SVC
 from sklearn.svm import SVR as LibsvmSVR
 
 from svmviz import SVM, SVR, bias_variance
-from svmviz.analysis.bias_variance import (
+from svmviz.analysis.bias_variance.classes import (
     Bootstrap,
     FreshDraws,
     Study,

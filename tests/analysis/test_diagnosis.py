@@ -2,7 +2,7 @@
 
 import pytest
 
-from svmviz.analysis.bias_variance import Curves, Decomposition, Errors, OwnModel, diagnose
+from svmviz.analysis.bias_variance.classes import Curves, Decomposition, Errors, OwnModel, diagnose
 from svmviz.experiment.bias_variance import diagnosis_in_words
 from svmviz.model.settings import Settings
 

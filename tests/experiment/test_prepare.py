@@ -5,7 +5,7 @@ import pytest
 from scipy.stats import ks_2samp
 from sklearn.svm import SVC
 
-from svmviz.analysis.bias_variance import Decomposition
+from svmviz.analysis.bias_variance.classes import Decomposition
 from svmviz.analysis.tuning import measure_map
 from svmviz.data.dataset import DataError
 from svmviz.data.split import fold_numbers, sample

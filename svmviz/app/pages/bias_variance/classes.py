@@ -1,4 +1,4 @@
-"""Bias and variance, measured on many training sets."""
+"""Bias and variance for classes, where many models vote on each row."""
 
 import math
 from collections.abc import Callable, Mapping
@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from svmviz.analysis.bias_variance import (
+from svmviz.analysis.bias_variance.classes import (
     Curves,
     Diagnosis,
     Errors,
@@ -21,11 +21,9 @@ from svmviz.analysis.bias_variance import (
 )
 from svmviz.analysis.surface import Grid, grid_over, nodes_for
 from svmviz.app.blocks import Block, box, button, message, text
-from svmviz.app.controls import model_controls, scoring_control
 from svmviz.app.frame import Frame
-from svmviz.app.layout import Panel, built, lay_out
-from svmviz.app.pages import squared_error
-from svmviz.app.pages.resampling import (
+from svmviz.app.layout import Panel
+from svmviz.app.pages.bias_variance.common import (
     after_first_results,
     curve_sigmas,
     exact_settings,
@@ -78,22 +76,12 @@ TWO_VARIANCES = (
 )
 
 
-def page(frame: Frame) -> Block:
-    controls = model_controls(frame, scoring_control(frame))
-    return lay_out(controls, built(partial(panel, frame)))
-
-
 def brief_panel(frame: Frame) -> Panel:
-    """The current setting alone, without the curves, which take far longer to measure."""
-    if frame.problem().task_entry.predicts_numbers:
-        return squared_error.brief_panel(frame)
     study, main, current = _first_results(frame, exact_settings(frame))
     return Panel([main], headline=_sum(study, current), facts=_facts(current))
 
 
 def panel(frame: Frame) -> Panel:
-    if frame.problem().task_entry.predicts_numbers:
-        return squared_error.panel(frame)
     settings = exact_settings(frame)
     problem, experiment = frame.problem(settings), frame.experiment
     study, main, current = _first_results(frame, settings)

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from svmviz.analysis.resampling import slider_values
-from svmviz.analysis.squared_error import (
+from svmviz.analysis.bias_variance.common import slider_values
+from svmviz.analysis.bias_variance.regression import (
     Resampling,
     SquaredCurves,
     SquaredError,
@@ -21,7 +21,7 @@ from svmviz.analysis.tuning import CS
 from svmviz.app.blocks import Block, box, button, message
 from svmviz.app.frame import Frame
 from svmviz.app.layout import Panel
-from svmviz.app.pages.resampling import (
+from svmviz.app.pages.bias_variance.common import (
     after_first_results,
     curve_sigmas,
     exact_settings,
@@ -55,7 +55,6 @@ MEANINGS = {
 
 
 def brief_panel(frame: Frame) -> Panel:
-    """The current setting alone, without the curves, which take far longer to measure."""
     return _first_results(frame)[0]
 
 

@@ -11,14 +11,12 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from numbers import Integral
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from svmviz.analysis.metrics import LOSS_PRICE, SCORINGS, relative_losses
-from svmviz.analysis.resampling import (
+from svmviz.analysis.bias_variance.common import (
     JUDGED_ROWS,
     NONE_LEFT_OUT,
     CurveJob,
@@ -26,18 +24,13 @@ from svmviz.analysis.resampling import (
     slider_jobs,
     slider_values,
 )
-from svmviz.analysis.squared_error import SquaredTerms, squared_terms
+from svmviz.analysis.metrics import LOSS_PRICE, SCORINGS, relative_losses
 from svmviz.analysis.surface import Grid, surface
 from svmviz.analysis.tuning import CS, NARROWER
 from svmviz.analysis.validation import (
     Examples,
     Runner,
-    check_same_columns,
-    check_shared_classes,
-    checked_examples,
     one_by_one,
-    warn_not_converged,
-    workers,
 )
 from svmviz.chance import stream
 from svmviz.data.dataset import Array, DataError, Matrix
@@ -46,9 +39,7 @@ from svmviz.data.preparation import Recipe
 from svmviz.data.split import Indices, rows_by_class, strata
 from svmviz.display import Pictured
 from svmviz.errors import UserError
-from svmviz.model.exact import by_libsvm
 from svmviz.model.fitted import scores_of
-from svmviz.model.inputs import check_signs, checked_numbers
 from svmviz.model.kernels import CURVED
 from svmviz.model.settings import Settings
 from svmviz.model.spec import specs
@@ -494,90 +485,3 @@ def _fault(current: Errors, error: float, train_error: float) -> tuple[str, Reas
         current.train_error < current.error / 4 and current.error > current.guessing_error / 2
     )
     return VARIANCE, "memorises" if memorises else "fits in training"
-
-
-# For Python
-
-
-def bias_variance(
-    model: Any,
-    X: Any,
-    y: Any,
-    X_test: Any,
-    y_test: Any,
-    rounds: int = 100,
-    random_state: int | None = 0,
-    n_jobs: int | None = None,
-) -> Decomposition | SquaredTerms:
-    """Decompose the test error of an `SVM`, an `SVR`, or any scikit-learn classifier or regressor.
-
-    Each round trains on a bootstrap sample of (X, y) that keeps every class's count. An `SVM` or
-    `SVR` is always trained exactly. A regressor's error is the mean squared one. The bias includes
-    the noise, and `model` itself is left as it was.
-    """
-    from sklearn.base import is_regressor
-
-    from svmviz.model.estimator import SVM, SVR
-
-    if not isinstance(rounds, Integral) or rounds < 1:
-        raise UserError(f"rounds must be a whole number of 1 or more, not {rounds!r}.")
-    if random_state is not None:
-        specs(Settings)["random_state"].check("random_state", random_state)
-    seed = int(np.random.default_rng().integers(2**32)) if random_state is None else random_state
-    if isinstance(model, type) or not hasattr(model, "__sklearn_tags__"):
-        raise UserError(f"model must be a classifier or a regressor, not {model!r:.40}.")
-    is_regression = is_regressor(model)
-    if type(model) in (SVM, SVR):  # a subclass may do more to its rows
-        predictions, truth = _svm_rounds(model, X, y, X_test, y_test, rounds, seed, n_jobs)
-    else:
-        X, y, truth = _checked_for_estimator(X, y, X_test, y_test, is_regression)
-        codes = y if is_regression else np.unique(y, return_inverse=True)[1]
-        source = Bootstrap(Examples(X, codes), seed)
-        jobs = [(model, X, y, source.rows(number), X_test) for number in range(rounds)]
-        predictions = np.array(list(workers(n_jobs)(_estimator_round, jobs)))
-    if not is_regression:
-        return decompose(predictions, truth)
-    if predictions.shape[1:] != truth.shape:
-        raise DataError(f"y_test must hold one label for each of {predictions.shape[1]:,} rows.")
-    return SquaredTerms(*squared_terms(predictions, truth, np.ones(predictions.shape, bool)), None)
-
-
-def _svm_rounds(
-    model: Any, X: Any, y: Any, X_test: Any, y_test: Any, rounds: int, seed: int, n_jobs: int | None
-) -> tuple[Array, Array]:
-    """The predictions (rounds, test rows), and the labels in the same codes."""
-    settings = replace(model.settings(), trainer="exact")
-    examples, unseen = checked_examples(settings, X, y, (X_test, y_test))
-    assert unseen
-    check_signs(unseen.X, settings)
-    source, run = Bootstrap(examples, seed), workers(n_jobs, rounds * len(examples.y))
-    found = list(run(_svm_round, [(source, n, settings, unseen.X) for n in range(rounds)]))
-    if not all(converged for _, converged in found):
-        warn_not_converged(stacklevel=4)
-    return np.array([predicted for predicted, _ in found]), unseen.y
-
-
-def _svm_round(source: Bootstrap, number: int, settings: Settings, X: Matrix) -> tuple[Array, bool]:
-    _, (model,) = source.sample(number)[0].fit(settings, [settings.C], first_guess=by_libsvm)
-    return model.predict(X), model.converged
-
-
-def _estimator_round(model: Any, X: Any, y: Array, rows: Indices, X_test: Any) -> Array:
-    from sklearn.base import clone
-
-    by_position = getattr(X, "iloc", X)  # a DataFrame keeps its column names
-    return clone(model).fit(by_position[rows], y[rows]).predict(X_test)
-
-
-def _checked_for_estimator(
-    X: Any, y: Any, X_test: Any, y_test: Any, is_regression: bool
-) -> tuple[Any, Array, Array]:
-    from sklearn.utils import indexable
-
-    check_same_columns(X, X_test)
-    y, y_test = np.ravel(y), np.ravel(y_test)
-    if is_regression:
-        y, y_test = checked_numbers(y, len(y)), checked_numbers(y_test, len(y_test))
-    else:
-        check_shared_classes(y, y_test)
-    return indexable(X if hasattr(X, "shape") else np.asarray(X), y)[0], y, y_test

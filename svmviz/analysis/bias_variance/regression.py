@@ -11,7 +11,12 @@ from typing import Any
 
 import numpy as np
 
-from svmviz.analysis.resampling import JUDGED_ROWS, NONE_LEFT_OUT, if_trainable, slider_jobs
+from svmviz.analysis.bias_variance.common import (
+    JUDGED_ROWS,
+    NONE_LEFT_OUT,
+    if_trainable,
+    slider_jobs,
+)
 from svmviz.analysis.validation import Examples, Runner
 from svmviz.chance import stream
 from svmviz.data.dataset import Array, DataError, Matrix
