@@ -247,13 +247,17 @@ def tune(
 
     `sigmas` suit the data unless they are given. `cv` is a number of stratified folds, the same as
     `GridSearchCV` would make, or a scikit-learn splitter; a `validation` set (X, y) takes their
-    place. `model`, an `SVM` or `Settings`, gives the other settings. `scale` is fitted inside each
+    place. `model`, an `SVM` or `SVR`, gives the other settings. `scale` is fitted inside each
     fold. `scoring` is "accuracy", "balanced_accuracy" or "auc"; "auto" is balanced accuracy where
     one class has over 80% of the rows. With an `SVR` as the model it is "r2".
     `progress(done, total)` is called after each σ.
     """
     settings = _settings_of(model)
+    if validation is not None and not (isinstance(validation, Sequence) and len(validation) == 2):
+        raise UserError("validation must be a pair, (X, y).")
     examples, unseen = checked_examples(settings, X, y, validation)
+    if hasattr(model, "weights_for"):  # a weight for each label is not among the settings
+        examples = replace(examples, weights=model.weights_for(np.ravel(y), None))
     # Unasked, not even chi-square's features are scaled: `SVM` must be the model that was measured.
     if scale != "none":
         recipe = Recipe.suited(examples.X, scale, non_negative=settings.kernel_entry.non_negative)
@@ -278,12 +282,15 @@ def _settings_of(model: Any) -> Settings:
     if model is None or isinstance(model, Settings):
         return model or Settings()
     if isinstance(model, type) or not hasattr(model, "settings"):
-        raise UserError(f"model must be an svmviz.SVM or Settings, not {type(model).__name__}.")
+        raise UserError(f"model must be an svmviz.SVM or SVR, not {type(model).__name__}.")
     return model.settings()
 
 
 def _axis(name: str, values: ArrayLike) -> list[float]:
-    axis = np.atleast_1d(np.asarray(values, dtype=float))
+    try:
+        axis = np.atleast_1d(np.asarray(values, dtype=float))
+    except (TypeError, ValueError):
+        raise UserError(f"{name} must list numbers, not {values!r:.40}.") from None
     if axis.ndim != 1 or not axis.size or not np.all(np.isfinite(axis) & (axis > 0)):
         raise UserError(f"{name} must list finite numbers above 0, not {axis.tolist()}.")
     return axis.tolist()

@@ -103,6 +103,8 @@ def folds(y: Array, cv: Any = FOLDS, *, seed: int | None = None, X: Matrix = Non
         raise UserError("cv holds no folds.")
     if not all(len(y[held_out]) for _, held_out in pairs):
         raise UserError("cv has a fold that holds out no rows.")
+    if are_numbers(y) and any(len(y[held_out]) < 2 for _, held_out in pairs):
+        raise UserError("cv has a fold that holds out one row, and R² takes two.")
     return pairs
 
 

@@ -47,7 +47,7 @@ class OwnRows:
         is_text = not sheet.header and len(sheet.names) == 1 and 0 in sheet.others
         if y is not None and not np.isscalar(y):
             name = getattr(y, "name", None)
-            sheet = _widened(sheet, name if isinstance(name, str) and name else "class")
+            sheet = _widened(sheet, name if isinstance(name, str) and name else _label_name(y))
             place = len(sheet.names) - 1
         elif columns is None:
             raise DataError("y must hold a label for each row. Only a data frame can do without.")
@@ -219,6 +219,12 @@ def _word(cell: Any) -> str:
     if isinstance(cell, bytes):
         return cell.decode(errors="replace")
     return number_text(float(cell)) if isinstance(cell, float) else str(cell)
+
+
+def _label_name(y: Any) -> str:
+    labels, gaps = _values(y)
+    is_continuous = labels.dtype.kind == "f" and (labels != labels.round())[~gaps].any()
+    return "y" if is_continuous else "class"
 
 
 def _widened(sheet: Sheet, name: str) -> Sheet:

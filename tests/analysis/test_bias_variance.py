@@ -101,6 +101,17 @@ def test_an_svm_and_its_scikit_learn_twin_decompose_alike(load):
     assert ours != bias_variance(SVM(C=3, sigma=0.5), *data, rounds=9, random_state=1)
 
 
+@pytest.mark.parametrize(
+    "model", [SVM(class_weight={"A": 5, "B": 0.2}), SVM("landmarks")], ids=repr
+)
+def test_an_svm_is_resampled_as_it_would_be_in_a_pipeline(load, model):
+    X, y = load("moons", 60)
+    ours, plain = (
+        bias_variance(each, X, y, X, y, rounds=3) for each in (model, make_pipeline(model))
+    )
+    assert ours == plain
+
+
 def test_a_regressors_terms_add_up_to_its_mean_squared_error():
     rng = np.random.default_rng(0)
     X, X_test = rng.normal(size=(2, 40, 2))
@@ -137,6 +148,7 @@ def test_a_pipeline_gets_its_data_frame(load):
     ("change", "message"),
     [
         ({"rounds": 0}, "rounds must"),
+        ({"model": StandardScaler()}, "classifier or a regressor"),
         ({"model": SVC}, "classifier or a regressor"),
         ({"model": LinearRegression(), "y": ["A"] * 20}, "needs a number"),
         ({"model": LinearRegression(), "y": range(20), "y_test": [1]}, "one label for each"),

@@ -3,11 +3,11 @@ import pandas as pd
 import pytest
 from scipy.io import loadmat
 from scipy.sparse import csr_array
-from sklearn.model_selection import GridSearchCV, ShuffleSplit, cross_val_score
+from sklearn.model_selection import GridSearchCV, LeaveOneOut, ShuffleSplit, cross_val_score
 from sklearn.svm import SVC
 from threadpoolctl import threadpool_info
 
-from svmviz import SVM, bias_variance, tune
+from svmviz import SVM, SVR, bias_variance, tune
 from svmviz.analysis import validation
 from svmviz.analysis.tuning import GRIDS, measure_map, suited_sigmas
 from svmviz.experiment.definition import DataChoice
@@ -160,6 +160,9 @@ def test_every_cell_can_be_loaded_into_the_sliders():
     ("change", "message"),
     [
         ({"Cs": []}, "Cs must"),
+        ({"Cs": "many"}, "Cs must"),
+        ({"validation": np.zeros((9, 2))}, "a pair"),
+        ({"model": SVR(), "y": np.arange(20), "cv": LeaveOneOut()}, "R² takes two"),
         ({"sigmas": [1, 0]}, "sigmas must"),
         ({"y": [0, 1]}, "one label"),
         ({"y": np.linspace(0, 1, 20)}, "not classes"),
@@ -187,6 +190,14 @@ def test_sparse_rows_give_the_same_map(load):
     sparse, dense = tune(csr_array(X), y, [3]), tune(X, y, [3])
     assert sparse.sigmas.tolist() == dense.sigmas.tolist()
     assert sparse.scores[4:] == pytest.approx(dense.scores[4:])  # below that, f is only rounding
+
+
+def test_a_weight_for_each_label_counts_in_every_fold(load):
+    X, y = load("moons")
+    model = SVM(sigma=1, class_weight={"A": 5, "B": 0.2})
+    score = tune(X, y, [1], [1], model=model).scores.item()
+    assert score == pytest.approx(cross_val_score(model, X, y).mean())
+    assert score < tune(X, y, [1], [1]).scores.item() - 0.05
 
 
 def test_chi2_is_measured_on_the_features_as_given(load):

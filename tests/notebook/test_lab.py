@@ -268,3 +268,8 @@ def test_views_share_the_sliders_but_not_the_zoom():
     widget.set(C=5)
     assert next_with("right", "settings-C")["text"] == "5"
     widget.close()
+
+
+def test_an_unnamed_continuous_label_is_not_called_a_class(capsys):
+    lab(np.arange(20.0)[:, None], np.linspace(0, 1, 20))
+    assert "The label 'y' is continuous" in capsys.readouterr().out

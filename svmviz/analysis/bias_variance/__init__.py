@@ -1,5 +1,6 @@
 """Bias and variance, for `classes` and for `regression`, and the function that Python calls."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from numbers import Integral
 from typing import Any
@@ -41,7 +42,7 @@ def bias_variance(
     `SVR` is always trained exactly. A regressor's error is the mean squared one. The bias includes
     the noise, and `model` itself is left as it was.
     """
-    from sklearn.base import is_regressor
+    from sklearn.base import clone, is_outlier_detector, is_regressor
 
     from svmviz.model.estimator import SVM, SVR
 
@@ -50,22 +51,33 @@ def bias_variance(
     if random_state is not None:
         specs(Settings)["random_state"].check("random_state", random_state)
     seed = int(np.random.default_rng().integers(2**32)) if random_state is None else random_state
-    if isinstance(model, type) or not hasattr(model, "__sklearn_tags__"):
+    predicts = hasattr(model, "predict") and hasattr(model, "__sklearn_tags__")
+    if isinstance(model, type) or not predicts or is_outlier_detector(model):
         raise UserError(f"model must be a classifier or a regressor, not {model!r:.40}.")
-    is_regression = is_regressor(model)
-    if type(model) in (SVM, SVR):  # a subclass may do more to its rows
+    is_regression, is_own = is_regressor(model), type(model) in (SVM, SVR)  # a subclass may differ
+    if is_own and _repeats_are_weights(model):
         predictions, truth = _svm_rounds(model, X, y, X_test, y_test, rounds, seed, n_jobs)
     else:
+        model = clone(model).set_params(trainer="exact") if is_own else model
         X, y, truth = _checked_for_estimator(X, y, X_test, y_test, is_regression)
         codes = y if is_regression else np.unique(y, return_inverse=True)[1]
         source = Bootstrap(Examples(X, codes), seed)
         jobs = [(model, X, y, source.rows(number), X_test) for number in range(rounds)]
         predictions = np.array(list(workers(n_jobs)(_estimator_round, jobs)))
-    if not is_regression:
-        return decompose(predictions, truth)
     if predictions.shape[1:] != truth.shape:
         raise DataError(f"y_test must hold one label for each of {predictions.shape[1]:,} rows.")
+    if not is_regression:
+        return decompose(predictions, truth)
     return SquaredTerms(*squared_terms(predictions, truth, np.ones(predictions.shape, bool)), None)
+
+
+def _repeats_are_weights(model: Any) -> bool:
+    """Whether its settings say all, and a row drawn twice may then be held once.
+
+    A weight for each label is no setting, and a repeated row would be two landmarks.
+    """
+    by_label = isinstance(getattr(model, "class_weight", None), Mapping)
+    return not (by_label or model.settings().kernel_entry.on_landmarks)
 
 
 def _svm_rounds(
