@@ -3,6 +3,7 @@
 import argparse
 import csv
 from collections.abc import Callable, Collection
+from dataclasses import replace
 from typing import Any, NoReturn
 
 from svmviz.cli.console import UsageError
@@ -149,7 +150,7 @@ def _data_flags(group: Any) -> None:
 def _map_flags(group: Any) -> None:
     _table_flags(group, View, left_out=specs(View).keys() - {"grid", "scoring"})
     for name in ("C", "sigma"):
-        spec = specs(Settings)[name]
+        spec = replace(specs(Settings)[name], follows_data=False, may_be_infinite=False)
         group.add_argument(
             f"--{name}s",
             action=Listed,

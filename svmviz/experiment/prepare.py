@@ -16,6 +16,7 @@ from svmviz.data.scaling import are_comparable
 from svmviz.data.split import split
 from svmviz.experiment.definition import DataChoice
 from svmviz.experiment.edits import Edits
+from svmviz.experiment.formatting import number
 from svmviz.experiment.problem import Problem
 from svmviz.experiment.source import chosen_rows, schema_of, task_of, whole_dataset
 from svmviz.model.kernels import KERNELS
@@ -106,7 +107,7 @@ def _groups(task: Task, parts: list[Dataset], chosen: tuple[int, ...]) -> tuple[
         return [], lambda part: np.zeros(len(part.y), int)
     if data.y.dtype.kind == "f" and len(data.y):
         raise DataError(
-            f"{label} is continuous ({listed(data.y, 3)}), so it has no classes. "
+            f"{label} is continuous ({listed(data.y, 3, number)}), so it has no classes. "
             "Choose regression, or another label."
         )
     labels = np.unique(np.concatenate([part.y for part in parts]))

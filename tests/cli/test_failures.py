@@ -50,6 +50,8 @@ COMMAND = [sys.executable, "-m", "svmviz"]
         ("predict missing.json table.csv", "Cannot open missing.json"),
         ("predict table.csv table.csv", "not a saved model"),
         ("tune moons --cv 1", "2 or more"),
+        ("tune moons --sigmas auto", "must be a number"),
+        ("tune moons --Cs 1,inf", "must be a finite number"),
         ("tune moons --Cs 1,x", "must be a number"),
         ("tune moons --C 1", "unrecognized"),
     ],
