@@ -111,7 +111,7 @@ class Computed(Coefficients):
         slots = self._slots[rows]
         if slots.min() >= 0:
             return self._cache.take(slots, axis=0)
-        return self._whole_rows(rows, np.empty((len(rows), self.rows), self.dtype))
+        return self.whole_rows(rows, np.empty((len(rows), self.rows), self.dtype))
 
     def square(self, rows: np.ndarray, dtype: type = np.float64) -> np.ndarray:
         if len(rows) == self.rows:
@@ -160,7 +160,7 @@ class Computed(Coefficients):
 
     def _load(self, rows: np.ndarray) -> np.ndarray:
         """These rows of K, written into the cache."""
-        return self._whole_rows(rows, self._make_room(rows, len(rows)))
+        return self.whole_rows(rows, self._make_room(rows, len(rows)))
 
     def _make_room(self, rows: Rows, count: int) -> np.ndarray:
         """The part of the cache that will hold these rows, in place of the oldest."""
@@ -171,7 +171,8 @@ class Computed(Coefficients):
         self._slots[rows], self._filled = np.arange(start, end), max(self._filled, end)
         return self._cache[start:end]
 
-    def _whole_rows(self, rows: np.ndarray, K: np.ndarray) -> np.ndarray:
+    def whole_rows(self, rows: np.ndarray, K: np.ndarray) -> np.ndarray:
+        """These rows of the matrix, written into `K`."""
         width = max(2 * TILE**2 // min(len(rows), TILE), TILE)
         tiles = [(a, d) for a in _cut(len(rows), TILE) for d in _cut(self.rows, width)]
         each_part(lambda tile: self._compute(rows[tile[0]], tile[1], K[tile]), tiles, self.settings)

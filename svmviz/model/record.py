@@ -11,6 +11,8 @@ from svmviz.model.computed import Computed
 from svmviz.model.fitted import Model, Run
 from svmviz.model.losses import loss_sum, objective
 from svmviz.model.schedule import Schedule, best_intercepts, descend, schedule_for
+from svmviz.model.spaces import Space
+from svmviz.model.violators import Violators
 
 UNHURRIED = 2.0  # seconds, in which all of K can be computed before the first step
 BLOWN_UP = 1_000  # times the J of the start: where the replay of a diverging run ends
@@ -23,17 +25,20 @@ def train_by_descent(
     basis: Basis, deadline: float, clock: Callable[[], float] = perf_counter
 ) -> Model:
     settings, weights, total_weight = basis.settings, basis.weights, basis.total_weight
-    if isinstance(basis.space, Computed):  # scoring the records takes as long as the steps did
-        deadline = (clock() + deadline) / 2
-        if settings.steps * settings.batch_size >= basis.rows and deadline - clock() > UNHURRIED:
-            basis.space.expect(np.arange(basis.rows))
     rng = np.random.default_rng(settings.random_state)
     # In regression, the labels' spread is the range over which the loss's slope turns round.
     spread = (float(basis.Y.std()) or 1.0) if settings.task_entry.predicts_numbers else 1.0
     schedule = schedule_for(basis.space, rng.permutation(basis.rows), weights, settings, spread)
+    space = basis.space
+    if isinstance(space, Computed):  # scoring the records takes as long as the steps did
+        deadline = (clock() + deadline) / 2
+        if settings.start == "zeros" and Violators.suit(space):
+            space = Violators(space, schedule.order)
+        elif settings.steps * settings.batch_size >= basis.rows and deadline - clock() > UNHURRIED:
+            space.expect(np.arange(basis.rows))
     with np.errstate(over="ignore", invalid="ignore"):
-        steps, w, b, violated = _path(basis, weights, schedule, rng, lambda: clock() > deadline)
-        scores, b, norms = _measure(basis, weights, schedule, w, b)
+        steps, w, b, violated = _path(basis, space, schedule, rng, lambda: clock() > deadline)
+        scores, b, norms = _measure(basis, space, schedule, w, b)
         chunks = np.array_split(scores, 1 + scores.size // USUAL_SCORES * 4)
         margins = (settings.loss_entry.measure(basis.Y, f) for f in chunks)
         losses = np.concatenate([loss_sum(each, settings, weights) for each in margins])
@@ -75,22 +80,22 @@ def train_by_descent(
 
 def _path(
     basis: Basis,
-    weights: np.ndarray | None,
+    space: Space,
     schedule: Schedule,
     rng: np.random.Generator,
     is_late: Callable[[], bool],
 ) -> tuple[np.ndarray, ...]:
     """The recorded steps (r,), with w (r, k, size), b (r, k) and the violators (r, batch, k)."""
     settings, k, total = basis.settings, len(basis.Y), basis.settings.steps
-    most = min(100, USUAL_SCORES // (k * max(basis.rows, basis.space.size)))
-    widest = 100 * math.ceil(total / 100 * k * max(basis.rows, basis.space.size) / MOST_SCORES)
+    most = min(100, USUAL_SCORES // (k * max(basis.rows, space.size)))
+    widest = 100 * math.ceil(total / 100 * k * max(basis.rows, space.size) / MOST_SCORES)
     stride = next((gap for gap in (1, 2, 5, 10, 20, 50) if total <= gap * most), widest)
     wanted = {1, 2, 5, 10, total}  # a blow-up is over within a few steps
     labels = basis.Y[0] if k == 1 else basis.Y.T
     draw = rng.standard_normal if settings.start == "normal" else np.zeros
-    w, b = draw((basis.space.size, *labels.shape[1:])), draw(labels.shape[1:])[()]
+    w, b = draw((space.size, *labels.shape[1:])), draw(labels.shape[1:])[()]
     records = [(0, w.T, b, np.zeros((schedule.batch_size, *labels.shape[1:]), dtype=bool))]
-    path = descend(basis.space, labels, weights, (w, b), schedule, settings)
+    path = descend(space, labels, basis.weights, (w, b), schedule, settings)
     for step, (w, b, violated) in enumerate(path, 1):
         late = is_late()
         if late or step % stride == 0 or step in wanted:
@@ -103,13 +108,13 @@ def _path(
 
 
 def _measure(
-    basis: Basis, weights: np.ndarray | None, schedule: Schedule, w: np.ndarray, b: np.ndarray
+    basis: Basis, space: Space, schedule: Schedule, w: np.ndarray, b: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Scores (r, k, rows), intercepts and ‖w‖ (r, k)."""
-    columns = basis.space.scores(w.reshape(b.size, -1).T)
+    columns = space.scores(w.reshape(b.size, -1).T)
     scores = np.ascontiguousarray(columns.T).reshape(*b.shape, -1)
-    squares = np.einsum("rkp,rkp->rk", w, basis.space.dual(w, scores))
+    squares = np.einsum("rkp,rkp->rk", w, space.dual(w, scores))
     if schedule.takes_best_intercept:
-        b = np.vstack([b[0], best_intercepts(scores[1:], basis.Y, weights, basis.settings)])
+        b = np.vstack([b[0], best_intercepts(scores[1:], basis.Y, basis.weights, basis.settings)])
     scores += b[..., None]
     return scores, b, np.sqrt(np.maximum(squares, 0))

@@ -9,12 +9,14 @@ from sklearn.model_selection import train_test_split
 from svmviz.data.builtin import BUILT_IN
 from svmviz.data.split import split
 from svmviz.model import record
+from svmviz.model.basis import Basis
 from svmviz.model.kernels import KERNELS
 from svmviz.model.losses import best_intercept
 from svmviz.model.settings import Settings
 from svmviz.model.shortfall import trouble
 from svmviz.model.tasks import decide
 from svmviz.model.train import train
+from svmviz.model.violators import Violators
 
 DESCENT = Settings(trainer="descent")
 TEXTBOOK = replace(DESCENT, kernel="linear", schedule="constant", reduction="mean")
@@ -137,6 +139,25 @@ def test_a_kernel_too_large_to_store(moons):
     model = train(X, y, DESCENT)
     assert np.allclose(model.scores(X), model.train_scores)
     assert excess(X, y, DESCENT)[-1] < 0.05
+
+
+@pytest.mark.parametrize(
+    ("classes", "changes"),
+    [
+        (2, {}),
+        (3, {"batch_size": 1024, "steps": 20}),
+        (2, {"kernel": "polynomial", "batch_size": 7}),
+    ],
+)
+def test_keeping_only_the_violators_rows_changes_no_step(moons, monkeypatch, classes, changes):
+    X, y = moons(600)
+    y, settings = y + (classes - 2) * (X[:, 0] > 1.2), replace(DESCENT, **changes)
+    assert Violators.suit(Basis(X, y, settings).space)
+    run = train(X, y, settings).run
+    monkeypatch.setattr(Violators, "suit", lambda space: False)
+    whole = train(X, y, settings).run
+    np.testing.assert_array_equal(run.violated, whole.violated)
+    np.testing.assert_allclose(run.train_scores, whole.train_scores, atol=1e-9)
 
 
 def test_the_seed_decides_the_run(moons):
