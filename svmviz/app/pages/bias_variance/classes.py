@@ -58,7 +58,7 @@ from svmviz.figures.window import Window
 from svmviz.model.settings import Settings
 from svmviz.model.spec import specs
 
-QUICK_ROUNDS, QUICK_SECONDS = 15, 0.04
+QUICK_ROUNDS, DRAG_ROUNDS, QUICK_SECONDS = 15, 9, 0.04
 QUICK_NODES, MOST_NODES = 64, 200
 MEANINGS = {
     "Error": "A single model's error on unseen rows, on average.",
@@ -132,8 +132,9 @@ def _bundle(frame: Frame, study: Study, settings: Settings, window: Window) -> S
     title = models_in_words(study, study.rounds, study.rows)
     if layers is None:
         coarse = grid_over(window.bounds, (min(nodes[0], QUICK_NODES),) * 2)
+        rounds = DRAG_ROUNDS if frame.is_mid_drag else QUICK_ROUNDS
         layers, title, _ = frame.work.attempt(
-            _first_rounds, study, settings, coarse, clock=frame.clock
+            _first_rounds, study, settings, coarse, rounds, clock=frame.clock
         )
     bayes = frame.work.now(_bayes, study, grid_over(window.bounds))
     return bundle_scene(problem, window, layers + bayes, title)
@@ -151,11 +152,11 @@ class FirstRounds(NamedTuple):
 
 
 def _first_rounds(
-    study: Study, settings: Settings, grid: Grid, *, clock: Callable[[], float]
+    study: Study, settings: Settings, grid: Grid, rounds: int, *, clock: Callable[[], float]
 ) -> FirstRounds:
     deadline, size = clock() + QUICK_SECONDS, min(study.rows, PREVIEW_ROWS)
     surfaces: list[Array] = []
-    while not surfaces or (len(surfaces) < QUICK_ROUNDS and clock() < deadline):
+    while not surfaces or (len(surfaces) < rounds and clock() < deadline):
         examples = study.sample(len(surfaces), size)[0].weighted(study.rows / size)
         surfaces.append(
             round_surface(examples, settings, grid, time_limit=QUICK_SECONDS, clock=clock)
