@@ -29,7 +29,7 @@ THEIR_LINES = ".contourlevel path"
 SIGMAS = (0.25, 0.3, 0.35, 0.4, 0.45, 0.55, 0.6, 0.7, 0.8, 0.9, 1, 1.1, 1.2, 1.4)
 BANANA_SIGMAS = (0.3, 0.4, 0.45, 0.7, 0.9, 1.2)
 TURNS = 3
-DRAG_SECONDS, SHORT_DRAG_SECONDS = 1.5, 1.0
+DRAG_SECONDS = 1.0  # in a slower drag, σ would pass fewer stops than the screen shows frames
 ROUND_TRIP = 0.15  # seconds
 POINT, LINE = "a point", "the line"  # what is dragged, if not a slider
 # Where no line moves: the first of the points, which are shapes during a drag.
@@ -147,8 +147,12 @@ class Drag(NamedTuple):
     seconds: float
 
 
-def frames_of_drag(app: App, dragged: str, lines=OUR_LINES, seconds=DRAG_SECONDS) -> Drag:
-    """A slider goes from end to end."""
+def frames_of_drag(app: App, dragged: str, lines=OUR_LINES) -> Drag:
+    """A slider goes from end to end, and the mouse moves as often as the browser takes input.
+
+    Playwright's own moves would hold every rate under 35 frames a second: with a button down, each
+    also asks the page whether a drag-and-drop has begun.
+    """
     app.bring_to_front()
     if dragged == POINT:
         start, end = app.press("Add").on_screen(-1, 1), app.on_screen(2, -0.5)
@@ -159,11 +163,15 @@ def frames_of_drag(app: App, dragged: str, lines=OUR_LINES, seconds=DRAG_SECONDS
     app.evaluate(WATCH, lines)
     app.mouse.move(*start)
     app.mouse.down()
+    hand, held = app.context.new_cdp_session(app.page), {"button": "left", "buttons": 1}
     began = time.perf_counter()
-    while (share := (time.perf_counter() - began) / seconds) < 1:
-        app.mouse.move(*(np.array(start) + share * np.subtract(end, start)))
+    while (share := (time.perf_counter() - began) / DRAG_SECONDS) < 1:
+        x, y = (start + share * np.subtract(end, start)).tolist()
+        hand.send("Input.dispatchMouseEvent", {"type": "mouseMoved", "x": x, "y": y, **held})
     frames = app.evaluate("() => { const { painted } = log; log = null; return painted.length; }")
     taken = time.perf_counter() - began
+    hand.detach()
+    app.mouse.move(x, y)  # or Playwright would let go where it last had the mouse
     app.mouse.up()
     return Drag(frames, taken)
 
@@ -174,8 +182,8 @@ _nudges = itertools.count(1)
 class Dragger:
     """A page on which the same thing is dragged again and again."""
 
-    def __init__(self, app: App, dragged: str, lines=OUR_LINES, seconds=DRAG_SECONDS) -> None:
-        self.app, self.drag_only = app, partial(frames_of_drag, app, dragged, lines, seconds)
+    def __init__(self, app: App, dragged: str, lines=OUR_LINES) -> None:
+        self.app, self.drag_only = app, partial(frames_of_drag, app, dragged, lines)
         self._other = next(
             label for label in ("C", "σ", "ν") if label != dragged and self._has(label)
         )
@@ -317,17 +325,16 @@ def _new_pictures(here) -> Iterator[Row]:
 
     A drag of the Lab follows each picture's, which are held against the Lab's last few.
     """
-    short = partial(Dragger, seconds=SHORT_DRAG_SECONDS)
     cases = [(picture, dragged) for picture in NEW_PICTURES for dragged in picture.dragged]
     for beside in ("C", "σ"):
         with here("?seed=5") as lab_page:
-            lab = short(lab_page, beside)
+            lab = Dragger(lab_page, beside)
             of_lab = [lab.drag()]
             for (title, path, _, lines), dragged in cases:
                 if (dragged in ("C", LINE)) != (beside == "C"):
                     continue
                 with here(f"{path}&seed=5") as app:
-                    own = short(app, dragged, lines)
+                    own = Dragger(app, dragged, lines)
                     drags = [*(own.drag() for _ in range(TURNS - 1)), own.drag_only()]
                 of_lab.append(lab.drag())
                 times = frame_time(drags), frame_time(of_lab[-TURNS:])
