@@ -175,7 +175,7 @@ def chart(
 
 def space_picture(id: str, description: str, figure: Json) -> Block:
     """In 3-D. `description` is for those who cannot see it, and should hold what was measured."""
-    parts = {"shapes": [], "hover": [], "legend": [], "label": description} | figure
+    parts = {"shapes": [], "images": [], "hover": [], "legend": [], "label": description} | figure
     return box("picture space", _plot(id, parts, "main"), text("Drag to turn it.", "caption"))
 
 

@@ -1,7 +1,8 @@
 """A scene as a plotly figure that is cheap to send and to redraw.
 
 Plotly redraws every trace when one changes, but redraws shapes alone. So whatever moves with a
-slider becomes a shape, the points stay traces, and their hover values travel apart.
+slider becomes a shape, the points stay traces, and their hover values travel apart. A matrix is an
+image, under a trace that is there only for hovering.
 
 A shape's path travels as whole numbers, which `static/paths.js` spells out for plotly. Its `pieces`
 each hold a point and then the steps to the next ones, in units of ten to the `powers`. With a
@@ -16,6 +17,7 @@ import numpy as np
 
 from svmviz.data.dataset import Array
 from svmviz.figures import scene as layer
+from svmviz.figures.bitmap import bitmap
 from svmviz.figures.legend import MARKER_CORNERS
 from svmviz.figures.palette import marker
 from svmviz.figures.plotly_figure import POINT_EDGE, Json, Style, layout, on_hover, rule, trace
@@ -29,6 +31,7 @@ LINE_TOLERANCE, AREA_TOLERANCE = 0.15, 0.4  # pixels
 THINNING_PASSES = 3
 UNITS_IN_A_PIXEL = 3  # at least
 MOST_UNITS = 2**51  # so that JavaScript adds the steps exactly
+UNSEEN_CELLS = {"type": "heatmap", "opacity": 0, "showscale": False, "hoverinfo": "z"}
 
 
 def _closed(corners: Sequence[Sequence[float]] | Array) -> Outline:
@@ -58,7 +61,8 @@ def live_figure(
     """With no window, only rules become shapes. Points that move are shapes, with no hover."""
     data: list[Json] = []
     shapes: list[Json] = []
-    hover = []
+    images: list[Json] = []
+    hover: list[Json | None] = []
     outlined: list[tuple[Json, Shaped]] = []
     for item in scene.layers:
         is_still = getattr(item, "still", isinstance(item, layer.Points) and not points_move)
@@ -70,10 +74,12 @@ def live_figure(
         elif isinstance(item, layer.Points):
             data.append(trace(replace(item, details=None, detail_names=()), style))
             hover.append(on_hover(item) if with_hover else None)
+        elif isinstance(item, layer.Cells) and item.scale:  # the legend has its colours
+            images.append(_image(item, style, scene))
+            data.append(UNSEEN_CELLS | {"z": np.zeros(item.values.shape, int)})
+            hover.append({"z": item.values})
         else:
-            # Plotly's colour bar is a third of a matrix's redrawing, so the legend has its colours.
-            is_matrix = isinstance(item, layer.Cells) and item.scale
-            data.append(trace(item, style) | ({"showscale": False} if is_matrix else {}))
+            data.append(trace(item, style))
             hover.append(None)
     if window and outlined:
         paths = _paths([item for _, item in outlined], style, window.pixel)
@@ -84,6 +90,7 @@ def live_figure(
         "data": data,
         "layout": layout(scene, style) | {"showlegend": False},
         "shapes": shapes,
+        "images": images,
         "hover": hover if with_hover else None,
     }
 
@@ -100,6 +107,22 @@ def with_point_lifted(scene: Scene, xy: tuple[float, float]) -> Scene:
                 layer.Marks("Dragged point", item.xy[found], "ring", size, item.group, 0, False)
             )
     return replace(scene, layers=[*layers, *lifted])
+
+
+def _image(item: layer.Cells, style: Style, scene: Scene) -> Json:
+    assert item.scale
+    (low, high), (rows, columns) = item.scale, item.values.shape
+    shares = (item.values - low) / (high - low)
+    runs_down = scene.y.range is not None and scene.y.range[0] > scene.y.range[1]
+    return {
+        "source": bitmap(
+            shares[:: 1 if runs_down else -1], layer.matrix_colours(item, style.palette)
+        ),
+        "x": -0.5,
+        "y": -0.5 if runs_down else rows - 0.5,
+        "sizex": columns,
+        "sizey": rows,
+    } | {"xref": "x", "yref": "y", "sizing": "stretch", "layer": "below"}
 
 
 def _look(item: Shaped, style: Style) -> Json:

@@ -140,7 +140,12 @@ def relief_figure(result: Result, window: Window, style: Style) -> Json:
     heights = surface(result.model, problem.scaler, grid)[0].clip(bottom, top)
     low, high = (levels[0], levels[-1]) if len(levels) > 1 else (bottom, top)
     sheet = space.relief(
-        grid.xs, grid.ys, heights, {low: -1.0, (low + high) / 2: 0.0, high: 1.0}, style
+        grid.xs,
+        grid.ys,
+        heights,
+        {low: -1.0, (low + high) / 2: 0.0, high: 1.0},
+        style,
+        rough=window.is_rough,
     )
     axes = [*window.axes(*problem.feature_names), Axis(problem.label_name, (bottom, top))]
     return space.figure(

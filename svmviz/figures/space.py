@@ -106,24 +106,36 @@ def sheet(corners: Array, colour: Colour, opacity: float, style: Style) -> Json:
 
 
 def relief(
-    xs: Array, ys: Array, heights: Array, colours: dict[float, Colour], style: Style
+    xs: Array,
+    ys: Array,
+    heights: Array,
+    colours: dict[float, Colour],
+    style: Style,
+    *,
+    rough: bool = False,
 ) -> Json:
-    """A surface, coloured by height. `colours` runs from the lowest height to the highest."""
+    """A surface, coloured by height. `colours` runs from the lowest height to the highest.
+
+    A `rough` one, for a drag, has every other node.
+    """
     low, high = min(colours), max(colours)
     scale = [[(at - low) / (high - low), style.palette[colour]] for at, colour in colours.items()]
-    decimals = 4 - int(np.log10(high - low))
-    return {
-        "type": "surface",
-        "x": xs,
-        "y": ys,
-        "z": np.ascontiguousarray(heights.round(decimals)),
-        "colorscale": scale,
-        "cmin": low,
-        "cmax": high,
-        "showscale": False,
-        "lighting": MATT,
-        "contours": {axis: {"highlight": False} for axis in "xyz"},
-    }
+    z = np.ascontiguousarray(heights.round(4 - int(np.log10(high - low))))
+    look = {"colorscale": scale, "cmin": low, "cmax": high, "showscale": False, "lighting": MATT}
+    if rough:
+        across, up = (np.r_[: len(axis) - 1 : 2, -1] for axis in (xs, ys))
+        return _mesh(xs[across], ys[up], z[np.ix_(up, across)]) | look
+    contours = {axis: {"highlight": False} for axis in "xyz"}
+    return {"type": "surface", "x": xs, "y": ys, "z": z, "contours": contours} | look
+
+
+def _mesh(xs: Array, ys: Array, z: Array) -> Json:
+    """Two triangles a cell. Plotly refines any `surface` to at least 120 nodes a side."""
+    corner = np.arange(z.size).reshape(z.shape)[1:, 1:].ravel()
+    far = corner - len(xs) - 1
+    triangles = {"i": np.r_[corner, corner], "j": np.r_[corner - 1, far], "k": np.r_[far, far + 1]}
+    x, y = np.tile(xs, len(ys)), ys.repeat(len(xs))
+    return {"type": "mesh3d", "x": x, "y": y, "z": z.ravel(), "intensity": z.ravel(), **triangles}
 
 
 def _columns(xyz: Array) -> Json:

@@ -46,7 +46,7 @@ def panel(frame: Frame) -> Panel:
         partial(choose_nearest, problem),
     )
     plane = picture(frame, "landmark", "The landmark", problem, None, draw, on_pointer=choose)
-    figure = bump_figure(problem, landmark, sigma, style_of(frame))
+    figure = bump_figure(problem, landmark, sigma, style_of(frame), rough=frame.is_mid_drag)
     bump = space_picture("bump", f"The landmark's bump in 3-D. {reach}", figure)
     facts = {"within_sigma": near, "train_rows": problem.train_rows}
     return Panel(
@@ -82,7 +82,9 @@ def bump_scene(problem: Problem, landmark: Array, sigma: float, window: Window) 
     return Scene(title, *window.axes(*problem.feature_names), layers, problem.shared_unit)
 
 
-def bump_figure(problem: Problem, landmark: Array, sigma: float, style: Style) -> Json:
+def bump_figure(
+    problem: Problem, landmark: Array, sigma: float, style: Style, *, rough: bool = False
+) -> Json:
     rows = problem.drawn[problem.is_train[problem.drawn]]
     xy = problem.points[rows]
     floor = Window.around(xy, equal=problem.shared_unit, pixels=(1, 1)).axes(*problem.feature_names)
@@ -90,7 +92,7 @@ def bump_figure(problem: Problem, landmark: Array, sigma: float, style: Style) -
     heights = similarity(problem, grid.points, landmark, sigma).reshape(len(grid.ys), -1)
     xyz = np.column_stack([xy, similarity(problem, xy, landmark, sigma) + space.HOVER])
     points, legend = space.dots(problem, rows, xyz, style)
-    bump = space.relief(grid.xs, grid.ys, heights, {0: "grid", 1: "accent"}, style)
+    bump = space.relief(grid.xs, grid.ys, heights, {0: "grid", 1: "accent"}, style, rough=rough)
     axes = [*floor, Axis("Similarity", (-0.03, 1.1))]
     peak = np.append(landmark, 1 + space.HOVER)
     stem = space.wires([np.array([np.append(landmark, 0), peak])], "ink", 3, style)

@@ -50,7 +50,9 @@ def panel(frame: Frame) -> Panel:
     )
     shown = f"{count:,} of {total:,} bumps"
     description = f"The surface f in 3-D, made of {shown}. {summary(result)}"
-    relief = space_picture("sum", description, sum_figure(result, style_of(frame)))
+    relief = space_picture(
+        "sum", description, sum_figure(result, style_of(frame), rough=frame.is_mid_drag)
+    )
     return Panel(
         [box("sides", relief, model_picture(frame, result))],
         explanation=explained(words),
@@ -85,7 +87,7 @@ def first_bumps(model: Model, count: int) -> Model:
     return replace(model, parameters=parameters, alpha=alpha)
 
 
-def sum_figure(result: Result, style: Style) -> Json:
+def sum_figure(result: Result, style: Style, *, rough: bool = False) -> Json:
     """The surface f, its support vectors, and the line where it crosses zero."""
     problem, delta = result.problem, result.settings.delta
     window = Window.around(problem.points[problem.drawn])
@@ -105,7 +107,7 @@ def sum_figure(result: Result, style: Style) -> Json:
         for path in Contours(grid, f).at(0)
     ]
     traces = [
-        space.relief(grid.xs, grid.ys, f, colours, style),
+        space.relief(grid.xs, grid.ys, f, colours, style, rough=rough),
         space.wires(shore, "ink", 7, style),
         *points,
     ]

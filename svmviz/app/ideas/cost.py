@@ -1,12 +1,14 @@
 """Hinge against logistic cost: what a training point pays for its score."""
 
+from functools import partial
+
 import numpy as np
 
-from svmviz.app.blocks import box
+from svmviz.app.blocks import Block, box
 from svmviz.app.frame import Frame
 from svmviz.app.ideas.common import explained, model_picture, suitable
 from svmviz.app.layout import Panel
-from svmviz.app.plots import chart
+from svmviz.app.plots import window_of, zoomable_plot
 from svmviz.app.readouts import warning
 from svmviz.app.training import result_for
 from svmviz.data.dataset import Array
@@ -14,6 +16,7 @@ from svmviz.experiment.formatting import number
 from svmviz.experiment.result import Result
 from svmviz.figures.points import point_layers
 from svmviz.figures.scene import Axis, Curve, Layer, Points, Rule, Scene
+from svmviz.figures.window import Window
 from svmviz.lessons.facts import facts_of
 from svmviz.model.losses import CLASS_LOSSES
 
@@ -43,13 +46,22 @@ def panel(frame: Frame) -> Panel:
             f"The logistic cost never quite reaches zero, so all {len(paid):,} training points "
             f"pay, {number(paid.sum(), 3)} in all. The hinge would let off those beyond the margin."
         )
-    charts = [
-        chart(frame, f"cost-{place}", scene.y.title, scene, lazy=False)
-        for place, scene in enumerate(cost_scenes(result))
-    ]
+    charts = [_chart(frame, f"cost-{n}", scene) for n, scene in enumerate(cost_scenes(result))]
     facts = {} if result.provisional else facts_of(result) | {"paying": paying}
     main = [box("sides", model_picture(frame, result), box("stack", *charts))]
     return Panel(main, explanation=explained(words), warning=warning(result), facts=facts)
+
+
+def _chart(frame: Frame, id: str, scene: Scene) -> Block:
+    """In a drag its points are shapes, so that they keep up with the model."""
+    assert scene.x.range
+    assert scene.y.range
+    bounds = (*scene.x.range, *scene.y.range)
+    home, revision = partial(Window, bounds), str(bounds)
+    window = window_of(frame, id, revision, home)
+    return zoomable_plot(
+        frame, id, scene.y.title, scene, window, home(), revision, look="chart", points_move=True
+    )
 
 
 def costs(result: Result) -> Array:

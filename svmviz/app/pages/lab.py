@@ -94,7 +94,8 @@ def panel(frame: Frame, *, with_descent: bool = True, with_readouts: bool = True
     drawn = with_last_beside(frame, result) if lags and not frame.is_mid_drag else result
     plot = show(result, lambda window: decision_scene(drawn, window, temperature, threshold))
     if _has_surface(problem) and frame.experiment.view.surface == "relief" and not on_pointer:
-        relief = relief_figure(result, home(result.problem), style_of(frame))
+        window = replace(home(result.problem), is_rough=frame.is_mid_drag)
+        relief = relief_figure(result, window, style_of(frame))
         plot = space_picture("relief", f"The model in 3-D. {readouts.summary(result)}", relief)
     frame.models["The model"] = finished.at_step(frame.experiment.view.replay)  # with every row
     curves = player = None

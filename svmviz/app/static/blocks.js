@@ -221,12 +221,14 @@ function table() {
   const update = ({ rows, look, label }) => {
     el.className = `table ${look}`;
     el.ariaLabel = grid.ariaLabel = label;
-    grid.replaceChildren();
+    // In a drag only the numbers change, and new cells would have to be styled again.
+    if (`${rows.map(({ length }) => length)}` !== `${[...grid.rows].map(({ cells }) => cells.length)}`) grid.replaceChildren();
     rows.forEach((cells, row) => {
-      const line = grid.insertRow();
-      cells.forEach((textContent, column) => {
-        const cell = make(row && column ? "td" : "th", line, { textContent });
-        if (row === column && textContent) cell.className = "diagonal";
+      const line = grid.rows[row] ?? grid.insertRow();
+      cells.forEach((text, column) => {
+        const cell = line.cells[column] ?? make(row && column ? "td" : "th", line);
+        setText(cell, text);
+        cell.classList.toggle("diagonal", row === column && Boolean(text));
       });
     });
   };

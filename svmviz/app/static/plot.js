@@ -1,5 +1,5 @@
 // Draws Python's figures with plotly, and reports the plot's size, zoom and pointer.
-import { withPath } from "./paths.js";
+import { moveShapes, withPath } from "./paths.js";
 
 const REST_MS = 90; // side charts wait for a pause in the frames
 const LONGEST_WAIT_MS = 500;
@@ -32,13 +32,14 @@ export function plot(view, id) {
   const el = frame.appendChild(document.createElement("div"));
   const self = { setZoom };
   const stale = new Set();
-  let props, revision, zoom, camera, reported, timer, waitingSince, pointerDown, held, undecided, isUnpainted, inView = true;
+  let props, drawn, revision, zoom, camera, reported, timer, waitingSince, pointerDown, held, undecided, isUnpainted, inView = true;
 
   const goHome = () => shareZoom(null);
   const config = () => ({
     displaylogo: false,
     doubleClick: false,
     showTips: false,
+    plotGlPixelRatio: Math.min(Math.ceil(devicePixelRatio), 2), // plotly's 2 is four times the pixels of a plain screen
     displayModeBar: props.revision && !props.pointer ? "hover" : false,
     modeBarButtons: [
       [...(byFinger() ? [] : ["zoom2d"]), "pan2d", "zoomIn2d", "zoomOut2d"],
@@ -64,18 +65,21 @@ export function plot(view, id) {
       if (camera && layout.scene) layout.scene.camera = el._fullLayout.scene?._scene?.getCamera() ?? camera;
       if (zoom) [layout.xaxis.range, layout.yaxis.range] = [zoom.slice(0, 2), zoom.slice(2)];
     }
+    const [before, images] = [drawn, structuredClone(props.images)];
+    const keepsTraces = !whole && data === el.data;
+    if (keepsTraces && stale.has("images")) Plotly.relayout(el, { images });
     for (const name of stale) if (name !== "hover") stale.delete(name);
-    waitingSince = null;
-    const shapes = props.shapes.map(withPath);
-    isUnpainted = true;
+    [waitingSince, drawn, isUnpainted] = [null, props.shapes, true];
     requestAnimationFrame(() => setTimeout(painted));
+    if (keepsTraces && moveShapes(el, before, drawn)) return;
+    const shapes = drawn.map(withPath);
     // Plotly clears a shape in the "between" layer only when it draws another of the same index.
     for (let index = shapes.length; index < el.layout?.shapes?.length; index++) {
       el.querySelector(`.shapelayer [data-index="${index}"]`)?.remove();
     }
     // Plotly.react would check the whole figure again, which takes as long as drawing the shapes.
-    if (props.revision && !whole && data === el.data && shapes.length) return void Plotly.relayout(el, { shapes });
-    Plotly.react(el, data, { ...layout, shapes }, config()).then(() => whole && report());
+    if (props.revision && keepsTraces && shapes.length) return void Plotly.relayout(el, { shapes });
+    Plotly.react(el, data, { ...layout, shapes, images }, config()).then(() => whole && report());
     if (first) el.on("plotly_relayout", zoomed);
   }
 
