@@ -20,6 +20,11 @@ class Block:
     id: str = ""
     handlers: Mapping[str, Handler] = field(default_factory=dict)  # by event id
 
+    @property
+    def looks(self) -> list[str]:
+        """An element's classes."""
+        return str(self.props.get("attributes", {}).get("class", "")).split()
+
 
 def element(tag: str, *children: Block | None, text: str = "", **attributes: str) -> Block:
     """An HTML element. `look` is its class. `text` is never read as HTML."""

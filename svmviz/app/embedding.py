@@ -60,12 +60,13 @@ def embedded_plot(frame: Frame, panel: Panel) -> Block:
     numbers = [
         stat(FACTS[name].label, FACTS[name].show(panel.facts[name]))
         for name in FACTS_SHOWN
-        if panel.facts.get(name) is not None
+        if panel.facts.get(name) is not None and not panel.headline
     ]
     whole = f"?{to_query(frame.experiment)}"
+    pictures = [panel.in_space] if panel.in_space else panel.main
     return box(
         "embedded",
-        box("plot-column", *([panel.in_space] if panel.in_space else panel.main), panel.player),
+        box("plot-column", panel.headline, *pictures, panel.player),
         panel.warning,
         box("controls", *controls) if controls else None,
         box("stats", *numbers, element("a", text="Open in svmviz", href=whole, target="_blank")),

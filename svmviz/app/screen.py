@@ -1,13 +1,13 @@
 """What one browser shows: it applies events, runs the page, and replies with the changes."""
 
 import logging
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
 from typing import Any
 
 from svmviz.app.blocks import Block, Handler, announcement, box, dimmed, is_drag, message
 from svmviz.app.frame import Drag, Frame
-from svmviz.app.readouts import summary
+from svmviz.app.speech import in_words
 from svmviz.app.state import State, uploads_of
 from svmviz.app.visit import OnScreen, Visit
 from svmviz.app.work import Host, Work
@@ -104,7 +104,7 @@ class Screen:
         self._handlers = {}
         self._last_built, self._built = self._built, {}
         shown: dict[str, Props] = {}
-        words = announcement(_in_words(frame, content) if is_final else "")
+        words = announcement(in_words(frame, content) if is_final else "")
         self._flatten(box("page", content, notice, words), "root", shown)
         return frame, shown
 
@@ -126,20 +126,6 @@ class Screen:
         if found and block.id:
             self._built[block.id] = found
         return dimmed(found) if found and block.props.get("dimmed") else found
-
-
-def _in_words(frame: Frame, content: Block) -> str:
-    """What a screen reader says once the page has settled."""
-    models = [f"{name}: {summary(result)}" for name, result in frame.models.items()]
-    sentences = [*models, *_messages(content), frame.state.notice]
-    return " ".join(sentences).strip()
-
-
-def _messages(block: Block) -> Iterator[str]:
-    if block.props.get("attributes", {}).get("class", "").startswith("message"):
-        yield block.props["text"]
-    for child in block.children:
-        yield from _messages(child)
 
 
 def _changes(before: Props | None, now: Props) -> Props:

@@ -1,5 +1,6 @@
 """A model's picture with the places where another model disagrees."""
 
+from collections.abc import Collection
 from dataclasses import replace
 
 import numpy as np
@@ -8,7 +9,7 @@ from svmviz.analysis.surface import Grid, grid_for, surface
 from svmviz.data.dataset import Array
 from svmviz.experiment.result import Result
 from svmviz.figures.contours import leads
-from svmviz.figures.decision import decision_scene, places
+from svmviz.figures.decision import caption, decision_scene, places
 from svmviz.figures.points import point_size
 from svmviz.figures.regression import curve_of
 from svmviz.figures.scene import Area, Layer, Line, Marks, Scene
@@ -20,11 +21,18 @@ REGION_OPACITY = 0.13
 MOST_RINGS, MOST_CROSSES = 0.4, 0.2  # as shares of the training rows, and of all rows
 
 
-def compared_scene(result: Result, other: Result, window: Window) -> Scene:
-    """A third colour on the Lab's shades would be mud: regions are flat, and disputes hatched."""
+def compared_scene(
+    result: Result, other: Result, window: Window, hidden: Collection[str] = ()
+) -> Scene:
+    """A third colour on the Lab's shades would be mud: regions are flat, and disputes hatched.
+
+    The caption says why signs are left out, unless they are `hidden` anyway.
+    """
     scene, problem = decision_scene(result, window), result.problem
     if problem.task_entry.predicts_numbers:
         return _beside_other_curve(scene, other, window)
+    if problem.is_plane:  # its caption must not speak of steps of shading
+        scene = replace(scene, title=caption(result))
     for signs, share, most, note in (
         (
             "rings",
@@ -34,7 +42,7 @@ def compared_scene(result: Result, other: Result, window: Window) -> Scene:
         ),
         ("crosses", np.mean(result.predicted != problem.y), MOST_CROSSES, "mistakes to cross"),
     ):
-        if share > most:
+        if share > most and signs not in hidden:
             scene = replace(scene.without([signs]), title=f"{scene.title} Too many {note}.")
     if not problem.is_plane:
         differ = result.predicted[problem.drawn] != other.predicted[other.problem.drawn]

@@ -114,7 +114,7 @@ class Axis:
             return self.ticks
         low, high = self.range
         decades = range(math.floor(math.log10(low)), math.ceil(math.log10(high)) + 1)
-        for multiples in ((1,), (1, 3), (1, 2, 5), (1, 2, 3, 5, 7), range(1, 10)):
+        for multiples in ((1,), (1, 3), (1, 2, 5), (1, 1.5, 2, 3, 5, 7), range(1, 10)):
             values = [m * 10.0**d for d in decades for m in multiples if low <= m * 10.0**d <= high]
             if len(values) >= 3:
                 break

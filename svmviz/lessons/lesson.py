@@ -37,6 +37,7 @@ class Step:
 class Lesson:
     title: str
     about: str
+    section: str  # the heading that it stands under in the list
     steps: tuple[Step, ...]
 
 

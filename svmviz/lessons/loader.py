@@ -27,7 +27,12 @@ LINK_FIELDS = {"v", *vars(Edits())} | {
 } - {"edits", *UPLOADS}
 
 # Each key's type, and its default if it may be left out.
-LESSON_KEYS = {"title": (str, None), "about": (str, ""), "steps": (list, None)}
+LESSON_KEYS = {
+    "title": (str, None),
+    "about": (str, ""),
+    "section": (str, "More lessons"),
+    "steps": (list, None),
+}
 STEP_KEYS: dict[str, tuple[type, Any]] = {
     "title": (str, None),
     "text": (str, ""),
@@ -95,7 +100,7 @@ def parse_lesson(source: str, folder: Path | None = None) -> Lesson:
             raise UserError(f"Step {number}: {error}") from None
     if not steps:
         raise UserError("It has no steps.")
-    return Lesson(table["title"], table["about"], tuple(steps))
+    return Lesson(table["title"], table["about"], table["section"], tuple(steps))
 
 
 def _checked(table: Any, keys: dict[str, Any]) -> dict[str, Any]:

@@ -12,6 +12,7 @@ from svmviz.app.ideas.common import choose_nearest, chosen_row, explained, suita
 from svmviz.app.layout import Panel
 from svmviz.app.plots import picture, space_picture, style_of
 from svmviz.data.dataset import Array
+from svmviz.experiment.formatting import number
 from svmviz.experiment.problem import Problem
 from svmviz.figures import space
 from svmviz.figures.decision import SCALING_NOTES
@@ -35,7 +36,8 @@ def panel(frame: Frame) -> Panel:
     heights = similarity(problem, problem.points[problem.is_train], landmark, sigma)
     near = int((heights >= AT_ONE_SIGMA).sum()) - 1
     reach = (
-        f"With σ = {sigma:g}, {near:,} of the other {others:,} training points lie within one σ."
+        f"With σ = {number(sigma)}, {near:,} of the other {others:,} training points lie within "
+        "one σ."
     )
     words = (
         "A landmark ℓ gives every point x a new feature, its similarity exp(−‖x − ℓ‖² / (2σ²)). "

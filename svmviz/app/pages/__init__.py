@@ -45,9 +45,8 @@ class Page:
 
 
 def _lab_plot(frame: Frame) -> Panel:
-    return lessons.PANELS["descent" if frame.experiment.settings.trainer == "descent" else "model"](
-        frame
-    )
+    picture = "descent" if frame.experiment.settings.trainer == "descent" else "model"
+    return replace(lessons.PANELS[picture](frame), headline=None)  # too much for a small frame
 
 
 def _idea_plot(frame: Frame) -> Panel:

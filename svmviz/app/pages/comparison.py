@@ -79,7 +79,7 @@ def panel(frame: Frame, *, in_lesson: bool = False) -> Panel:
                 name,
                 result.problem,
                 result,
-                partial(compared_scene, result, other),
+                partial(compared_scene, result, other, hidden=frame.hidden_signs),
                 look="half",
                 group="compare" if result.problem.is_plane else "",
             ),

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from itertools import groupby
 from typing import Any
 from urllib.parse import parse_qsl
 
@@ -12,6 +13,7 @@ from svmviz.app.blocks import (
     button,
     choice,
     element,
+    heading,
     link_field,
     message,
     nested,
@@ -41,7 +43,7 @@ from svmviz.errors import UserError
 from svmviz.experiment.definition import Experiment
 from svmviz.experiment.prepare import prepare
 from svmviz.lessons.facts import FACTS, Runs, fill
-from svmviz.lessons.lesson import Step
+from svmviz.lessons.lesson import Lesson, Step
 from svmviz.lessons.loader import catalogue
 
 MOVED_ON = "You have changed things since. Reset shows what the answer describes."
@@ -78,23 +80,28 @@ def _returned(state: State, query: str) -> State:
 
 def _overview(place: LessonPlace) -> list[Block]:
     found = catalogue()
-    cards = [
-        box(
-            "card",
-            text(str(number), "number"),
-            button(f"open-{name}", lesson.title, partial(go, name, 0)),
-            text(lesson.about),
-            text(f"{len(lesson.steps)} step{'s' * (len(lesson.steps) != 1)}", "caption"),
-        )
-        for number, (name, lesson) in enumerate(found.lessons.items(), 1)
-    ]
+    sections: list[Block] = []
+    numbered = enumerate(found.lessons.items(), 1)
+    for section, members in groupby(numbered, lambda member: member[1][1].section):
+        cards = [_card(number, *named) for number, named in members]
+        sections += [heading(section), box("cards", *cards)]
     title = text("Support vector machines, step by step", "title", "h2")
     return [
         box("bar", title, _forward_button(place, "Start"), _present(place)),
         text("Each step asks you to predict what will happen, and then lets you try it.", "lead"),
         *map(message, found.faults),
-        box("cards", *cards),
+        *sections,
     ]
+
+
+def _card(number: int, name: str, lesson: Lesson) -> Block:
+    return box(
+        "card",
+        text(str(number), "number"),
+        button(f"open-{name}", lesson.title, partial(go, name, 0)),
+        text(lesson.about),
+        text(f"{len(lesson.steps)} step{'s' * (len(lesson.steps) != 1)}", "caption"),
+    )
 
 
 def _bar(state: State) -> Block:
@@ -164,11 +171,18 @@ def _step_view(frame: Frame, step: Step) -> Block:
         box("step-pictures", column, box("side", panel.curves)), id=f"step-pictures-{step.show}"
     )
     words = nested(box("step-words", *story), in_exercise)
+    is_wide = not panel.in_space and any(map(_is_wide, panel.main))
     return box(
-        "step-columns",
+        "step-columns wide" if is_wide else "step-columns",
         box("story", text(step.title, "title", "h2"), words, _buttons(frame.state, step)),
         nested(pictures, in_exercise),
     )
+
+
+def _is_wide(block: Block | None) -> bool:
+    """Pictures side by side need width more than height, unless some are stacked as well."""
+    parts = block.children if block and "sides" in block.looks else ()
+    return len(parts) > 1 and not any("stack" in part.looks for part in parts)
 
 
 def _panel(frame: Frame, step: Step) -> Panel:

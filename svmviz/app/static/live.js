@@ -11,10 +11,20 @@ const TEXT_BOX = "input:not([type=range]), textarea";
 function keepsKey(control, key) {
   if (key.startsWith("Page")) return false; // a clicker works wherever the focus is
   if (control.type === "range") return key.startsWith("Arrow");
+  if (control.tagName === "OPTION") return key === "Escape"; // which closes its list
   if (!control.matches?.(`${TEXT_BOX}, select`)) return false;
   if (document.documentElement.dataset.mode !== "presenting") return true;
   if (control.matches("select")) return key === "ArrowUp" || key === "ArrowDown";
-  return control.hasAttribute("data-typing") || key.length === 1;
+  return control.hasAttribute("data-typing") && key.startsWith("Arrow");
+}
+
+// Shuts a list that is open, and drops a half-typed value, which would be sent on blur.
+function abandon(control) {
+  const list = control?.tagName === "OPTION" && control.closest("select");
+  if (list) list.parentNode.insertBefore(list, list.nextSibling); // a script has no other way
+  if (!control?.matches(TEXT_BOX)) return;
+  control.dispatchEvent(new Event("reset"));
+  control.blur();
 }
 
 // The host supplies two things.
@@ -137,9 +147,20 @@ export class LiveView {
       if (this.pending.length) this.flush(); // before drawing, so that Python works meanwhile
     }
     if (this.page.dataset.mode !== mode) this.page.dataset.mode = mode;
+    if (slide !== this.slide) this.turnTo(slide, mode);
     this.apply(changes, gone);
     if (!this.inFlight.length) this.root.dataset.state = working ? "working" : "idle";
     this.address.show(address, { slide, mode, causes });
+  }
+
+  // A new slide is read from its top, and takes nothing over from the last.
+  turnTo(slide, mode) {
+    const isFirst = this.slide === undefined;
+    this.slide = slide;
+    if (isFirst) return;
+    abandon(this.root.querySelector(":focus"));
+    if (mode === "embedded") return; // the page around it is somebody else's
+    for (let el = this.root; el; el = el.parentElement) el.scrollTop = 0;
   }
 
   apply(changes, gone) {
@@ -180,10 +201,7 @@ export class LiveView {
     for (const { el, props } of this.nodes.values()) {
       if (props.keys?.some((shortcut) => shortcut.toLowerCase() === key)) {
         event.preventDefault();
-        if (target.matches?.(TEXT_BOX)) {
-          target.dispatchEvent(new Event("reset")); // or a half-typed value would be sent on blur
-          target.blur();
-        }
+        abandon(target);
         return el.click();
       }
     }
