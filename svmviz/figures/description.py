@@ -22,7 +22,8 @@ def _value(value: float, axis: Axis) -> str:
 def _layer(item: Layer, scene: Scene) -> str:
     match item:
         case layer.Points() | layer.Marks() if item.legend:
-            return f"{item.name}: {len(item.xy):,} point{'s' * (len(item.xy) != 1)}."
+            count = len(item.xy) + getattr(item, "left_out", 0)
+            return f"{item.name}: {count:,} point{'s' * (count != 1)}."
         case layer.Line() if item.legend:
             pieces = len(item.paths)
             return f"{item.name}: {f'{pieces:,} line' + 's' * (pieces != 1) if pieces else 'none'}."
@@ -39,6 +40,7 @@ def _layer(item: Layer, scene: Scene) -> str:
             ]
             return f"{item.name}: from {first} to {last}{''.join(extremes)}."
         case layer.Cells() if np.isfinite(item.values).any():
-            low, high = np.nanmin(item.values), np.nanmax(item.values)
-            return f"{item.name}: from {number(low, 3)} to {number(high, 3)}."
+            scale = Axis("", percent=item.percent and not item.scale)
+            low, high = (_value(end(item.values), scale) for end in (np.nanmin, np.nanmax))
+            return f"{item.name}: from {low} to {high}."
     return ""

@@ -61,6 +61,7 @@ class Marks:
     colour: Colour = "ink"
     width: float = 1.8  # of the outline; with none, the sign is filled
     legend: bool = True
+    left_out: int = 0  # further signs, which these would cover
 
 
 @dataclass(frozen=True, eq=False)
@@ -132,6 +133,16 @@ class Scene:
     def without(self, signs: Collection[str]) -> "Scene":
         """Leaves out what would distract: any of "rings", "crosses" and "test points"."""
         return replace(self, layers=[layer for layer in self.layers if _sign(layer) not in signs])
+
+    def with_signs_scaled(self, by: float) -> "Scene":
+        """Points, and the marks on them."""
+
+        def scaled(layer: Layer) -> Layer:
+            if isinstance(layer, Marks):
+                return replace(layer, size=by * layer.size, width=by * layer.width)
+            return replace(layer, size=by * layer.size) if isinstance(layer, Points) else layer
+
+        return self if by == 1 else replace(self, layers=[*map(scaled, self.layers)])
 
 
 def _sign(layer: Layer) -> str | None:

@@ -1,5 +1,6 @@
 """The part of the plane in view."""
 
+import math
 from dataclasses import dataclass
 from typing import Self
 
@@ -11,6 +12,7 @@ from svmviz.figures.scene import Axis
 PADDING = 0.07  # of the data's range, on each side
 BLANK_CORNERS = np.array([[-2.0, -2.0], [2.0, 2.0]])  # of a canvas without points
 USUAL_PIXELS = (640.0, 480.0)
+ROOMY = 360  # pixels: the side of the smallest square in which points have their full size
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,11 @@ class Window:
         """The size of a pixel, across and up, in data units."""
         left, right, bottom, top = self.bounds
         return np.abs([right - left, top - bottom]) / self.pixels
+
+    @property
+    def sign_scale(self) -> float:
+        """On a small plot, full-sized points and rings would run together into mud."""
+        return round(min(max(math.sqrt(math.prod(self.pixels)) / ROOMY, 0.6), 1), 1)
 
     def axes(self, across: str, up: str) -> tuple[Axis, Axis]:
         return Axis(across, self.bounds[:2]), Axis(up, self.bounds[2:])

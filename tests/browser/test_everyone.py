@@ -127,6 +127,7 @@ def test_scrolling_on_a_phone_neither_loads_a_cell_nor_zooms(visitor):
         ("map?size=20&grid=ng", ["#plot-tuned", ".stats"]),
         ("ideas?size=40&idea=kkt", ["#plot-kkt", ".stats"]),
         ("lessons?lesson=4-learning-rate", ["#plot-lab", ".stats", ".player"]),
+        ("ideas?size=20&idea=smo", ["#plot-idea", ".stats", ".player"]),
     ],
 )
 def test_a_phone_shows_the_plot_numbers_and_any_slider_together(visitor, path, shown):
@@ -162,3 +163,15 @@ def test_an_embedded_plot_and_step_fill_their_frame(visitor, width, height, leas
     assert app.get_by_role("button", name="Next step").count() == 0
     assert app.area()["height"] > least
     assert is_on_screen(app, app.locator("#plot-lab"))
+
+
+def test_pictures_side_by_side_keep_their_room_in_the_smallest_frame(visitor):
+    app = visitor(viewport={"width": 480, "height": 360})
+    for path, least in (
+        ("compare?size=40&only=plot&sliders=C", (150, 130)),
+        ("ideas?size=20&idea=smo&only=plot&sliders=C", (80, 130)),
+        ("lessons?lesson=10-dual&step=2&only=step", (150, 110)),
+    ):
+        areas = [area.bounding_box() for area in app.open(path).locator(".nsewdrag").all()]
+        assert len(areas) == app.locator(".plot").count() > 1
+        assert all(area["width"] > least[0] and area["height"] > least[1] for area in areas), path

@@ -59,8 +59,34 @@ def test_a_clicker_turns_the_steps_wherever_the_focus_is(visitor):
     app.slider("C").focus()
     assert key(app, "PageUp").box("C").input_value() == "1"
     assert query(key(app, "ArrowRight")) == "?lesson=2-outlier&step=1&try.C=1.1&present=1"
-    key(app, "Escape")
+    assert key(app.type("C", 7), "r").box("C").input_value() == "1"
+    app.box("C").press_sequentially("5")
+    assert query(key(app, "Escape")) == "?lesson=2-outlier&step=1"
     assert header.is_visible()
+
+
+def test_a_clicker_turns_the_step_past_an_open_list(visitor):
+    app = visitor().open("lessons?lesson=8-choosing&present=1")
+    app.get_by_role("combobox").click()
+    assert query(key(app, "PageDown")) == "?lesson=8-choosing&step=1&answer=1&present=1"
+    assert app.locator("select:open").count() == 0
+
+
+def test_going_back_drops_a_half_typed_value(visitor):
+    app = visitor().open("lessons?lesson=2-outlier").press("3")
+    app.box("C").press_sequentially("55")
+    app.go_back()
+    app.settle().locator(".title").click()
+    assert query(app.settle()) == "?lesson=2-outlier&step=1"
+    assert app.box("C").input_value() == "1"
+
+
+def test_a_phone_shows_each_step_from_its_top(visitor):
+    app = visitor(viewport=harness.PHONE).open("lessons").press("The dual and KKT")
+    assert app.locator(".title").bounding_box()["y"] > 60
+    assert (
+        app.press("Show the answer").press("Next step").locator(".title").bounding_box()["y"] > 60
+    )
 
 
 @pytest.mark.parametrize("lesson", catalogue().lessons)

@@ -84,3 +84,14 @@ def test_erasing_a_whole_class_leaves_the_step_usable():
     screen = arriving("lesson=1-street&try.erased=" + "_".join(map(str, range(12))))
     assert "Every training point is B" in screen.words
     assert "Every training point" not in screen.send(("reset", None)).words
+
+
+def test_the_list_sets_the_two_lectures_apart():
+    lines = arriving("").words.splitlines()
+    starts = [lines[at + 1] for at, line in enumerate(lines) if " lecture: " in line]
+    assert starts == ["1", "9"]
+
+
+def test_a_caption_speaks_only_of_what_the_step_draws():
+    assert "Shading steps" not in arriving("lesson=5-hinge&step=3").words
+    assert "Too many" not in arriving("lesson=8-choosing").words

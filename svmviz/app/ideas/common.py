@@ -130,10 +130,14 @@ def live_chart(
     draw: Callable[[Window], Sequence[Layer]],
     *,
     caption: str = "",
+    reading: str = "",
     labels: Sequence[Label] = (),
     on_pointer: Callable[[Window, State, Pointer], State] | None = None,
 ) -> Block:
-    """A chart of shapes, which keeps up with a drag for as long as its axes stay as they are."""
+    """A chart of shapes, which keeps up with a drag for as long as its axes stay as they are.
+
+    `reading` gives its numbers to those who cannot see it.
+    """
     across, up = axes
     assert across.range
     assert up.range
@@ -144,7 +148,7 @@ def live_chart(
         frame,
         id,
         name,
-        Scene(caption, across, up, draw(window)),
+        Scene(f"{caption} {reading}".strip(), across, up, draw(window)),
         window,
         home(),
         revision,
@@ -173,6 +177,7 @@ def moving_points(problem: Problem, rows: Array, xy: Array, window: Window) -> l
         own = xy[problem.y[rows] == group]
         apart = np.unique((own / window.pixel // CLOSEST) @ (1, 1j), return_index=True)[1]
         marks = Marks(problem.classes[group], own[apart], "ring", 10, group, width=0)
+        marks = replace(marks, left_out=len(own) - len(apart))
         layers.append(
             replace(marks, symbol="square", size=7) if marker(group) == "square" else marks
         )

@@ -1,6 +1,6 @@
 """The path along C: each α, the number of support vectors and the width of the street."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -125,7 +125,8 @@ def _count_chart(frame: Frame, duality: Duality, path: PathAlongC | None) -> Blo
     rows = len(duality.alpha)
     counts = (path.alphas > 0).sum(axis=1) if path else None
     up = Axis("Support vectors", (-0.04 * rows, 1.06 * rows))
-    return _curve_chart(frame, "counts", up, duality, path, counts, (duality.alpha > 0).sum())
+    now = (duality.alpha > 0).sum()
+    return _curve_chart(frame, "counts", up, duality, path, counts, now, "{:,}".format)
 
 
 def _width_chart(frame: Frame, duality: Duality, path: PathAlongC | None) -> Block:
@@ -135,7 +136,7 @@ def _width_chart(frame: Frame, duality: Duality, path: PathAlongC | None) -> Blo
     low, high = int(np.floor(known.min())), int(np.floor(known.max())) + 1
     spare = 0.06 * (high - low)
     up = Axis("Street width", (low - spare, high + spare), ticks=_decades(low, high, 4))
-    return _curve_chart(frame, "widths", up, duality, path, widths, now)
+    return _curve_chart(frame, "widths", up, duality, path, widths, now, _from_power)
 
 
 def _curve_chart(
@@ -146,6 +147,7 @@ def _curve_chart(
     path: PathAlongC | None,
     values: Array | None,
     value: float,
+    show: Callable[[float], str],
 ) -> Block:
     now = np.log10(duality.result.settings.C)
     curve = [np.column_stack([path.powers, values])] if path and values is not None else []
@@ -154,7 +156,17 @@ def _curve_chart(
         Rule("Now", now),
         Marks("At this C", np.array([(now, value)]), "ring", 11, "accent", 0, legend=False),
     ]
-    return live_chart(frame, id, up.title, (_C_axis(), up), lambda _: layers, on_pointer=_move_C)
+    reading, axes = f"{show(value)} at this C.", (_C_axis(), up)
+    if path and values is not None and len(values):
+        ends = (f"{show(values[at])} at C = {_from_power(path.powers[at])}" for at in (0, -1))
+        reading += f" It goes from {' to '.join(ends)}."
+    return live_chart(
+        frame, id, up.title, axes, lambda _: layers, reading=reading, on_pointer=_move_C
+    )
+
+
+def _from_power(power: float) -> str:
+    return number(10**power, 3)
 
 
 def _C_axis() -> Axis:

@@ -249,6 +249,14 @@ def _climb_chart(frame: Frame, run: Climb, count: int, optimum: Result) -> Block
     up = Axis("Share of the optimum", (-0.05, HIGHEST), percent=True)
     labels = [Label("optimum", (0.97 * end, 0.8), "muted", "right")]
     caption = "The optimum always lies between them."
+    reading = f"J is {number(run.primals[count])} and D is {number(run.duals[count])}."
     return live_chart(
-        frame, "climb", "J and D", (across, up), lambda _: layers, caption=caption, labels=labels
+        frame,
+        "climb",
+        "J and D",
+        (across, up),
+        lambda _: layers,
+        caption=caption,
+        reading=reading,
+        labels=labels,
     )
