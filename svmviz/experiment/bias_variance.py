@@ -1,6 +1,8 @@
 """How a problem is resampled to measure bias and variance, and the diagnosis in words."""
 
 import math
+from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 
@@ -14,17 +16,21 @@ from svmviz.analysis.bias_variance.classes import (
     Diagnosis,
     Errors,
     FreshDraws,
-    Move,
     OwnModel,
     Study,
     tolerance,
 )
-from svmviz.analysis.bias_variance.regression import Resampling, SquaredTerms
+from svmviz.analysis.bias_variance.regression import (
+    Resampling,
+    SquaredCurves,
+    SquaredError,
+    SquaredTerms,
+)
 from svmviz.analysis.metrics import SCORINGS, only_class, resolve_scoring
 from svmviz.data.builtin import BUILT_IN
 from svmviz.data.generators import NoisyFunction
 from svmviz.experiment.definition import DataChoice
-from svmviz.experiment.formatting import setting_in_words
+from svmviz.experiment.formatting import number, setting_in_words
 from svmviz.experiment.judgement import examples_of
 from svmviz.experiment.problem import Problem
 from svmviz.experiment.result import Result, fit
@@ -34,6 +40,7 @@ from svmviz.model.spec import specs
 MOST_ROWS = 2000  # a model; a larger set is sampled
 ROUNDS, ROUNDS_IF_LARGE = 30, 10
 LARGE = 1000  # rows times scores
+LEAST_SQUARED_GAIN = 0.1  # of the error: a smaller fall is not worth moving a slider for
 
 
 def study_of(problem: Problem, choice: DataChoice, scoring: str) -> Study:
@@ -152,7 +159,7 @@ def diagnosis_in_words(
     gain = f"takes the error from {current.error:.1%} to {found.remedy.errors.error:.1%}"
     (name, value), *more = found.remedy.changes.items()
     if more or name not in curves.along:
-        return f"{finding} Using {_move_in_words(found.remedy, settings)} {gain}."
+        return f"{finding} Using {_move_in_words(found.remedy.changes, settings)} {gain}."
     verb = "Raising" if value > (getattr(settings, name) or np.inf) else "Lowering"
     return f"{finding} {verb} {specs(Settings)[name].label} to {value:,g} {gain}."
 
@@ -187,21 +194,51 @@ def _reason(found: Diagnosis, current: Errors) -> str:
     return f"even the majority vote gets {terms.bias + (terms.noise or 0):.1%} wrong, {floor}"
 
 
+def squared_diagnosis(current: SquaredError, curves: SquaredCurves) -> tuple[str, dict[str, Any]]:
+    """In words, and the remedy's changes to the settings, if there is one.
+
+    A setting is at fault if another was measured to do better. The term that falls says why.
+    """
+    moves = [(name, value, at) for name, curve in curves.items() for value, at in curve.items()]
+    least = min((at.error for *_, at in moves), default=math.inf)
+    error, labels = number(current.error, 3), {name: specs(Settings)[name].label for name in curves}
+    if least >= (1 - LEAST_SQUARED_GAIN) * current.error:
+        noise = "" if current.noise is None else f", of which {number(current.noise, 3)} is noise"
+        sliders = _listed(list(labels.values()), "or")
+        gain = f"lowers it by more than {LEAST_SQUARED_GAIN:.0%}"
+        return f"The error is {error}{noise}. No move of {sliders} {gain}.", {}
+    name, value, best = min(moves, key=lambda move: move[2].error)
+    # Between its rows a narrow kernel falls back on a constant, which the terms count as bias.
+    memorises = current.train_error < best.train_error
+    is_bias = current.bias_squared - best.bias_squared > current.variance - best.variance
+    fault = "Too much variance: the model changes with its training rows."
+    if is_bias and memorises:
+        fault = "Overfitted: the model follows its own rows, and misses between them."
+    elif is_bias:
+        fault = "Too much bias: even the models' mean misses."
+    gain = f"the error falls from {error} to {number(best.error, 3)}"
+    return f"{fault} With {labels[name]} = {value:,g} {gain}.", {name: value}
+
+
 def remedy_label(move: Move, settings: Settings) -> str:
-    (name, value), *more = move.changes.items()
+    return changes_label(move.changes, settings)
+
+
+def changes_label(changes: Mapping[str, Any], settings: Settings) -> str:
+    (name, value), *more = changes.items()
     if more or isinstance(value, str):
-        return f"Use {_move_in_words(move, settings)}"
+        return f"Use {_move_in_words(changes, settings)}"
     return f"Set {specs(Settings)[name].label} to {value:,g}"
 
 
-def _move_in_words(move: Move, settings: Settings) -> str:
+def _move_in_words(changes: Mapping[str, Any], settings: Settings) -> str:
     def change(name: str, value: object) -> str:
         if name == "kernel":
             return f"the {specs(Settings)[name].choices[str(value)]} kernel"
         return f"{'the ' * (name == 'trainer')}{setting_in_words(name, value)}"
 
-    changed = {name: new for name, new in move.changes.items() if new != getattr(settings, name)}
-    return _listed([change(*pair) for pair in (changed or move.changes).items()], "and")
+    changed = {name: new for name, new in changes.items() if new != getattr(settings, name)}
+    return _listed([change(*pair) for pair in (changed or changes).items()], "and")
 
 
 def own_model_in_words(own: OwnModel, current: Errors, problem: Problem) -> str:

@@ -14,8 +14,8 @@ from svmviz.data.files.roles import label_rank
 from svmviz.data.files.sheet import NO_ROWS, Sheet, folded, unique_names
 from svmviz.data.limits import check_shape
 
-Cells = Sequence[str]
-Record = tuple[int, Cells]  # a line number, and the cells on that line
+RowCells = Sequence[str]
+Record = tuple[int, RowCells]  # a line number, and the cells on that line
 
 HEAD_ROWS, HEAD_CELLS = 120, 20_000  # enough to judge a table's shape by
 BATCH_CELLS = 500_000
@@ -72,7 +72,7 @@ class Layout:
             **typed(columns, mark, separator),
         )
 
-    def is_footer(self, cells: Cells) -> bool:
+    def is_footer(self, cells: RowCells) -> bool:
         """Whether the row is a total or a note, given that no data follows it."""
         width = len(self.names)
         if width > 1 and _is_total(cells):
@@ -112,7 +112,7 @@ class Layout:
         if below:
             self.skipped["below the data"] = [line for line, _ in below]
 
-    def _is_comment(self, cells: Cells) -> bool:
+    def _is_comment(self, cells: RowCells) -> bool:
         """A full row is data whatever it starts with, unless it has words for all its numbers."""
         if not cells[0].startswith(COMMENT_MARKS):
             return False
@@ -215,14 +215,14 @@ class _Body:
     def is_blank(self, place: int) -> bool:
         return place >= len(self.columns) or not any(self.columns[place])
 
-    def _is_full(self, cells: Cells) -> bool:
+    def _is_full(self, cells: RowCells) -> bool:
         """Unlike a title or a note, which fills only a cell or two."""
         return len(cells) >= self.width - 1 and 2 * sum(map(bool, cells)) > self.filled
 
-    def _is_title(self, cells: Cells) -> bool:
+    def _is_title(self, cells: RowCells) -> bool:
         return not self._is_full(cells) and (len(cells) != self.width or _number_lead(cells) < 0)
 
-    def _is_data(self, cells: Cells) -> bool:
+    def _is_data(self, cells: RowCells) -> bool:
         """Whether the row has numbers, or known categories, where the others do."""
         if not self._is_full(cells) or self._counts_columns(cells):
             return False
@@ -241,7 +241,7 @@ class _Body:
             return lead > 0 or (lead == 0 and sum(map(bool, cells)) >= self.filled)
         return bool(under_numbers) and lead == len(under_numbers)  # each has a unit
 
-    def _is_units(self, cells: Cells) -> bool:
+    def _is_units(self, cells: RowCells) -> bool:
         """Words in place of the numbers, and no class."""
         under_numbers = self._under_numbers(cells)
         others = (i for i, cell in enumerate(cells) if cell and i not in self.numeric)
@@ -251,10 +251,10 @@ class _Body:
             and all(self.columns[i].count(cells[i]) == 1 for i in others)
         )
 
-    def _under_numbers(self, cells: Cells) -> list[str]:
+    def _under_numbers(self, cells: RowCells) -> list[str]:
         return [cell for place, cell in enumerate(cells) if place in self.numeric]
 
-    def _counts_columns(self, cells: Cells) -> bool:
+    def _counts_columns(self, cells: RowCells) -> bool:
         """pandas names columns 0, 1, 2… when it is given no names."""
         named = [cell for cell in cells if cell]
         if named != [str(place) for place in range(len(named))] or len(self.rows) < 10:
@@ -292,25 +292,25 @@ def _take_head(records: Iterable[Record]) -> list[Record]:
     return head
 
 
-def _stripped(cells: Cells) -> list[str]:
+def _stripped(cells: RowCells) -> list[str]:
     return [cell.strip() for cell in cells]
 
 
-def _is_remark(cells: Cells, width: int) -> bool:
+def _is_remark(cells: RowCells, width: int) -> bool:
     """A marked line that does not fill the table's width."""
     marked = width > 1 and cells[0].startswith(COMMENT_MARKS)
     return marked and (len(cells) != width or not any(cells[1:]))
 
 
-def _is_total(cells: Cells) -> bool:
+def _is_total(cells: RowCells) -> bool:
     return bool(_TOTAL.fullmatch(next(filter(None, cells), "").strip()))
 
 
-def _names_most(cells: Cells, known: set[str]) -> bool:
+def _names_most(cells: RowCells, known: set[str]) -> bool:
     return bool(known) and 2 * len(known.intersection(map(folded, cells))) > len(known)
 
 
-def _looks_like_names(cells: Cells) -> bool:
+def _looks_like_names(cells: RowCells) -> bool:
     return len(cells) > 2 and all(cells) and not any(map(is_number, cells))
 
 

@@ -1,6 +1,5 @@
 """Bias and variance for regression, where error = noise + bias² + variance."""
 
-import math
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -33,8 +32,13 @@ from svmviz.app.pages.bias_variance.common import (
 from svmviz.app.plots import picture
 from svmviz.app.state import State
 from svmviz.data.dataset import Array
-from svmviz.experiment.bias_variance import resampling_of, samples_in_words, squares_that_add_up
-from svmviz.experiment.formatting import number
+from svmviz.experiment.bias_variance import (
+    changes_label,
+    resampling_of,
+    samples_in_words,
+    squared_diagnosis,
+    squares_that_add_up,
+)
 from svmviz.figures.bias_variance import curves_scene, squared_terms_scene
 from svmviz.figures.regression import nodes_across
 from svmviz.figures.scene import Scene
@@ -44,7 +48,6 @@ from svmviz.model.spec import specs
 
 QUICK_ROUNDS, QUICK_SECONDS, QUICK_ROWS = 10, 0.015, 300
 NODES = 240
-LEAST_GAIN = 0.1  # of the error: a smaller fall is not worth moving a slider for
 MEANINGS = {
     "Error": "A single model's mean squared error on unseen rows, on average.",
     "Noise": "The scatter of the labels about the true function, which no model can avoid.",
@@ -138,30 +141,12 @@ def _sum(resampling: Resampling, current: SquaredError | None) -> Block:
 
 
 def _diagnosis(settings: Settings, current: SquaredError, curves: SquaredCurves) -> Block:
-    """A setting is at fault if another was measured to do better. The term that falls says why."""
-    moves = [(name, value, at) for name, curve in curves.items() for value, at in curve.items()]
-    least = min((at.error for *_, at in moves), default=math.inf)
-    error, labels = number(current.error, 3), {name: specs(Settings)[name].label for name in curves}
-    if least >= (1 - LEAST_GAIN) * current.error:
-        noise = "" if current.noise is None else f", of which {number(current.noise, 3)} is noise"
-        words = (
-            f"The error is {error}{noise}. No move of {' or '.join(labels.values())} lowers it by "
-            f"more than {LEAST_GAIN:.0%}."
-        )
-        return box("diagnosis", message(words, "verdict"))
-    name, value, best = min(moves, key=lambda move: move[2].error)
-    # Between its rows a narrow kernel falls back on a constant, which the terms count as bias.
-    memorises = current.train_error < best.train_error
-    is_bias = current.bias_squared - best.bias_squared > current.variance - best.variance
-    fault = "Too much variance: the model changes with its training rows."
-    if is_bias and memorises:
-        fault = "Overfitted: the model follows its own rows, and misses between them."
-    elif is_bias:
-        fault = "Too much bias: even the models' mean misses."
-    changes: dict[str, Any] = {name: value}
-    gain = f"the error falls from {error} to {number(best.error, 3)}"
-    words = f"{fault} With {labels[name]} = {value:,g} {gain}."
-    remedy = button("remedy", f"Set {labels[name]} to {value:,g}", partial(State.load, **changes))
+    words, changes = squared_diagnosis(current, curves)
+    remedy = (
+        button("remedy", changes_label(changes, settings), partial(State.load, **changes))
+        if changes
+        else None
+    )
     return box("diagnosis", message(words, "verdict"), remedy)
 
 
