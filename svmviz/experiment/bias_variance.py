@@ -16,6 +16,7 @@ from svmviz.analysis.bias_variance.classes import (
     Diagnosis,
     Errors,
     FreshDraws,
+    Move,
     OwnModel,
     Study,
     tolerance,
