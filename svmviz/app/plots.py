@@ -86,7 +86,7 @@ def window_of(frame: Frame, id: str, revision: str, home: Callable[..., Window])
         window = Window(seen.zoom, seen.pixels)
     else:
         window = home(pixels=seen.pixels if seen else USUAL_PIXELS)
-    return replace(window, is_rough=frame.is_mid_drag)
+    return replace(window, is_rough=frame.drag is not None)
 
 
 def zoomable_plot(

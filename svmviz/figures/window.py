@@ -19,7 +19,7 @@ ROOMY = 360  # pixels: the side of the smallest square in which points have thei
 class Window:
     bounds: tuple[float, float, float, float]  # left, right, bottom, top
     pixels: tuple[float, float] = USUAL_PIXELS
-    is_rough: bool = False  # the picture is one of many in a drag, so it may leave out fine detail
+    is_rough: bool = False  # another picture will soon follow, so this may leave out fine detail
 
     @classmethod
     def around(

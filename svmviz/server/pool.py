@@ -38,6 +38,13 @@ HALF_LIFE = 10.0  # seconds, of the time that is held against a visitor
 FREE_TIME = 1.0  # seconds. Visitors who have had less are served in the order that they asked.
 POLL = 0.05  # seconds between looks at whether a running task is still wanted
 PIECE_BYTES, LARGE_RESULT = 2**20, 32 * 2**20
+# For child processes. glibc would keep freed memory apart for each thread that builds frames, and
+# would hand a frame's grids back to the system, only to fault their pages in again for the next.
+ALLOCATOR = {
+    "MALLOC_ARENA_MAX": 1,
+    "MALLOC_MMAP_THRESHOLD_": 8 * 2**20,
+    "MALLOC_TRIM_THRESHOLD_": 32 * 2**20,
+}
 STOPPED = "The server stopped this work, probably for lack of memory. Use fewer rows."
 
 log = logging.getLogger(__name__)
@@ -268,8 +275,8 @@ def share_the_cores() -> None:
     os.environ["OPENBLAS_NUM_THREADS"] = "1"  # for libraries not yet loaded, and for workers
     threadpool_limits(1)
     blas_libraries()  # found now, or the search would count in the first training time shown
-    # For child processes. glibc would keep freed memory apart for each thread that builds frames.
-    os.environ.setdefault("MALLOC_ARENA_MAX", "1")
+    for name, value in ALLOCATOR.items():
+        os.environ.setdefault(name, str(value))
 
 
 def begin_child_process() -> None:
