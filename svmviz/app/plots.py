@@ -112,7 +112,7 @@ def zoomable_plot(
     # The browser holds the zoom, so the layout keeps naming the home view and need not be resent.
     across, up = replace(scene.x, range=home.bounds[:2]), replace(scene.y, range=home.bounds[2:])
     figure = live_figure(
-        replace(scene, x=across, y=up),
+        replace(scene, x=across, y=up).with_signs_scaled(window.sign_scale),
         style_of(frame),
         window,
         with_hover=not frame.drag,
@@ -134,7 +134,7 @@ def _key(frame: Frame, name: str, scene: Scene) -> Json:
     if frame.drag:
         return {}
     said = f" {summary(frame.models[name])}" if name in frame.models else ""
-    label = f"{name}.{said} {described(scene)}"
+    label = f"{name}.{said} {described(scene).removeprefix(f'{name}. ')}"
     return {"legend": legend(scene, style_of(frame).palette), "label": label}
 
 

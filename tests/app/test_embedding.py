@@ -43,3 +43,20 @@ def test_each_example_is_what_its_name_says(name):
         assert result.pieces.count == 3
     else:
         assert (train < 0.7) if name.startswith("Underfitting") else (test or train) > 0.8
+
+
+def test_points_shrink_on_a_small_plot_but_not_in_its_export():
+    shown = Headless(query="only=plot")
+
+    def size_at(*pixels):
+        seen = {"pixels": pixels, "bounds": None, "revision": shown.blocks["lab"]["revision"]}
+        return shown.send(("lab:view", seen)).blocks["lab"]["data"][0]["marker"]["size"]
+
+    assert size_at(900, 600) == size_at(450, 330) > size_at(300, 260) > size_at(170, 150)
+    assert shown.layers()["A"].size == 8
+
+
+def test_an_embedded_idea_shows_its_own_numbers():
+    words = Headless("ideas", "idea=line&size=30&only=plot", patient=True).words
+    assert "Your J" in words
+    assert "Train accuracy" not in words  # which would be the SVM's, beside the student's line

@@ -54,6 +54,9 @@ def test_points_are_added_moved_and_erased_by_keyboard(visitor):
     app = visitor().open("?source=blank")
     keys(tab_to_plot(app, "lab"), "Shift+ArrowRight", "Enter")
     ((x, y, _),) = app.experiment.data.edits.added
+    cursor = app.locator(".cursor").first.bounding_box()
+    middle = cursor["x"] + cursor["width"] / 2, cursor["y"] + cursor["height"] / 2
+    assert middle == pytest.approx(app.on_screen(x, y), abs=2)
     assert (x > 0.2, abs(y) < 0.05) == (True, True)
     keys(tab_to_plot(app.press("Move"), "lab"), "Space", "Shift+ArrowUp", "Space")
     assert app.experiment.data.edits.added[0][1] > 0.2

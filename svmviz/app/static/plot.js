@@ -79,7 +79,10 @@ export function plot(view, id) {
     }
     // Plotly.react would check the whole figure again, which takes as long as drawing the shapes.
     if (props.revision && keepsTraces && shapes.length) return void Plotly.relayout(el, { shapes });
-    Plotly.react(el, data, { ...layout, shapes, images }, config()).then(() => whole && report());
+    Plotly.react(el, data, { ...layout, shapes, images }, config()).then(() => {
+      if (whole) report();
+      if (whole && cursorAt && area()) moveCursor(); // the plot may have shifted under it
+    });
     if (first) el.on("plotly_relayout", zoomed);
   }
 
@@ -231,7 +234,7 @@ export function plot(view, id) {
     if ("pointer" in changed) {
       frame.dataset.pointer = props.pointer;
       Object.assign(frame, { tabIndex: props.pointer ? 0 : -1, role: props.pointer ? "application" : null });
-      frame.ariaDescription = props.pointer ? KEYS : null;
+      frame.ariaDescription = props.pointer ? KEYS : null; // the style sheet shows it too
     }
     if ("label" in changed) frame.ariaLabel = props.label;
     if ("group" in changed) {
