@@ -168,6 +168,11 @@ def test_an_embedded_plot_and_step_fill_their_frame(visitor, width, height, leas
     assert is_on_screen(app, app.locator("#plot-lab"))
 
 
+def test_the_advice_fits_the_smallest_frame(visitor):
+    app = visitor(viewport={"width": 480, "height": 360}).open("which-model?size=20&only=plot")
+    assert is_on_screen(app, app.locator(".trials tr").last)
+
+
 def test_pictures_side_by_side_keep_their_room_in_the_smallest_frame(visitor):
     app = visitor(viewport={"width": 480, "height": 360})
     for path, least in (
