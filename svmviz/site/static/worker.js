@@ -48,7 +48,7 @@ function asHelper(pyodide) {
 function asTab(pyodide, files) {
   const running = new Map();
   const workers = {
-    most: Math.max(1, Math.min((navigator.hardwareConcurrency ?? 2) - 1, MOST_HELPERS)),
+    most: Math.min(navigator.hardwareConcurrency ?? 2, MOST_HELPERS), // the frames leave their core idle meanwhile
     start(number) {
       const worker = new Worker(import.meta.url, { type: "module" });
       worker.onerror = (event) => {
