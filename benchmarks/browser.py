@@ -29,7 +29,8 @@ THEIR_LINES = ".contourlevel path"
 SIGMAS = (0.25, 0.3, 0.35, 0.4, 0.45, 0.55, 0.6, 0.7, 0.8, 0.9, 1, 1.1, 1.2, 1.4)
 BANANA_SIGMAS = (0.3, 0.4, 0.45, 0.7, 0.9, 1.2)
 TURNS = 3
-DRAG_SECONDS = 1.0  # in a slower drag, σ would pass fewer stops than the screen shows frames
+DRAG_SECONDS = 1.0
+STOPS_A_SECOND = 70  # at least, or a slider would pass fewer stops than the screen shows frames
 ROUND_TRIP = 0.15  # seconds
 POINT, LINE = "a point", "the line"  # what is dragged, if not a slider
 # Where no line moves: the first of the points, which are shapes during a drag.
@@ -41,6 +42,7 @@ class Picture(NamedTuple):
     path: str
     dragged: tuple[str, ...]
     lines: str = OUR_LINES
+    first: float = 0.0  # the share of the slider, below which the picture does not change
 
 
 NEW_PICTURES = (
@@ -53,7 +55,7 @@ NEW_PICTURES = (
     Picture("Ideas, line", "ideas?idea=line", (LINE,)),
     Picture("Regression's curve", "?source=sine", ("σ", "ε")),
     Picture("Regression's surface", "?source=hills", ("σ",)),
-    Picture("Predicted against true", "?source=five", ("σ",), OUR_POINTS),
+    Picture("Predicted against true", "?source=five", ("σ",), OUR_POINTS, 0.4),
     Picture("The bundle of curves", "bias-variance?source=sine", ("σ",)),
     Picture("Outliers", "?source=clusters", ("σ", "ν")),
 )
@@ -147,25 +149,28 @@ class Drag(NamedTuple):
     seconds: float
 
 
-def frames_of_drag(app: App, dragged: str, lines=OUR_LINES) -> Drag:
+def frames_of_drag(app: App, dragged: str, lines=OUR_LINES, first=0.0) -> Drag:
     """A slider goes from end to end, and the mouse moves as often as the browser takes input.
 
     Playwright's own moves would hold every rate under 35 frames a second: with a button down, each
     also asks the page whether a drag-and-drop has begun.
     """
     app.bring_to_front()
+    seconds = DRAG_SECONDS
     if dragged == POINT:
         start, end = app.press("Add").on_screen(-1, 1), app.on_screen(2, -0.5)
     elif dragged == LINE:
         start, end = app.on_screen(0, 1, "own"), app.on_screen(1, -0.5, "own")
     else:
-        start, end = app.along(dragged, 0.02, -1), app.along(dragged, 0.98, -1)
+        start, end = app.along(dragged, max(first, 0.02), -1), app.along(dragged, 0.98, -1)
+        stops = (1 - first) * int(app.slider(dragged, -1).get_attribute("max"))
+        seconds = min(seconds, stops / STOPS_A_SECOND)
     app.evaluate(WATCH, lines)
     app.mouse.move(*start)
     app.mouse.down()
     hand, held = app.context.new_cdp_session(app.page), {"button": "left", "buttons": 1}
     began = time.perf_counter()
-    while (share := (time.perf_counter() - began) / DRAG_SECONDS) < 1:
+    while (share := (time.perf_counter() - began) / seconds) < 1:
         x, y = (start + share * np.subtract(end, start)).tolist()
         hand.send("Input.dispatchMouseEvent", {"type": "mouseMoved", "x": x, "y": y, **held})
     frames = app.evaluate("() => { const { painted } = log; log = null; return painted.length; }")
@@ -182,8 +187,8 @@ _nudges = itertools.count(1)
 class Dragger:
     """A page on which the same thing is dragged again and again."""
 
-    def __init__(self, app: App, dragged: str, lines=OUR_LINES) -> None:
-        self.app, self.drag_only = app, partial(frames_of_drag, app, dragged, lines)
+    def __init__(self, app: App, dragged: str, lines=OUR_LINES, first=0.0) -> None:
+        self.app, self.drag_only = app, partial(frames_of_drag, app, dragged, lines, first)
         self._other = next(
             label for label in ("C", "σ", "ν") if label != dragged and self._has(label)
         )
@@ -330,11 +335,11 @@ def _new_pictures(here) -> Iterator[Row]:
         with here("?seed=5") as lab_page:
             lab = Dragger(lab_page, beside)
             of_lab = [lab.drag()]
-            for (title, path, _, lines), dragged in cases:
+            for (title, path, _, *watched), dragged in cases:
                 if (dragged in ("C", LINE)) != (beside == "C"):
                     continue
                 with here(f"{path}&seed=5") as app:
-                    own = Dragger(app, dragged, lines)
+                    own = Dragger(app, dragged, *watched)
                     drags = [*(own.drag() for _ in range(TURNS - 1)), own.drag_only()]
                 of_lab.append(lab.drag())
                 times = frame_time(drags), frame_time(of_lab[-TURNS:])
