@@ -211,7 +211,7 @@ class Packed(Coefficients):
     The diagonal is raised by as much as rounding can lower an eigenvalue, so no step overshoots.
     """
 
-    SIDE = 2 * TILE
+    SIDE = 4 * TILE  # threads that make many short calls wait for each other
 
     def __init__(self, space: Computed, chosen: np.ndarray) -> None:
         self.space, self.chosen = space, chosen  # `chosen` are its rows' places in the whole K
@@ -231,7 +231,7 @@ class Packed(Coefficients):
                 np.fill_diagonal(K, 0)
             unit = max(float(K.max()), float(-K.min()), 1e-30) / 32_000
             K *= 1 / unit
-            tile = room[: K.shape[0], : K.shape[1]]
+            tile = room.ravel()[: K.size].reshape(K.shape)
             tile[:] = np.rint(K, out=K)
             tiles.append((down, tile, unit))
         return tiles
@@ -239,14 +239,19 @@ class Packed(Coefficients):
     def scores(self, w: np.ndarray) -> np.ndarray:
         def strip(index: int) -> np.ndarray:
             across, sums = self._strips[index], np.zeros_like(w)
+            room = np.empty((self.SIDE, self.SIDE), np.float32)
             for down, tile, unit in self._tiles[index]:
-                K = tile.astype(np.float32)
-                sums[down] += unit * w[across].dot(K)
+                K = room.ravel()[: tile.size].reshape(tile.shape)
+                K[:] = tile
+                sums[down] += unit * K.T.dot(w[across])
                 if down != across:
                     sums[across] += unit * K.dot(w[down])
             return sums
 
-        return self.diagonal * w + sum(in_parallel(strip, range(len(self._strips))))
+        sums, strips = (self.diagonal * w.T).T, range(len(self._strips))
+        for few in _cut(len(strips), len(strips) if w.ndim == 1 else MOST_THREADS):  # for memory
+            sums += sum(in_parallel(strip, strips[few]))
+        return sums
 
     def block(self, rows: np.ndarray, columns: Rows) -> np.ndarray:
         return self.space.block(rows, columns)

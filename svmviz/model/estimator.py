@@ -16,7 +16,7 @@ from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_dat
 
 from svmviz.data.dataset import Matrix, is_sparse
 from svmviz.errors import UserError
-from svmviz.model.exact import by_libsvm
+from svmviz.model.exact import by_sklearn
 from svmviz.model.fitted import Model
 from svmviz.model.inputs import (
     check_labels,
@@ -60,7 +60,7 @@ class KernelMachine(BaseEstimator):
 
     def _train(self, X: Matrix, y: Any, settings: Settings, weights: np.ndarray | None) -> Self:
         REPLAY.check("replay", self.replay)
-        model = train(X, y, settings, sample_weight=weights, first_guess=by_libsvm)
+        model = train(X, y, settings, sample_weight=weights, first_guess=by_sklearn)
         if not model.converged:
             warnings.warn(str(trouble(model)), ConvergenceWarning, stacklevel=3)
         if model.run is not None and self.replay is not None:

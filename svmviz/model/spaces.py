@@ -10,12 +10,13 @@ from typing import Any
 
 import numpy as np
 
+from svmviz.data.dataset import is_sparse
 from svmviz.model.kernels import linear, row_squares
 from svmviz.model.strings import SparseRows
 from svmviz.model.threads import in_parallel
 
 SMALL = 450  # rows, up to which K is stored and solved in one piece
-SHARED_ROWS = 900  # from which threads share a product with K
+SHARED_ROWS = 1_600  # from which threads share a product with K
 ALL = slice(None)
 
 Rows = np.ndarray | slice
@@ -60,11 +61,31 @@ class Space(ABC):
         return max(float(K.trace() / len(K) - K.mean()), 0.0)
 
 
+class RunningGram:
+    """XᵀX over a set of rows that changes little from one call to the next."""
+
+    def __init__(self, X: np.ndarray) -> None:
+        self.X, self._chosen, self._changes = X, np.zeros(len(X), bool), 0
+        self._gram: np.ndarray | float = 0.0
+
+    def over(self, chosen: np.ndarray) -> np.ndarray:
+        """`chosen` is a mask. The caller must change neither it nor the result."""
+        changed = (chosen != self._chosen).nonzero()[0]
+        self._chosen, self._changes = chosen, self._changes + len(changed)
+        if 2 * self._changes >= np.count_nonzero(chosen):  # before rounding can build up
+            X = self.X.compress(chosen, axis=0)
+            self._gram, self._changes = X.T.dot(X), 0
+        elif len(changed):
+            X = self.X.take(changed, axis=0)
+            self._gram += (X.T * np.where(chosen[changed], 1.0, -1.0)).dot(X)
+        return np.asarray(self._gram)
+
+
 class Features(Space):
     """w is a weight for each column of X."""
 
     def __init__(self, X: np.ndarray) -> None:
-        self.X = X
+        self.X, self._gram = X, RunningGram(X)
         self.rows, self.size = X.shape
 
     @cached_property
@@ -94,11 +115,19 @@ class Features(Space):
 
         Row `free[j]` loses `curvature[j]` of β for each unit that its f gains; the rest keep β.
         """
-        X, each = self.X.take(free, axis=0), np.full(len(free), curvature)
-        weight, excess = each.sum(), beta.sum() - total
+        each, excess = np.full(len(free), curvature), beta.sum() - total
+        weight, is_even = each.sum(), not isinstance(curvature, np.ndarray)
+        if is_even and self.size > 30 and len(free) > max(self.size, self.rows / 8):
+            chosen = np.zeros(self.rows, bool)
+            chosen[free] = True
+            centre = (chosen / len(free)).dot(self.X)
+            hessian = curvature * self._gram.over(chosen) - np.outer(weight * centre, centre)
+            step = solve_positive(hessian, 1.0, beta.dot(self.X) - w - excess * centre)
+            return step, excess / weight - centre @ step
+        X = self.X.take(free, axis=0)
         centre = each.dot(X) / weight
         X -= centre  # which separates the step in b from the step in w
-        X *= np.sqrt(each)[:, None] if isinstance(curvature, np.ndarray) else curvature**0.5
+        X *= curvature**0.5 if is_even else np.sqrt(each)[:, None]
         downhill = beta.dot(self.X) - w - excess * centre
         if self.size > 60 and len(free) < 0.7 * self.size:  # Woodbury's identity: a smaller system
             step = downhill - solve_positive(X.dot(X.T), 1.0, X.dot(downhill)).dot(X)
@@ -153,6 +182,10 @@ class Coefficients(Space):
     def square(self, rows: np.ndarray, dtype: type = np.float64) -> np.ndarray:
         """K among these rows, which the caller must not change."""
         return self.block(rows, rows).astype(dtype, copy=False)
+
+    def for_products(self, rows: np.ndarray, dtype: type) -> "Coefficients":
+        """K among these rows, in the form that is quickest for some dozens of products."""
+        return Stored(self.square(rows, dtype))
 
     def stored(self) -> "Stored":
         every = np.arange(self.rows)
@@ -216,7 +249,7 @@ class Factored(Coefficients):
     """K = X Xᵀ for an X of many columns: dense, sparse, or the substring counts of texts."""
 
     def __init__(self, X: Any) -> None:
-        self.X = X
+        self.X, self._transposed = X, X.T
         self.rows = self.size = X.shape[0]
         self._last = np.empty(0, np.intp), np.empty((0, 0))  # the latest square, and its rows
 
@@ -231,10 +264,17 @@ class Factored(Coefficients):
             and 4 * len(used := w.nonzero()[0]) < len(w)
         ):
             return self.X @ (w[used] @ self.X[used])
-        return self.X @ (self.X.T @ w)
+        return self.X @ (self._transposed @ w)
 
     def block(self, rows: np.ndarray, columns: Rows) -> np.ndarray:
         return self._products(rows, columns, np.float64)
+
+    def for_products(self, rows: np.ndarray, dtype: type) -> Coefficients:
+        if not is_sparse(self.X) or len(rows) <= SMALL:
+            return super().for_products(rows, dtype)
+        part = Factored(self.X[rows].astype(dtype))
+        part.diagonal = self.diagonal[rows].astype(dtype)
+        return part
 
     def square(self, rows: np.ndarray, dtype: type = np.float64) -> np.ndarray:
         """Working sets overlap, so what the last one shares with this one is copied."""

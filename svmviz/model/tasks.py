@@ -56,9 +56,10 @@ def explained(y: np.ndarray, predicted: np.ndarray) -> np.ndarray:
     return 1 - squares / y.var() if np.ptp(y) else (squares == 0).astype(float)
 
 
-def _class_terms(y: np.ndarray, c: Prices, settings: "Settings") -> dict:
+def class_terms(y: np.ndarray, c: Prices | float, *, logistic: bool = False) -> dict:
+    """y is ±1. `c` is infinite for the hard margin."""
     low, high = np.where(y > 0, 0.0, -c), np.where(y > 0, c, 0.0)
-    return {"target": y, "low": low, "high": high, "logistic": not settings.has_margin}
+    return {"target": y, "low": low, "high": high, "logistic": logistic}
 
 
 def _regression_terms(y: np.ndarray, c: Prices, settings: "Settings") -> dict:
@@ -83,7 +84,7 @@ TASKS = {
         "Classes",
         "class",
         "max(0, δ − y f)",
-        _class_terms,
+        lambda y, c, settings: class_terms(y, c, logistic=not settings.has_margin),
         predict=lambda scores, classes: classes[decide(scores)],
         score=lambda y, predicted: (predicted == y).mean(axis=-1),
         score_name="accuracy",

@@ -34,7 +34,7 @@ def train(
     """Train on X: floats (rows, features), dense or sparse, or one string a row.
 
     A row of weight 2 counts as two rows. `warm` is any earlier model and `first_guess` is such as
-    `by_libsvm`: both can only save time. Once `clock` has advanced by `time_limit`, the best
+    `by_sklearn`: both can only save time. Once `clock` has advanced by `time_limit`, the best
     model so far comes back with `converged` False. Bad input raises UserError.
     """
     deadline = clock() + time_limit

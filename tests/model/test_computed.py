@@ -10,6 +10,7 @@ from svmviz.model.exact import CERTIFIED, Program, solve, working_sets
 from svmviz.model.exact.certificate import certify
 from svmviz.model.settings import Settings
 from svmviz.model.spaces import Stored
+from svmviz.model.tasks import class_terms
 from svmviz.model.train import train
 
 
@@ -27,8 +28,8 @@ def rows(kind):
 
 def programs(space, y):
     ones = np.ones(len(y))
-    yield Program.for_classes(space, y, 1.0)
-    yield Program.for_classes(space, y, 100.0)
+    yield Program(space, **class_terms(y, 1.0))
+    yield Program(space, **class_terms(y, 100.0))
     yield Program(space, y * np.linspace(0, 2, len(y)), -ones, ones, epsilon=0.1)
     yield Program(space, 0 * ones, 0 * ones, ones, total=0.3 * len(y))
 

@@ -18,6 +18,7 @@ from svmviz.model.computed import Computed
 from svmviz.model.exact import NotSeparableError, Program, solve
 from svmviz.model.settings import Settings
 from svmviz.model.spaces import Factored, Features, Stored
+from svmviz.model.tasks import class_terms
 
 
 def optimum(program):
@@ -120,23 +121,23 @@ def test_the_hard_margin_is_found_or_shown_not_to_exist(rows, make_space):
     X, y = rng.uniform(-1, 1, (rows, 2)), np.where(np.arange(rows) % 2, 1.0, -1.0)
     X[:, 0] = y * (0.01 + np.abs(X[:, 0]))
     X[:3] = [(-0.01, -1), (0.01, 0), (-0.01, 1)]
-    solution = optimum(Program.for_classes(make_space(X), y, np.inf))
+    solution = optimum(Program(make_space(X), **class_terms(y, np.inf)))
     assert solution.loss == 0
     assert solution.square == pytest.approx(100**2, rel=1e-4)
     X[4] = 0.5, 0
     X[[3, 5]] = (0.9, -1), (0.9, 1)
     with pytest.raises(NotSeparableError, match="not separable"):
-        optimum(Program.for_classes(make_space(X), y, np.inf))
+        optimum(Program(make_space(X), **class_terms(y, np.inf)))
 
 
 def test_a_kernel_too_large_for_its_cache_gives_the_same_optimum(monkeypatch):
     X, labels = make_classification(900, 12, random_state=0)
     y = 2.0 * labels - 1
     for sigma in (1, 3, 30):
-        roomy = optimum(Program.for_classes(Computed(X, Settings(sigma=sigma)), y, 2.0))
+        roomy = optimum(Program(Computed(X, Settings(sigma=sigma)), **class_terms(y, 2.0)))
         with monkeypatch.context() as patch:
             patch.setattr(computed, "CACHE_BYTES", 900 * 8 * 260)
-            cramped = optimum(Program.for_classes(Computed(X, Settings(sigma=sigma)), y, 2.0))
+            cramped = optimum(Program(Computed(X, Settings(sigma=sigma)), **class_terms(y, 2.0)))
         K = rbf_kernel(X, gamma=1 / (2 * sigma**2))
         assert cramped.scores == pytest.approx(K @ cramped.w, abs=1e-10)
         assert cramped.gap <= 1e-3

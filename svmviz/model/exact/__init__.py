@@ -4,7 +4,7 @@ The route depends on the arguments alone, and needs only NumPy. The clock can on
 """
 
 from svmviz.model.exact.certificate import CERTIFIED, Solution, Start
-from svmviz.model.exact.first_guess import FirstGuess, by_libsvm
+from svmviz.model.exact.first_guess import FirstGuess, by_sklearn
 from svmviz.model.exact.program import Program
 from svmviz.model.exact.search import NotSeparableError, multipliers, solve
 
@@ -15,7 +15,7 @@ __all__ = [
     "Program",
     "Solution",
     "Start",
-    "by_libsvm",
+    "by_sklearn",
     "multipliers",
     "solve",
 ]

@@ -204,7 +204,7 @@ class Newton:
         elif guess is self.w:  # then f is its own, and shows how good a guess it is
             up, down = program.violations(guess, self.f)
             violation = min(max((up.max() + down.max()) / program.reach, 1e-6), 1)
-            penalty = min(penalty / violation**0.35, max(greatest, penalty))
+            penalty = min(penalty / 3 / violation**0.6, max(greatest, penalty))
         return max(penalty, 5 / (program.rows * variance))
 
     def _greatest_penalty(self) -> float:

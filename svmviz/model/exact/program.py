@@ -40,13 +40,6 @@ class Program:
     epsilon: float = 0.0
     logistic: bool = False  # for classes only: the loss is c log(1 + exp(−y f)) instead
 
-    @classmethod
-    def for_classes(
-        cls, space: Space, y: np.ndarray, c: np.ndarray | float, *, logistic: bool = False
-    ) -> "Program":
-        """y is ±1. `c` is the price of a row's loss, and infinite for the hard margin."""
-        return cls(space, y, np.where(y > 0, 0.0, -c), np.where(y > 0, c, 0.0), logistic=logistic)
-
     @property
     def rows(self) -> int:
         return len(self.target)

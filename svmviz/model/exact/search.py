@@ -8,7 +8,7 @@ import numpy as np
 
 from svmviz.errors import UserError
 from svmviz.model.computed import Computed
-from svmviz.model.exact import gradient, working_sets
+from svmviz.model.exact import working_sets
 from svmviz.model.exact.certificate import (
     GOAL,
     Solution,
@@ -20,16 +20,16 @@ from svmviz.model.exact.certificate import (
     untrained,
 )
 from svmviz.model.exact.first_guess import FirstGuess
+from svmviz.model.exact.gradient import Ascent
 from svmviz.model.exact.newton import PRECISION, Newton
 from svmviz.model.exact.program import Program, Stop
-from svmviz.model.spaces import SMALL, Coefficients, Factored, Features, Space, Stored
+from svmviz.model.spaces import SMALL, Factored, Features, Space, Stored
 from svmviz.model.threads import one_blas_thread
 
 WELL_CONDITIONED = 70  # up to which gradient steps beat Newton's on a small program
 GRADIENT_STEPS = 120
 ATTEMPTS = 3
 POLISHED_ROWS = 120  # up to which the answer is exact to rounding
-GUESSED_ROWS = 1_000  # up to which all of K costs less than a first guess saves
 AS_BY_NEWTON = 5e-7  # a gap so small that J has the same six digits with a guess as without
 TRACE = 1e-5  # of the largest α, and of the margin
 # What stands in for an infinite box, in turn, as a multiple of 1 / the variance of φ(x).
@@ -90,28 +90,16 @@ def _search(
     is_whole = isinstance(space, Features) or (isinstance(space, Stored) and space.size <= SMALL)
     if program.c == np.inf:
         yield from _hard_margin(program, start, stop)
-    elif start is not None or not (first_guess and (point := _guessed(program, first_guess))):
-        yield from (_whole if is_whole else working_sets.search)(program, start, stop)
+        return
+    point = start or (first_guess and first_guess(program))
+    if not isinstance(point, Solution):
+        yield from (_whole if is_whole else working_sets.search)(program, point, stop)
     elif not is_whole:
         yield from working_sets.finish(program, point, stop)
     elif program.rows > POLISHED_ROWS and point.gap <= AS_BY_NEWTON and is_settled(program, point):
         yield point
     else:
         yield from _whole(program, point.start, stop)
-
-
-def _guessed(program: Program, first_guess: FirstGuess) -> Solution | None:
-    """Only where K is small, and gradient steps would be many."""
-    space = program.space
-    if not isinstance(space, Coefficients) or space.rows > GUESSED_ROWS or program.logistic:
-        return None
-    if not program.fits_single_precision or space.condition <= working_sets.NEARLY_DIAGONAL:
-        return None
-    K = space.K if isinstance(space, Stored) else space.square(np.arange(space.rows))
-    if (beta := first_guess(program, K)) is None:
-        return None
-    beta = program.feasible(beta)
-    return certify(program, beta, 0.0, K.dot(beta), beta)
 
 
 def _whole(program: Program, start: Start | None, stop: Stop) -> Iterator[Solution]:
@@ -157,7 +145,7 @@ def _worth_using(program: Program, start: Start | None) -> Start | None:
 def _by_gradient(program: Program, start: Start | None, stop: Stop) -> tuple[Solution, bool]:
     space, aim = program.space, program.with_clearance(GOAL / 4)
     beta = program.feasible((start or _cold(program)).beta)
-    beta, sufficed = gradient.ascend(aim, beta, space.scores(beta), GOAL / 2, GRADIENT_STEPS, stop)
+    beta, sufficed = Ascent().run(aim, beta, space.scores(beta), GOAL / 2, GRADIENT_STEPS, stop)
     beta = program.feasible(beta)
     return certify(program, beta, 0.0, space.scores(beta), beta), sufficed
 

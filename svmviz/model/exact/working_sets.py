@@ -10,7 +10,7 @@ from dataclasses import replace
 import numpy as np
 
 from svmviz.model.computed import Computed, Packed
-from svmviz.model.exact import gradient, low_rank, pairs
+from svmviz.model.exact import low_rank, pairs
 from svmviz.model.exact.certificate import (
     CERTIFIED,
     GOAL,
@@ -24,6 +24,7 @@ from svmviz.model.exact.certificate import (
     untrained,
     violation_of,
 )
+from svmviz.model.exact.gradient import Ascent
 from svmviz.model.exact.newton import PRECISION, Newton, step_cost
 from svmviz.model.exact.program import Program, Stop
 from svmviz.model.spaces import Coefficients, Stored
@@ -102,6 +103,7 @@ class _Rounds:
         self.all_support = self.space.condition <= DIAGONAL  # or nearly every row tried is one
         self.strictness = 1.5  # how far within the goal a round aims
         self.packed: Packed | None = None  # the K of the last round, if it was that large
+        self.ascent = Ascent()
         self.rng = np.random.default_rng(0)
 
     def run(
@@ -183,13 +185,15 @@ class _Rounds:
         if self.all_support and len(rows) == program.rows:  # so many are about to be free
             tolerance = CERTIFIED / self.strictness
         dtype = np.float32 if program.fits_single_precision else np.float64
-        space = self.packed or Stored(self.space.square(rows, dtype))
+        space = self.packed or self.space.for_products(rows, dtype)
         space.variance = self.space.variance
         part = program.with_clearance(tolerance / 2).part(rows, space, total)
         precision = loose / 3 if loose > 10 * tolerance else tolerance
+        if self.packed and not old.any():  # its rounding will call for a second round anyway
+            precision = max(precision, min(10 * self.packed.ridge, 0.03))
         gap = wanted / self.strictness / 2 * point.bound if wanted > GOAL else 0.0
         steps = _steps_worth_taking(len(rows), (len(rows) + free_count) / 2)
-        new, self.by_gradient = gradient.ascend(part, old, f, precision, steps, self.stop, gap)
+        new, self.by_gradient = self.ascent.run(part, old, f, precision, steps, self.stop, gap)
         beta[rows] = part.feasible(new)  # within the set, so that no other row of K is needed
         entered = np.count_nonzero(beta[rows][old == 0]) > 0.9 * np.count_nonzero(old == 0)
         self.all_support = bool(entered and (self.all_support or not old.any()))
@@ -209,7 +213,7 @@ class _Rounds:
         free_count, support = int(np.count_nonzero(free)), int(np.count_nonzero(beta))
         if not self.by_gradient:
             most = MAX_LOGISTIC_ROWS if self.program.logistic else MAX_NEWTON_ROWS
-            extra = 60 + free_count // 2 + rows // 200
+            extra = 60 + free_count // 3 + rows // 200
         else:
             can_pack = isinstance(self.space, Computed) and self.program.fits_single_precision
             most = rows if can_pack else MAX_GRADIENT_ROWS
