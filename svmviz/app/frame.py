@@ -44,6 +44,10 @@ class Frame:
         return self.state.experiment
 
     @property
+    def is_embedded(self) -> bool:
+        return self.state.embedding is not None
+
+    @property
     def is_mid_drag(self) -> bool:
         return bool(self.drag and self.drag.is_under_way)
 

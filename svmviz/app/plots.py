@@ -39,7 +39,7 @@ PointerHandler = Callable[[State, Pointer], State]
 
 def style_of(frame: Frame, *, small: bool = False) -> Style:
     palette = DARK if frame.state.dark else LIGHT
-    return Style(palette, PRESENTER_SCALE if frame.presenting else 1, small)
+    return Style(palette, PRESENTER_SCALE if frame.presenting else 1, small, frame.is_embedded)
 
 
 def picture(

@@ -35,6 +35,7 @@ class Style:
     palette: Palette = LIGHT
     scale: float = 1.0  # of type, lines and markers
     small: bool = False  # a chart beside the main picture
+    tight: bool = False  # in an embedding frame, where the axes must leave room for the picture
 
     def line(self, item: layer.Line) -> Json:
         colour = self.palette[item.colour]
@@ -66,19 +67,17 @@ def escaped(text: str) -> str:
 
 def layout(scene: Scene, style: Style) -> Json:
     palette, scale = style.palette, style.scale
-    font = {"family": FONT, "size": (12 if style.small else 13) * scale, "color": palette.muted}
+    size, left, bottom = (
+        (11, 34, 32) if style.tight else (12, 56, 36) if style.small else (13, 50, 48)
+    )
+    font = {"family": FONT, "size": size * scale, "color": palette.muted}
     gridded = style.small or any(isinstance(item, layer.Curve) for item in scene.layers)
-    up = _axis(scene.y, style, gridded) | {"automargin": not style.small}
+    up = _axis(scene.y, style, gridded) | {"automargin": style.tight or not style.small}
     return {
         "font": font,
         "paper_bgcolor": palette.paper,
         "plot_bgcolor": palette.paper,
-        "margin": {
-            "l": (56 if style.small else 50) * scale,
-            "r": 12,
-            "t": 6,
-            "b": (36 if style.small else 48) * scale,
-        },
+        "margin": {"l": left * scale, "r": 6 if style.tight else 12, "t": 6, "b": bottom * scale},
         # Given labels are all shown, so on a phone they stand on end and need room.
         "xaxis": _axis(scene.x, style, gridded) | {"automargin": bool(scene.x.ticks)},
         "yaxis": up | {"scaleanchor": "x"} if scene.equal else up,
@@ -113,6 +112,8 @@ def _axis(axis: Axis, style: Style, gridded: bool) -> Json:
         "exponentformat": "power",
         "minexponent": 5,
     }
+    if style.tight:
+        built["title"]["font"] = {"size": 12}
     if axis.range:
         built["range"] = (np.log10(axis.range) if axis.log else np.array(axis.range)).tolist()
     if axis.percent:

@@ -144,6 +144,16 @@ def test_a_phone_shows_the_plot_numbers_and_any_slider_together(visitor, path, s
             assert slider.evaluate(SOME_SCROLL_SHOWS, shown), (width, slider.get_attribute("id"))
 
 
+def test_a_tablet_shows_every_tab_whole(visitor):
+    app = visitor(viewport={"width": 768, "height": 1024}).open("?size=20")
+    for width in (768, 820):
+        app.set_viewport_size({"width": width, "height": 1024})
+        row = app.settle().get_by_test_id("stTopNav").bounding_box()
+        for page in PAGES.values():
+            tab = app.get_by_role("link", name=page.title, exact=True).bounding_box()
+            assert tab["x"] + tab["width"] <= row["x"] + row["width"], (width, page.title)
+
+
 def test_readouts_that_scroll_up_to_the_plot_are_not_mixed_with_it(visitor):
     app = visitor(viewport={"width": 1024, "height": 768}).open("?size=40")
     for readout in app.locator(".side .formula").all():

@@ -6,13 +6,22 @@ from svmviz.lessons.loader import catalogue
 from tests.browser import harness
 
 CAMERA = "(el) => el._fullLayout.scene._scene.getCamera().eye"  # as drawn, whatever the layout says
-BADLY_FITTED = """() => [...document.querySelectorAll(
+BADLY_FITTED = """(least) => [...document.querySelectorAll(
     ".story, .step-words, .plot-column, .stats, .table, .history .plot")]
   .filter((el) => el.scrollHeight > el.clientHeight + 2 || el.scrollWidth > el.clientWidth + 2
     || el.getBoundingClientRect().bottom > innerHeight
     || el.getBoundingClientRect().right > innerWidth
-    || (el.matches(".plot") && el.clientHeight < 150))
+    || (el.matches(".plot") && el.clientHeight < least))
   .map((el) => el.className)"""
+
+SMALLEST_SIDE = """() => Math.min(...[...document.querySelectorAll(".plot")]
+  .filter((plot) => plot.offsetParent)
+  .map((plot) => (plot.querySelector(".nsewdrag") ?? plot).getBoundingClientRect())
+  .flatMap(({ width, height }) => [width, height]), innerHeight)"""
+RETURN_TO = """(query) => {
+  history.pushState(null, "", query);
+  dispatchEvent(new PopStateEvent("popstate"));
+}"""
 
 
 def query(app):
@@ -68,8 +77,14 @@ def test_a_clicker_turns_the_steps_wherever_the_focus_is(visitor):
 def test_a_clicker_turns_the_step_past_an_open_list(visitor):
     app = visitor().open("lessons?lesson=8-choosing&present=1")
     app.get_by_role("combobox").click()
+    app.get_by_role("option", name="Polynomial").click()
+    assert "try.kernel=polynomial" in query(app.settle())
+    app.get_by_role("combobox").click()
+    assert "present=1" in query(key(app, "Escape"))
+    app.get_by_role("combobox").click()
+    assert app.get_by_role("listbox").is_visible()
     assert query(key(app, "PageDown")) == "?lesson=8-choosing&step=1&answer=1&present=1"
-    assert app.locator("select:open").count() == 0
+    assert app.get_by_role("listbox").count() == 0
 
 
 def test_going_back_drops_a_half_typed_value(visitor):
@@ -98,8 +113,18 @@ def test_every_slide_is_enlarged_and_fits_a_small_projector(visitor, lesson):
         app.locator(".predict").evaluate("(el) => parseFloat(getComputedStyle(el).fontSize)") > 19
     )
     for _ in range(2 * len(catalogue().lessons[lesson].steps)):
-        assert app.evaluate(BADLY_FITTED) == [], query(app)
+        assert app.evaluate(BADLY_FITTED, 150) == [], query(app)
         key(app, "PageDown")
+
+
+def test_every_step_fits_the_smallest_frame(visitor):
+    app = visitor(viewport={"width": 480, "height": 360}).open("lessons?lesson=1-street&only=step")
+    for name, lesson in catalogue().lessons.items():
+        for number, step in enumerate(lesson.steps, 1):
+            app.evaluate(RETURN_TO, f"?lesson={name}&step={number}&only=step")  # no reload
+            assert app.settle().locator(".title").inner_text() == step.title
+            assert app.evaluate(BADLY_FITTED, 0) == [], query(app)
+            assert app.evaluate(SMALLEST_SIDE) > 95, query(app)
 
 
 def test_a_zoom_stays_in_its_step(visitor):

@@ -48,7 +48,7 @@ def panel(frame: Frame) -> Panel:
         )
     charts = [_chart(frame, f"cost-{n}", scene) for n, scene in enumerate(cost_scenes(result))]
     facts = {} if result.provisional else facts_of(result) | {"paying": paying}
-    main = [box("sides", model_picture(frame, result), box("stack", *charts))]
+    main = [box("sides", model_picture(frame, result), box("stack charts", *charts))]
     return Panel(main, explanation=explained(words), warning=warning(result), facts=facts)
 
 

@@ -74,7 +74,9 @@ def panel(frame: Frame) -> Panel:
     )
     plane = picture(frame, "idea", "The model", problem, result, partial(marked_scene, duality))
     alphas = _alpha_chart(frame, duality, path)
-    small = box("stack", _count_chart(frame, duality, path), _width_chart(frame, duality, path))
+    small = box(
+        "stack charts", _count_chart(frame, duality, path), _width_chart(frame, duality, path)
+    )
     numbers = [
         stat("Support vectors", f"{len(result.model.support):,}"),
         stat("On the margin", f"{duality.is_free.sum():,}", look="normal"),

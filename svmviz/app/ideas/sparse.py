@@ -133,7 +133,7 @@ def trade_scene(
 ) -> Scene:
     """`now` is the number of landmarks in use, and `rows` what the held-out rows are called."""
     bumps, accuracy, _ = np.array(sorted(sparse)).reshape(-1, 3).T
-    across = Axis("Cost: bumps worked out for each prediction", (0.8, 1.3 * most), log=True)
+    across = Axis("Cost: bumps for each prediction", (0.8, 1.3 * most), log=True)
     layers: list[Layer] = [Curve("Landmarks", bumps, accuracy, "accent", dots=True)]
     if full:
         level = np.full(2, full.accuracy)

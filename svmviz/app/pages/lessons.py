@@ -75,7 +75,9 @@ def page(frame: Frame) -> Block:
 
 def _returned(state: State, query: str) -> State:
     """The browser's Back or Forward has led to this address."""
-    return arrive_in_lesson(go("", 0, state), dict(parse_qsl(query, keep_blank_values=True)))
+    fields = dict(parse_qsl(query, keep_blank_values=True))
+    is_step = fields.get("lesson") in catalogue().lessons  # which keeps the plots' sizes
+    return arrive_in_lesson(state if is_step else go("", 0, state), fields)
 
 
 def _overview(place: LessonPlace) -> list[Block]:
@@ -148,7 +150,8 @@ def _present(place: LessonPlace) -> Block:
 def _step_view(frame: Frame, step: Step) -> Block:
     place = frame.state.lesson
     assert place.exercise
-    inner = replace(frame, state=replace(place.exercise, dark=frame.state.dark))
+    exercise = replace(place.exercise, dark=frame.state.dark, embedding=frame.state.embedding)
+    inner = replace(frame, state=exercise)
     inner.hidden_signs = step.hide
     panel = built(partial(_panel, inner, step))
     try:
@@ -171,7 +174,7 @@ def _step_view(frame: Frame, step: Step) -> Block:
         box("step-pictures", column, box("side", panel.curves)), id=f"step-pictures-{step.show}"
     )
     words = nested(box("step-words", *story), in_exercise)
-    is_wide = not panel.in_space and any(map(_is_wide, panel.main))
+    is_wide = not panel.in_space and any(_is_wide(frame, block) for block in panel.main)
     return box(
         "step-columns wide" if is_wide else "step-columns",
         box("story", text(step.title, "title", "h2"), words, _buttons(frame.state, step)),
@@ -179,10 +182,10 @@ def _step_view(frame: Frame, step: Step) -> Block:
     )
 
 
-def _is_wide(block: Block | None) -> bool:
-    """Pictures side by side need width more than height, unless some are stacked as well."""
+def _is_wide(frame: Frame, block: Block | None) -> bool:
+    """Pictures side by side need width more than height, unless there is room to stack some."""
     parts = block.children if block and "sides" in block.looks else ()
-    return len(parts) > 1 and not any("stack" in part.looks for part in parts)
+    return len(parts) > 1 and (frame.is_embedded or all("stack" not in p.looks for p in parts))
 
 
 def _panel(frame: Frame, step: Step) -> Panel:

@@ -5,6 +5,7 @@ import { plot } from "./plot.js";
 const PLAY_MS = 50;
 const SETTLED_MS = 700;
 const COPIED_MS = 2000;
+const MOST_LINES = 14; // of an open list
 
 function make(tag, parent, properties = {}) {
   const el = Object.assign(document.createElement(tag), properties);
@@ -79,12 +80,42 @@ function slider(view, id) {
   return { el, update };
 }
 
+// The system's own pop-up would swallow a clicker's keys, so a presenter's list opens in the page.
+function openInPage(view, list, holder) {
+  const open = (event) => {
+    if (list.size || view.page.dataset.mode !== "presenting" || matchMedia("(pointer: coarse)").matches) return;
+    event.preventDefault();
+    const { left, top, width } = list.getBoundingClientRect();
+    holder.style.height = `${holder.offsetHeight}px`;
+    list.className = "open";
+    list.size = Math.min(Math.max(list.length, 2), MOST_LINES);
+    list.style.cssText = `left: ${left}px; width: ${width}px; top: ${Math.min(top, innerHeight - list.offsetHeight)}px`;
+    list.focus();
+  };
+  const close = () => {
+    list.size = 0;
+    list.className = list.style.cssText = holder.style.cssText = "";
+  };
+  list.onmousedown = open;
+  list.onblur = close;
+  list.onclick = ({ target }) => target === list || close();
+  list.onkeydown = (event) => {
+    if (!list.size && [" ", "Enter", "ArrowUp", "ArrowDown"].includes(event.key)) open(event);
+    else if (list.size && [" ", "Enter", "Escape"].includes(event.key)) {
+      event.preventDefault();
+      event.stopPropagation();
+      close();
+    }
+  };
+}
+
 function select(view, id) {
   const el = make("div", null, { className: "select" });
   const label = make("label", el, { htmlFor: `${view.prefix}live-${id}` });
   const list = make("select", el, { id: label.htmlFor });
   const help = make("small", el);
   list.onchange = () => view.send(id, list.value);
+  openInPage(view, list, el);
   const update = (props, changed) => {
     setText(label, props.label);
     setText(help, props.reason);

@@ -11,7 +11,6 @@ const TEXT_BOX = "input:not([type=range]), textarea";
 function keepsKey(control, key) {
   if (key.startsWith("Page")) return false; // a clicker works wherever the focus is
   if (control.type === "range") return key.startsWith("Arrow");
-  if (control.tagName === "OPTION") return key === "Escape"; // which closes its list
   if (!control.matches?.(`${TEXT_BOX}, select`)) return false;
   if (document.documentElement.dataset.mode !== "presenting") return true;
   if (control.matches("select")) return key === "ArrowUp" || key === "ArrowDown";
@@ -20,9 +19,7 @@ function keepsKey(control, key) {
 
 // Shuts a list that is open, and drops a half-typed value, which would be sent on blur.
 function abandon(control) {
-  const list = control?.tagName === "OPTION" && control.closest("select");
-  if (list) list.parentNode.insertBefore(list, list.nextSibling); // a script has no other way
-  if (!control?.matches(TEXT_BOX)) return;
+  if (!control?.matches(`${TEXT_BOX}, select.open`)) return;
   control.dispatchEvent(new Event("reset"));
   control.blur();
 }
