@@ -11,11 +11,18 @@ from math import inf, log
 import numpy as np
 
 from svmviz.model.exact.program import Program, Stop
-from svmviz.model.exact.projection import Box, Deflated, Diagonal, deflated, deflation_rank
+from svmviz.model.exact.projection import (
+    Box,
+    Deflated,
+    Diagonal,
+    deflated,
+    deflation_rank,
+    worth_deflating,
+)
 from svmviz.model.spaces import Coefficients
 
 CHECK_EVERY = 4  # steps
-LEAST_DEFLATED_ROWS = 200
+LEAST_DEFLATED_ROWS = 400
 TRIAL_STEPS = 8  # plain ones, whose progress shows whether deflation will pay
 
 
@@ -24,6 +31,7 @@ class Ascent:
 
     def __init__(self) -> None:
         self.is_steep = False  # whether plain steps have proved slow
+        self._least_rows = LEAST_DEFLATED_ROWS  # of a K that may be steep
 
     def run(
         self,
@@ -47,13 +55,17 @@ class Ascent:
         gradient = gradient.astype(space.diagonal.dtype)
         change, box = np.zeros_like(gradient), Box(low - beta, high - beta, gradient.dtype)
         model, length, sufficed = Diagonal(space.diagonal), _StepLength(), False
-        may_deflate = space.rows >= LEAST_DEFLATED_ROWS
+        may_deflate = space.rows >= self._least_rows
         first = least = box.violation(change, gradient)
         values = deque([0.0], maxlen=10)  # of the objective, which may dip but not below these
         step = 0
         while steps > 0:
             if self.is_steep and may_deflate:
-                model, length, may_deflate = deflated(space) or model, _StepLength(), False
+                if better := deflated(space):
+                    model, length = better, _StepLength()
+                else:
+                    self._least_rows = space.rows * 3 // 2
+                self.is_steep, may_deflate = bool(better), False
             step, steps = step + 1, steps - model.COST
             moved = model.step(box, change, gradient, length.next)
             direction = moved - change
@@ -81,15 +93,15 @@ class Ascent:
                 if may_deflate and step >= TRIAL_STEPS:
                     least = min(least, violation)
                     to_go = step * _decades_ratio(first, least, tolerance)
-                    self.is_steep = _deflation_pays(space.rows, length.steepest, to_go)
+                    self.is_steep = _deflation_may_pay(space.rows, length.steepest, to_go)
             length.learn(*model.curvatures(direction, response, curvature, moving))
         inside = np.where(change >= box.high, high, beta + change)
         return np.where(change <= box.low, low, inside), sufficed
 
 
-def _deflation_pays(rows: int, steepest: float, steps_to_go: float) -> bool:
-    """It must be set up, and its steps cost more, most of all where a product with K is cheap."""
-    return steps_to_go > 30 + deflation_rank(rows) / 3 and steepest > 20 + 60_000 / rows
+def _deflation_may_pay(rows: int, steepest: float, steps_to_go: float) -> bool:
+    """It costs some thirty steps to find out, and steps see only a part of K's steepness."""
+    return steps_to_go > 30 + deflation_rank(rows) / 3 and steepest > worth_deflating(rows) / 5
 
 
 def _decades_ratio(first: float, now: float, goal: float) -> float:

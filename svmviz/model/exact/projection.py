@@ -128,8 +128,13 @@ def deflation_rank(rows: int) -> int:
     return min(int(1.5 * rows**0.5), MAX_RANK)
 
 
+def worth_deflating(rows: int) -> float:
+    """The steepness that repays dearer steps. They cost most where a product with K costs least."""
+    return 20 + 80_000 / rows
+
+
 def deflated(space: Coefficients) -> Deflated | None:
-    """Nyström's approximation along a few rows of K. None if K is not positive there."""
+    """Nyström's approximation along a few rows of K. None if K is not steep, or not positive."""
     rows, rank, dtype = space.rows, deflation_rank(space.rows), space.diagonal.dtype
     probes = space.block(np.arange(rank) * rows // rank, ALL).astype(float)
     probes -= probes.mean(axis=1, keepdims=True)  # since steps keep the sum
@@ -142,7 +147,10 @@ def deflated(space: Coefficients) -> Deflated | None:
         return None
     rest = space.diagonal - 2 * means + means.mean() - np.einsum("ij,ij->j", factor, factor)
     least = 0.3 * np.median(rest) + 1e-5 * space.diagonal.mean()
-    return Deflated(factor, np.maximum(rest, least).astype(dtype))
+    rest = np.maximum(rest, least)
+    if not np.linalg.eigvalsh(factor / rest @ factor.T)[-1] > worth_deflating(rows):
+        return None
+    return Deflated(factor, rest.astype(dtype))
 
 
 def _whitened(rows: np.ndarray, products: np.ndarray, rounding: float) -> np.ndarray:
