@@ -48,7 +48,7 @@ def skewed(rows: int, features: int, rng: np.random.Generator) -> Data:
 
 
 def mixture(rows: int, features: int, rng: np.random.Generator) -> Data:
-    """Ten overlapping clouds a class, as in ESL's second chapter. No constant was fitted to it."""
+    """Ten overlapping clouds a class, as in ESL's second chapter."""
     y = np.arange(rows) % 2
     centres = rng.normal(size=(2, 10, features))
     centres[0, :, 0] += 1
@@ -57,8 +57,17 @@ def mixture(rows: int, features: int, rng: np.random.Generator) -> Data:
     return centres[y, rng.integers(10, size=rows)] + spread * rng.normal(size=(rows, features)), y
 
 
+def patients(rows: int, features: int, rng: np.random.Generator) -> Data:
+    """Heavy-tailed measures, a third of them yes or no. No constant was fitted to it."""
+    X = rng.standard_t(4, size=(rows, features)) + 0.6 * rng.normal(size=(rows, 1))
+    X[:, 2::3] = X[:, 2::3] > 0.5
+    few = X[:, :8]
+    risk = few.mean(axis=1) + 0.5 * np.abs(few[:, 0] - few[:, 1]) + 0.4 * rng.logistic(size=rows)
+    return X, risk > np.quantile(risk, 0.65)
+
+
 SHAPES: dict[str, Callable[[int, int, np.random.Generator], Data]] = {
-    shape.__name__: shape for shape in (moons, clusters, shell, blobs, skewed, mixture)
+    shape.__name__: shape for shape in (moons, clusters, shell, blobs, skewed, mixture, patients)
 }
 
 

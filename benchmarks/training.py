@@ -32,6 +32,7 @@ LEAST_WAIT, LONGEST_WAIT = 1.0, 12.0
 def measure() -> Iterator[Row]:
     yield from cold_table()
     yield from past_256_features()
+    yield from repeated_rows()
     yield from warm_starts()
     yield from along_C()
     yield from lab()
@@ -77,6 +78,13 @@ def past_256_features() -> Iterator[Row]:
     for features in (250, 300):
         X, y = standardised("clusters", 5_000, features)
         yield race(f"clusters, 5,000 × {features}, linear, C = 1", X, y, Settings("linear"))
+
+
+def repeated_rows() -> Iterator[Row]:
+    X, y = standardised("moons", 3_000, 6)
+    yield race(
+        "moons rounded to whole numbers, 3,000 × 6, C = 100", X.round(), y, Settings(C=100, sigma=1)
+    )
 
 
 def warm_starts() -> Iterator[Row]:

@@ -1,5 +1,6 @@
 """The training rows as a trainer sees them, and the way back from its w to a model's numbers."""
 
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -19,6 +20,7 @@ from svmviz.model.inputs import (
     row_weights,
 )
 from svmviz.model.kernels import DENSE_ENTRIES, gram, with_sigma
+from svmviz.model.repeats import Repeats, find_repeats
 from svmviz.model.settings import Settings
 from svmviz.model.spaces import SMALL, Factored, Features, Space, SparseFeatures
 
@@ -67,6 +69,10 @@ class Basis:
             if settings.standardises_label and np.ptp(numbers):
                 self.label_spread = float(numbers.std())
             self.Y = (numbers[None] - self.label_mean) / self.label_spread
+
+    @cached_property
+    def repeats(self) -> Repeats | None:
+        return find_repeats(self.space, self.Y, self.weights)
 
     def in_label_units(self, f: np.ndarray) -> np.ndarray:
         is_plain = not self.settings.task_entry.predicts_numbers

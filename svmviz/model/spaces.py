@@ -10,7 +10,6 @@ from typing import Any
 
 import numpy as np
 
-from svmviz.data.dataset import is_sparse
 from svmviz.model.kernels import linear, row_squares
 from svmviz.model.strings import SparseRows
 from svmviz.model.threads import in_parallel
@@ -250,6 +249,7 @@ class Factored(Coefficients):
 
     def __init__(self, X: Any) -> None:
         self.X, self._transposed = X, X.T
+        self.is_csr = not isinstance(X, np.ndarray | SparseRows)  # SciPy's
         self.rows = self.size = X.shape[0]
         self._last = np.empty(0, np.intp), np.empty((0, 0))  # the latest square, and its rows
 
@@ -270,7 +270,7 @@ class Factored(Coefficients):
         return self._products(rows, columns, np.float64)
 
     def for_products(self, rows: np.ndarray, dtype: type) -> Coefficients:
-        if not is_sparse(self.X) or len(rows) <= SMALL:
+        if not self.is_csr or len(rows) <= SMALL:
             return super().for_products(rows, dtype)
         part = Factored(self.X[rows].astype(dtype))
         part.diagonal = self.diagonal[rows].astype(dtype)

@@ -80,7 +80,8 @@ def _train_exactly(
     task, prices = settings.task_entry, np.full(basis.rows, basis.weigh(c), dtype=float)
     programs = [Program(basis.space, **task.terms(y, prices, settings)) for y in basis.Y]
     starts = _starts(basis, warm, programs, settings) or _even_start(basis, programs[0])
-    solutions, timed_out = solve(programs, starts, lambda: clock() > deadline, first_guess)
+    solver = basis.repeats.solve if basis.repeats else solve
+    solutions, timed_out = solver(programs, starts, lambda: clock() > deadline, first_guess)
     if not task.has_labels:
         solutions = [_with_free_rows_inside(solutions[0], programs[0])]
     gap = _gap(solutions, programs)

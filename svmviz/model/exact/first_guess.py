@@ -8,7 +8,6 @@ from collections.abc import Callable
 
 import numpy as np
 
-from svmviz.data.dataset import is_sparse
 from svmviz.model.exact.certificate import Solution, Start, certify
 from svmviz.model.exact.program import Program
 from svmviz.model.exact.working_sets import NEARLY_DIAGONAL
@@ -78,7 +77,7 @@ def _by_liblinear(program: Program) -> Start | None:
     space, y = program.space, program.target
     if program.total or (program.low * program.high).any() or not isinstance(space, Factored):
         return None
-    if not is_sparse(X := space.X) or X.indices.dtype != np.int32:
+    if not space.is_csr or (X := space.X).indices.dtype != np.int32:
         return None
     bias = 0.3 * float(space.diagonal.mean()) ** 0.5  # a feature that stands in for b
     labels, each_class, seed, epsilon = (y > 0).astype(float), np.ones(2), 0, 0.0

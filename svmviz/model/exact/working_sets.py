@@ -33,7 +33,7 @@ WELL_CONDITIONED = 10  # times the cube root of the rows: up to there, gradient 
 DIAGONAL = 5  # a condition at which nearly every row is a support vector
 NEARLY_DIAGONAL = 20  # a condition at which every row may well be a support vector
 LOW_RANK = 4_000_000  # condition × rows, from which a factor of low rank is looked for
-MAX_NEWTON_ROWS = 3_000
+MAX_NEWTON_ROWS, MAX_NEWTON_FREE = 3_000, 2_400
 MAX_LOGISTIC_ROWS = 800  # under which all rows are free
 MAX_GRADIENT_ROWS = 5_000
 NEWTON_BLOCK = 600  # rows, when the free ones do not fit
@@ -100,6 +100,7 @@ class _Rounds:
         assert isinstance(program.space, Coefficients)
         self.program, self.space, self.stop = program, program.space, stop
         self.by_gradient = by_gradient  # until gradient steps prove slower than Newton's
+        self.most_for_newton = float(MAX_NEWTON_FREE)  # free rows
         self.all_support = self.space.condition <= DIAGONAL  # or nearly every row tried is one
         self.strictness = 1.5  # how far within the goal a round aims
         self.packed: Packed | None = None  # the K of the last round, if it was that large
@@ -165,7 +166,7 @@ class _Rounds:
         if not entering and point.gap > wanted:  # all that is left is precision
             self.strictness = min(3 * self.strictness, 200)
             tolerance = wanted / self.strictness
-        if free_count > 0.8 * MAX_NEWTON_ROWS and not program.logistic:
+        if free_count > self.most_for_newton and not program.logistic:
             self.by_gradient = True
         rows = self._working_set(beta, free, entering, (up, down), tolerance)
         if len(rows) > MAX_GRADIENT_ROWS and isinstance(self.space, Computed):
@@ -194,6 +195,8 @@ class _Rounds:
         gap = wanted / self.strictness / 2 * point.bound if wanted > GOAL else 0.0
         steps = _steps_worth_taking(len(rows), (len(rows) + free_count) / 2)
         new, self.by_gradient = self.ascent.run(part, old, f, precision, steps, self.stop, gap)
+        if not self.by_gradient:  # but Newton's steps will grow dearer much sooner than these
+            self.most_for_newton = min(1.3 * max(free_count, len(rows) / 2), MAX_NEWTON_FREE)
         beta[rows] = part.feasible(new)  # within the set, so that no other row of K is needed
         entered = np.count_nonzero(beta[rows][old == 0]) > 0.9 * np.count_nonzero(old == 0)
         self.all_support = bool(entered and (self.all_support or not old.any()))
@@ -243,4 +246,4 @@ class _Rounds:
 
 def _steps_worth_taking(rows: int, free: float) -> int:
     """As many gradient steps as cost what a round of about ten Newton steps would."""
-    return max(60, int(10 * step_cost(free) / (30 + 1e-4 * rows**2)))
+    return max(60, int(10 * step_cost(free) / (30 + 5e-5 * rows**2)))

@@ -1,0 +1,84 @@
+"""Repeated rows are solved once, and give the model that they would one by one."""
+
+from dataclasses import replace
+from unittest.mock import patch
+
+import numpy as np
+import pytest
+from scipy.sparse import csr_array
+from sklearn.svm import SVC
+
+from svmviz.model import basis
+from svmviz.model.basis import Basis
+from svmviz.model.settings import Settings
+from svmviz.model.train import train, train_along
+
+
+def ratings(rows, questions):
+    rng = np.random.default_rng(0)
+    X = rng.integers(0, 5, (rows, questions)).astype(float)
+    return X, X[:, 0] - abs(X[:, 1] - 2) + rng.normal(size=rows), rng.integers(0, 3, rows)
+
+
+def one_by_one(*arguments, **options):
+    with patch.object(basis, "find_repeats", return_value=None):
+        return train(*arguments, **options)
+
+
+@pytest.mark.parametrize("questions", [2, 4])
+@pytest.mark.parametrize(
+    ("settings", "label"),
+    [
+        (Settings(C=10), lambda mark: mark > 1),
+        (Settings("polynomial", C=0.01, degree=2), lambda mark: np.digitize(mark, [0, 2])),
+        (Settings(loss="logistic"), lambda mark: mark > 1),
+        (Settings(task="regression"), np.round),
+        (Settings(task="outliers"), lambda mark: None),
+    ],
+)
+def test_the_model_is_that_of_the_rows_one_by_one(questions, settings, label):
+    X, mark, weights = ratings(700, questions)
+    merged = train(X, label(mark), settings, sample_weight=weights)
+    plain = one_by_one(X, label(mark), settings, sample_weight=weights)
+    assert merged.converged
+    assert merged.objective == pytest.approx(plain.objective, rel=merged.gap + plain.gap + 1e-9)
+    assert merged.train_scores == pytest.approx(plain.train_scores, abs=0.01)
+    assert merged.train_scores == pytest.approx(merged.scores(X), abs=1e-6)
+
+
+def test_copies_share_alpha_by_weight_and_meet_their_own_bound_exactly():
+    X, mark, weights = ratings(700, 2)
+    y, weights = mark > 1, (weights + 1) / 7
+    model = train(X, y, Settings(C=3), sample_weight=weights)
+    alpha, margins = model.alpha[0], (2 * y - 1) * model.train_scores[:, 0]
+    assert (alpha[margins < 0.99] == 3 * weights[margins < 0.99]).all()
+    assert not alpha[margins > 1.01].any()
+    for point in np.unique(np.c_[X, y], axis=0):
+        assert np.ptp((alpha / weights)[(np.c_[X, y] == point).all(axis=1)]) < 1e-12
+
+
+def test_warm_starts_and_sparse_rows_agree_with_libsvm():
+    X, mark, _ = ratings(900, 4)
+    y, settings = mark > 1, Settings(sigma=1)
+    for model in train_along(csr_array(X), y, settings, [0.1, 1, 100]):
+        peer = SVC(C=model.settings.C, gamma=0.5, tol=1e-6).fit(X, y)
+        assert model.train_scores[:, 0] == pytest.approx(peer.decision_function(X), abs=0.01)
+
+
+def test_a_hard_margin_is_found_among_copies_and_refused_if_they_disagree():
+    X, mark, _ = ratings(600, 2)
+    hard = Settings(sigma=1, C=np.inf)
+    model = train(X, X[:, 0] > X[:, 1], hard)
+    soft = train(X, X[:, 0] > X[:, 1], replace(hard, C=1e4))
+    assert model.train_scores == pytest.approx(soft.train_scores, abs=1e-4)
+    with pytest.raises(ValueError, match="not separable"):
+        train(X, mark > 1, hard)
+
+
+def test_only_equal_rows_are_merged():
+    X, mark, _ = ratings(600, 3)
+    y = mark > 1
+    assert Basis(X, y, Settings()).repeats.space.rows == len(np.unique(np.c_[X, y], axis=0))
+    X[:, 0] = 1e17  # beside which the other columns vanish from any sum
+    X[:, 1] = np.arange(600) / 600
+    assert Basis(X, y, Settings(sigma=1e9)).repeats is None
