@@ -63,6 +63,22 @@ def test_liblinear_finds_the_sparse_rows_that_matter_and_changes_no_answer(C):
     assert guessed.objective == pytest.approx(alone.objective, rel=guessed.gap + alone.gap + 1e-9)
 
 
+@pytest.mark.parametrize(
+    ("part", "change"),
+    [
+        ("data", lambda data: np.repeat(data, 2)[::2]),
+        ("data", np.zeros_like),
+        ("indptr", np.int64),
+    ],
+)
+def test_liblinear_takes_sparse_rows_however_they_are_stored(part, change):
+    X = random_array((1200, 500), density=0.02, format="csr", rng=0)
+    y, settings = np.arange(1200) % 3 == 0, Settings("linear")
+    setattr(X, part, change(getattr(X, part)))
+    guessed = train(X, y, settings, first_guess=by_sklearn)
+    assert guessed.objective == pytest.approx(train(X, y, settings).objective, rel=1e-3)
+
+
 def test_rows_without_weight_and_a_missing_libsvm_only_cost_time(moons, monkeypatch):
     X, y = moons(200)
     weights, settings = np.arange(200) % 3, Settings(sigma=0.5)

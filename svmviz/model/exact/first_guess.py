@@ -77,25 +77,16 @@ def _by_liblinear(program: Program) -> Start | None:
     space, y = program.space, program.target
     if program.total or (program.low * program.high).any() or not isinstance(space, Factored):
         return None
-    if not space.is_csr or (X := space.X).indices.dtype != np.int32:
-        return None
     bias = 0.3 * float(space.diagonal.mean()) ** 0.5  # a feature that stands in for b
+    if not (space.is_csr and bias > 0 and max(space.X.nnz, space.X.shape[1]) < 2**30):
+        return None
+    X = type(space.X)(space.X)  # which shares its arrays, unless liblinear needs others
+    X.data = np.ascontiguousarray(X.data)
+    X.indices, X.indptr = (np.ascontiguousarray(part, np.int32) for part in (X.indices, X.indptr))
     labels, each_class, seed, epsilon = (y > 0).astype(float), np.ones(2), 0, 0.0
+    options = HINGE, ROUGH, bias, 1.0, each_class, MOST_PASSES, seed, epsilon
     _liblinear.set_verbosity_wrap(0)
-    (w,), _ = _liblinear.train_wrap(
-        X,
-        labels,
-        True,
-        HINGE,
-        ROUGH,
-        bias,
-        1.0,
-        each_class,
-        MOST_PASSES,
-        seed,
-        epsilon,
-        program.width,
-    )
+    (w,), _ = _liblinear.train_wrap(X, labels, True, *options, program.width)
     f = X @ w[:-1] + bias * w[-1]
     margins = y * f
     share = np.where(margins < 1 - UNDECIDED, 1, np.where(margins < 1 + UNDECIDED, 1e-3, 0))
