@@ -29,7 +29,7 @@ UnderWay = MutableMapping[Hashable, Future[Any]]  # tasks of one visitor that se
 
 SHARED_CACHE_BYTES = 64 * 2**20
 ENTRY_BYTES = 2000  # what a key and the cache's own records take
-WORTH_STOPPING = 0.5  # seconds. Stopping a task restarts its worker, so short ones just finish.
+WORTH_STOPPING = 0.5  # seconds. Stopping a task may restart its worker, so short ones just finish.
 RETRIES = 2
 
 log = logging.getLogger(__name__)

@@ -19,12 +19,13 @@ from dataclasses import dataclass
 from importlib import import_module
 from multiprocessing.connection import Connection
 from threading import Lock
+from types import FrameType
 from typing import Any, TypeVar
 from weakref import WeakSet
 
 from threadpoolctl import threadpool_limits
 
-from svmviz.app.work import WORTH_STOPPING, Interrupted
+from svmviz.app.work import Interrupted
 from svmviz.errors import UserError
 from svmviz.lessons.loader import FOLDER_VARIABLE, catalogue
 from svmviz.model.threads import blas_libraries
@@ -37,6 +38,9 @@ LONG_TASK = 0.3  # seconds, after which a task makes room for other visitors' be
 HALF_LIFE = 10.0  # seconds, of the time that is held against a visitor
 FREE_TIME = 1.0  # seconds. Visitors who have had less are served in the order that they asked.
 POLL = 0.05  # seconds between looks at whether a running task is still wanted
+# Starting a worker costs a second of a core, so one is first asked to drop an unwanted task.
+DROP = getattr(signal, "SIGUSR1", None)  # Windows has none
+GRACE = 1.0  # seconds, after which the worker is stopped
 PIECE_BYTES, LARGE_RESULT = 2**20, 32 * 2**20
 # For child processes. glibc would keep freed memory apart for each thread that builds frames, and
 # would hand a frame's grids back to the system, only to fault their pages in again for the next.
@@ -64,6 +68,10 @@ class Worker:
         ):  # from here, so that it holds for the imports too
             with suppress(OSError):
                 os.setpriority(os.PRIO_PROCESS, self.process.pid, os.nice(0) + niceness)
+
+    def ask_to_drop_task(self) -> None:
+        if DROP and self.process.pid and self.process.is_alive():
+            os.kill(self.process.pid, DROP)
 
     def stop(self) -> None:
         self.process.kill()
@@ -207,9 +215,13 @@ class Pool:
                     raise Interrupted(STOPPED)
                 worker.is_ready = worker.pipe.poll(POLL) and bool(worker.pipe.recv())
             _send(worker.pipe, (task, args))
-            worth_stopping = time.monotonic() + WORTH_STOPPING
+            last_wanted = time.monotonic()
             while not worker.pipe.poll(POLL):
-                if is_unwanted() and time.monotonic() > worth_stopping:
+                if not is_unwanted():
+                    last_wanted = time.monotonic()
+                elif time.monotonic() - last_wanted < GRACE:
+                    worker.ask_to_drop_task()
+                else:
                     raise Interrupted(STOPPED)
                 self._dispatch()  # this task may have become a long one
                 self._start_all_for_company()
@@ -286,8 +298,25 @@ def begin_child_process() -> None:
         catalogue()  # a task may name a lesson's data set
 
 
+class Dropped(BaseException):
+    """Raised within an unwanted task. Like Ctrl+C, it passes the task's own handlers."""
+
+
+def _drop(_: int, frame: FrameType | None) -> None:
+    """Only in a task: a message or an import that was broken off would spoil the worker."""
+    stack = [each.f_code for each, _ in traceback.walk_stack(frame)]
+    if _run.__code__ in stack and not any("importlib" in code.co_filename for code in stack):
+        raise Dropped
+
+
+def _run(task: Callable[..., T], args: tuple[Any, ...]) -> T:
+    return task(*args)
+
+
 def _work(pipe: Connection) -> None:
     begin_child_process()
+    if DROP:
+        signal.signal(DROP, _drop)
     import_module("svmviz.server.renderer")  # with the pages, whose tasks it is about to get
     with suppress(EOFError, OSError):  # the server has gone
         pipe.send("ready")
@@ -299,7 +328,9 @@ def _answer(pipe: Connection) -> None:
     """In a function of its own, so that an idle worker holds nothing of its last task."""
     try:
         (task, args), _ = _receive(pipe)
-        _send(pipe, (task(*args), None))
+        _send(pipe, (_run(task, args), None))
+    except Dropped:
+        _send(pipe, (None, Interrupted(STOPPED)))
     except UserError as error:
         _send(pipe, (None, error))
     except MemoryError:

@@ -9,7 +9,7 @@ import pytest
 
 from svmviz.app.work import Host, Work
 from svmviz.errors import UserError
-from svmviz.server.pool import Pool
+from svmviz.server.pool import DROP, Pool
 
 _last_rows = []
 
@@ -46,6 +46,13 @@ def die_once(marker):
 def sleep_after(marker):
     marker.touch()
     time.sleep(600)
+
+
+def sleep_deaf_after(marker):
+    """As if within one long call of a library."""
+    if DROP:
+        signal.signal(DROP, signal.SIG_IGN)
+    sleep_after(marker)
 
 
 def unpicklable():
@@ -91,12 +98,16 @@ def test_arguments_that_do_not_pickle_are_a_message(pool):
     assert pool.run(abs, -1) == 1
 
 
-def test_cancelling_stops_a_running_task(pool, tmp_path):
+@pytest.mark.parametrize("task", [sleep_after, sleep_deaf_after])
+def test_cancelling_stops_a_running_task_and_only_if_need_be_its_worker(pool, tmp_path, task):
     worker = pool.run(os.getpid)
-    future = pool.share().submit(sleep_after, (tmp_path / "started",))
+    future = pool.share().submit(task, (tmp_path / "started",))
     wait_for((tmp_path / "started").exists)
     assert future.cancel()
-    wait_for(lambda: not psutil.pid_exists(worker))
+    wait_for(lambda: not pool._running)
+    is_spared = task is sleep_after and DROP is not None
+    assert psutil.pid_exists(worker) == is_spared
+    assert (pool.run(os.getpid) == worker) == is_spared
 
 
 def test_a_task_is_stopped_at_the_limit():
