@@ -72,14 +72,14 @@ def _by_libsvm(program: Program, K: np.ndarray) -> np.ndarray:
 
 def _by_liblinear(program: Program) -> Start | None:
     """For classes of sparse rows. It gives no β, but its f shows which rows matter."""
-    from sklearn.svm import _liblinear
-
     space, y = program.space, program.target
     if program.total or (program.low * program.high).any() or not isinstance(space, Factored):
         return None
     bias = 0.3 * float(space.diagonal.mean()) ** 0.5  # a feature that stands in for b
     if not (space.is_csr and bias > 0 and max(space.X.nnz, space.X.shape[1]) < 2**30):
         return None
+    from sklearn.svm import _liblinear
+
     X = type(space.X)(space.X)  # which shares its arrays, unless liblinear needs others
     X.data = np.ascontiguousarray(X.data)
     X.indices, X.indptr = (np.ascontiguousarray(part, np.int32) for part in (X.indices, X.indptr))
