@@ -4,7 +4,7 @@ import os
 import re
 import tomllib
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -22,6 +22,7 @@ from svmviz.lessons.lesson import CONTROLS, PARTS, PICTURES, SIGNS, TOOLS, Lesso
 
 COURSE = Path(__file__).with_name("course")
 FOLDER_VARIABLE = "SVMVIZ_LESSONS"
+OWN_SECTION = "More lessons"
 LINK_FIELDS = {"v", *vars(Edits())} | {
     prefix + name for part, prefix in PREFIXES.items() for name in vars(getattr(DEFAULT, part))
 } - {"edits", *UPLOADS}
@@ -30,7 +31,7 @@ LINK_FIELDS = {"v", *vars(Edits())} | {
 LESSON_KEYS = {
     "title": (str, None),
     "about": (str, ""),
-    "section": (str, "More lessons"),
+    "section": (str, ""),
     "steps": (list, None),
 }
 STEP_KEYS: dict[str, tuple[type, Any]] = {
@@ -68,7 +69,9 @@ def catalogue(own_folders: Sequence[Path] | None = None) -> Catalogue:
             found.faults.append(f"{FOLDER_VARIABLE} does not name a folder.")
     for path in (path for folder in folders for path in lesson_files(folder)):
         try:
-            found.lessons[path.stem] = _read(path, path.stat().st_mtime_ns)
+            lesson, replaced = _read(path, path.stat().st_mtime_ns), found.lessons.get(path.stem)
+            section = lesson.section or (replaced.section if replaced else OWN_SECTION)
+            found.lessons[path.stem] = replace(lesson, section=section)
         except (OSError, ValueError) as error:
             cause = error.strerror if isinstance(error, OSError) else error
             found.faults.append(f"The lesson {path.name} cannot be read. {cause}")

@@ -47,6 +47,14 @@ def test_a_broken_file_is_named_and_spares_the_others(folder):
     assert all(f"{name}.toml cannot be read" in words for name in ("broken", "binary", "folder"))
 
 
+def test_a_lesson_stands_in_the_section_of_the_one_it_replaces(folder):
+    section = catalogue().lessons["2-outlier"].section
+    for name in ("2-outlier", "mine"):
+        (folder / f"{name}.toml").write_text(SMALLEST)
+    lessons = catalogue().lessons
+    assert (lessons["2-outlier"].section, lessons["mine"].section) == (section, "More lessons")
+
+
 def test_a_missing_folder_is_reported(folder):
     folder.rmdir()
     assert catalogue().faults == ["SVMVIZ_LESSONS does not name a folder."]
