@@ -81,7 +81,9 @@ def with_task(state: State, name: str) -> State:
         if own.task != name and not is_numeric:
             return with_source(state, TASKS[name].first_data, task=AUTO)
     changes = {"task": name, "classes": (), "edits": Edits()}
-    if data.features and max(data.features) >= len(source_dataset(data).feature_names):
+    if data.features and max(data.features) >= len(
+        whole_dataset(replace(data, task=name)).feature_names
+    ):
         changes["features"] = ()  # the label was one of them
     chosen = replace(state.open_undoably(state.changed("data", **changes)), tool=None)
     return replace(chosen, notice=DROPPED) if data.edits else chosen
@@ -123,15 +125,15 @@ def with_source(state: State, source: str, **more: Any) -> State:
 
 
 def _lasting_task(state: State, source: str) -> str:
-    """New data brings its own task. But a canvas has none, and any classes may hold outliers."""
+    """New data brings its own task. A canvas has none, and files or classes may hold outliers."""
     data = state.experiment.data
     if source == "blank":
         with suppress(UserError):
             return AUTO if TASKS[task := task_of(data)].has_classes else task
-    seeks_outliers = data.task != AUTO and not TASKS[data.task].has_labels
-    if seeks_outliers and source in BUILT_IN:
-        return data.task if TASKS[task_of(DataChoice(source))].has_classes else AUTO
-    return AUTO
+    if data.reads_labels:
+        return AUTO
+    lasts = source not in BUILT_IN or TASKS[task_of(DataChoice(source))].has_classes
+    return data.task if lasts else AUTO
 
 
 def with_data(name: str, state: State, value: Any) -> State:

@@ -16,7 +16,6 @@ from svmviz.experiment.definition import DataChoice
 from svmviz.experiment.edits import Edits
 from svmviz.experiment.upload import Upload
 from svmviz.model.spec import AUTO
-from svmviz.model.tasks import OUTLIERS
 
 
 @dataclass(frozen=True)
@@ -99,16 +98,19 @@ def _with_file(state: State, upload: Upload) -> State:
 def _still_meant(data: DataChoice, upload: Upload) -> dict[str, Any]:
     """The plane, classes and drawn points, as far as the file's new reading still has them."""
     kept: dict[str, Any] = {"features": (), "classes": (), "edits": Edits()}
-    if data.task != OUTLIERS:  # another label may call for another task
+    if labelled := data.reads_labels:  # another label may call for another task
         kept["task"] = AUTO
-    new = upload.table()
+    new = upload.table((), labelled)
     with suppress(UserError, LookupError):  # the old reading may have failed
         assert data.file
-        old = data.file.table()
+        old = data.file.table((), labelled)
         shown = [old.schema.names[index] for index in data.features]
         if set(shown) <= set(new.schema.names):
             kept["features"] = tuple(map(new.schema.names.index, shown))
-        old, new = data.file.table(data.features), upload.table(kept["features"])
+        old, new = (
+            data.file.table(data.features, labelled),
+            upload.table(kept["features"], labelled),
+        )
         if old.label_name == new.label_name and set(old.y.tolist()) == set(new.y.tolist()):
             kept["classes"], kept["task"] = data.classes, data.task
             if old.schema.names == new.schema.names and not new.categories:

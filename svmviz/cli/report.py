@@ -21,7 +21,7 @@ from svmviz.experiment.judgement import (
 )
 from svmviz.experiment.problem import Problem
 from svmviz.experiment.result import Result
-from svmviz.experiment.source import account, brings_held_out, chosen_rows
+from svmviz.experiment.source import account, brings_held_out, chosen_rows, whole_table
 from svmviz.export.script import sklearn_call
 from svmviz.model.fitted import heaviest_weights
 from svmviz.model.settings import Settings
@@ -43,7 +43,7 @@ SCALINGS = {
 
 def data_facts(data: DataChoice, problem: Problem) -> Facts:
     reading = getattr(chosen_rows(data)[0], "reading", None)
-    aside = data.file.table().reading.set_aside if reading and data.file else {}
+    aside = whole_table(data).reading.set_aside if reading and data.file else {}
     notes = [sentence for sentence in account(data) if not sentence.startswith("Set aside")]
     return {
         "data": data.file.name if reading and data.file else SOURCES[data.source],

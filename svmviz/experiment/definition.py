@@ -58,6 +58,11 @@ class DataChoice:
         if self.source == "file" and self.file is None:
             raise UserError("The data is a file, but no file is named.")
 
+    @property
+    def reads_labels(self) -> bool:
+        """False once a task without labels is chosen."""
+        return self.task == AUTO or TASKS[self.task].has_labels
+
 
 @dataclass(frozen=True)
 class View:

@@ -9,6 +9,7 @@ from svmviz.data.limits import MAX_FILE_BYTES, MEGABYTE
 from svmviz.errors import UserError
 from svmviz.experiment.definition import UPLOADS, Experiment
 from svmviz.experiment.link import from_fields, to_fields
+from svmviz.experiment.source import whole_table
 from svmviz.experiment.upload import Upload
 
 FORMAT = "svmviz experiment"
@@ -26,7 +27,7 @@ def save(experiment: Experiment) -> bytes:
                 content = base64.b64encode(upload.required()).decode()
                 files[role] = {"name": upload.name, "base64": content}
         # Pin what the reader guessed, so that a later reader's guesses cannot differ.
-        table, sheet = data.file.table(), data.file.typed_columns()
+        table, sheet = whole_table(data), data.file.typed_columns()
         label, columns = table.reading.label, table.reading.features
         pinned = {"file": replace(data.file, label=label, columns=columns, sheet=sheet.sheet)}
         if data.test_file:

@@ -32,34 +32,17 @@ def task_of(choice: DataChoice) -> str:
 def whole_dataset(choice: DataChoice) -> Dataset:
     """Every feature and class of the source, as the task sees them."""
     data = source_dataset(choice)
-    return _with_label_as_feature(data) if _label_is_feature(choice, data) else data
-
-
-def _label_is_feature(choice: DataChoice, data: Dataset) -> bool:
-    """The search for outliers has no label, so a column of numbers that was taken for one is
-    a feature like the others, unless the user has named the label or the features.
-    """
-    file = choice.file if choice.source == "file" else None
-    is_named = file and (file.label is not None or file.columns is not None)
-    return choice.task == OUTLIERS and data.task == REGRESSION and not (data.is_text or is_named)
+    is_spare = choice.task == OUTLIERS and data.task == REGRESSION and not data.is_text
+    return _with_label_as_feature(data) if is_spare else data
 
 
 def _with_label_as_feature(data: Dataset) -> Dataset:
+    """The search for outliers has no label, so built-in data's number is one more feature."""
     changes: dict[str, Any] = {}
     for part in ("", "_validation", "_test"):
         if (y := getattr(data, f"y{part}")) is not None:
             X = side_by_side(getattr(data, f"X{part}"), y[:, None].astype(float))
             changes |= {f"X{part}": X, f"y{part}": np.zeros(len(y), int)}
-    if isinstance(data, Table):
-        old = data.schema
-        changes["schema"] = replace(
-            old,
-            names=(*old.names, old.label_name),
-            places=(*(place + (place >= old.label) for place in old.places), old.label),
-            columns=old.columns + 1,
-            label=old.columns + 1,
-            label_name="",
-        )
     return replace(
         data,
         feature_names=[*data.feature_names, data.label_name],
@@ -71,11 +54,16 @@ def _with_label_as_feature(data: Dataset) -> Dataset:
     )
 
 
-def file_table(choice: DataChoice) -> Table:
-    """The file as it is read for the chosen features."""
+def whole_table(choice: DataChoice) -> Table:
+    """The file as it is read for the task."""
     assert choice.file
-    whole = choice.file.table()
-    return whole if _label_is_feature(choice, whole) else choice.file.table(choice.features)
+    return choice.file.table(labelled=choice.reads_labels)
+
+
+def file_table(choice: DataChoice) -> Table:
+    """The file as it is read for the task and the chosen features."""
+    assert choice.file
+    return choice.file.table(choice.features, choice.reads_labels)
 
 
 def source_dataset(choice: DataChoice) -> Dataset:
@@ -84,8 +72,7 @@ def source_dataset(choice: DataChoice) -> Dataset:
         return BLANK_CURVE if choice.task == REGRESSION else BLANK
     if choice.source != "file":
         return BUILT_IN[choice.source].load(choice.size, choice.noise, choice.seed)
-    assert choice.file
-    table = choice.file.table()
+    table = whole_table(choice)
     if choice.vocabulary:
         return replace(table, feature_names=choice.vocabulary.names_for(table.schema))
     return table
@@ -98,18 +85,9 @@ def chosen_rows(choice: DataChoice) -> tuple[Dataset, Dataset | None]:
     if max(features, default=0) >= available:
         raise DataError(f"Feature {max(features) + 1} is asked for, but the data has {available}.")
     names = [data.feature_names[index] for index in features] or data.feature_names
-    if choice.file and choice.source == "file" and _label_is_feature(choice, choice.file.table()):
-        parts = [data]
-        if choice.test_file:
-            parts.append(_with_label_as_feature(choice.test_file.table_like(choice.file.table())))
-        data, *test = (
-            _with_features(part, features, names) if features else part for part in parts
-        )
-        if test:
-            return data, test[0]
-    elif choice.source == "file" and choice.file:
+    if choice.source == "file" and choice.file:
         # Taken anew from the columns: a gap in a feature left out is no reason to drop a row.
-        table = replace(choice.file.table(features), feature_names=names)
+        table = replace(file_table(choice), feature_names=names)
         if choice.test_file:
             return table, choice.test_file.table_like(table)
         data = table
@@ -170,7 +148,7 @@ def account(choice: DataChoice) -> list[str]:
     if choice.source != "file" or not choice.file:
         return []
     table = file_table(choice)
-    reading = replace(table.reading, set_aside=choice.file.table().reading.set_aside)
+    reading = replace(table.reading, set_aside=whole_table(choice).reading.set_aside)
     sentences = reading.sentences + task_in_words(choice)
     if not choice.test_file:
         return sentences
@@ -184,6 +162,6 @@ def task_in_words(choice: DataChoice) -> list[str]:
     label = quoted(data.label_name)
     if task.predicts_numbers and data.task == REGRESSION:
         return [f"The label {label} is continuous, so the task is regression."]
-    if task.has_labels or data.task == OUTLIERS or _label_is_feature(choice, data):
+    if task.has_labels or not data.label_name:
         return []
     return [f"The search for outliers takes no label, so {label} is left out."]

@@ -79,20 +79,20 @@ class Upload(Choices):
         assert sheet
         return sheet
 
-    def table(self, features: tuple[int, ...] = ()) -> Table:
+    def table(self, features: tuple[int, ...] = (), labelled: bool = True) -> Table:
         """The file as read; with `features`, just those among the table's own features."""
         sheet, choices = self.typed_columns(), self._choices
         if features:
-            whole = self.table().reading
+            whole = self.table(labelled=labelled).reading
             columns = tuple(whole.features[index] for index in features)
             choices = replace(choices, label=whole.label, columns=columns)
         with named(self.name):
-            return self._memory.get(choices, lambda: to_table(sheet, choices))
+            return self._memory.get((choices, labelled), lambda: to_table(sheet, choices, labelled))
 
     def table_like(self, training: Table) -> Table:
         """The file read as the test set of `training`."""
         sheet = self.typed_columns(training.schema)
-        key = training.schema, training.choices, frozenset(training.y.tolist())
+        key = training.schema, training.choices, training.task, frozenset(training.y.tolist())
         with named(self.name):
             return self._memory.get(key, lambda: to_test_table(sheet, training))
 

@@ -121,7 +121,9 @@ def caption(result: Result, temperature: float | None = None) -> str:
     if not problem.is_plane:
         subject = "the strings" if problem.is_text else "the one feature"
         if features > 1:
-            subject = f"{'all ' * (features == problem.source_features)}{features:,} features"
+            every = "both" if features == 2 else f"all {features:,}"
+            count = every if features == problem.source_features else f"{features:,}"
+            subject = f"{count} features"
         view = "A" if problem.task_entry.predicts_numbers else "Score view of a"
         parts.append("" if problem.is_curve else f"{view} model of {subject}.")
     elif problem.source_features > 2:

@@ -13,7 +13,7 @@ from svmviz.app.visit import Visit
 from svmviz.data.dataset import Schema
 from svmviz.data.files.roles import is_category, is_sequence
 from svmviz.data.files.sheet import Sheet, SheetError, counted
-from svmviz.data.files.table import ColumnError, Reading
+from svmviz.data.files.table import ColumnError, Reading, Table
 from svmviz.data.limits import (
     MAX_FEATURES,
     MAX_FILE_BYTES,
@@ -60,9 +60,10 @@ def upload_menu(visit: Visit) -> None:
         reading = error.reading if isinstance(error, ColumnError) else None
         if upload.parse and not reading:
             with suppress(UserError):
-                reading = upload.table().reading
-        if reading and not error:
-            say(_summary(upload))
+                table = upload.table(labelled=visit.state.experiment.data.reads_labels)
+                reading = table.reading
+                if not error:
+                    say(_summary(upload, table))
         pick = partial(_pick, visit, "file", upload)
         if reading:
             _role_pickers(pick, upload, reading)
@@ -134,8 +135,7 @@ def _pick(
     )
 
 
-def _summary(upload: Upload) -> str:
-    table = upload.table()
+def _summary(upload: Upload, table: Table) -> str:
     sizes = f"{counted(len(table.y), 'row')}, {counted(len(table.feature_names), 'feature')}"
     own = {"validation": table.y_validation, "test": None if upload.plain else table.y_test}
     label = "a continuous label, for regression" if TASKS[table.task].has_labels else "no label"

@@ -18,9 +18,12 @@ from sklearn.preprocessing import StandardScaler
 import svmviz
 from svmviz.cli.main import main
 from svmviz.errors import UserError
+from svmviz.experiment import saved
+from svmviz.experiment.definition import DataChoice, Experiment
 from svmviz.experiment.link import from_query
 from svmviz.experiment.prepare import prepare
 from svmviz.experiment.result import run
+from svmviz.experiment.upload import Upload
 from svmviz.export.pictures import replay_gif
 from svmviz.export.predictions import predictions_csv
 from svmviz.export.script import sklearn_call, sklearn_script
@@ -113,6 +116,35 @@ def test_outliers_take_every_column_and_are_found_again_by_the_saved_model(comma
     found = [number for number, row in enumerate(rows, 1) if row["predicted"] == "outlier"]
     assert found == facts["outlier_rows"]
     assert "Outlying rows" in command(line)
+
+
+@pytest.mark.parametrize(
+    ("header", "cell"),
+    [("", ""), (",state", ",normal"), (",taken", ",2024-01-01 {}h"), (",kind", ",{kind}")],
+)
+def test_what_would_be_the_label_never_decides_on_outliers(command, header, cell):
+    lines = [
+        f"{age},{'' if row == 3 else area}" + cell.format(row, kind=("a", "b", "")[row % 3])
+        for row, (age, area) in enumerate(zip(AGE, AREA + 0.5, strict=True))
+    ]
+    Path("rows.csv").write_text("\n".join([f"age,area{header}", *lines, "-,-" + "," * bool(cell)]))
+    X = np.column_stack([AGE, AREA + 0.5])
+    X[3, 1] = np.median(np.delete(X[:, 1], 3))
+    X = StandardScaler().fit_transform(X)
+    f = svm.OneClassSVM(nu=0.3, gamma=0.5, tol=1e-9).fit(X).decision_function(X)
+
+    line = "train rows.csv --task outliers --nu 0.3 --sigma 1 --scale standard --test-size 0 --json"
+    for flags in ("", "--features age area"):
+        facts = command(f"{line} {flags}")
+        assert (facts["features"], facts["rows"]) == (["age", "area"], 60)
+        assert facts["outlier_rows"] == (np.flatnonzero(f < -1e-5) + 1).tolist()
+
+
+def test_a_saved_search_for_outliers_keeps_its_last_column(command):
+    upload = Upload.of("houses.csv", Path("houses.csv").read_bytes())
+    experiment = Experiment(DataChoice("file", "outliers", file=upload))
+    Path("saved.json").write_bytes(saved.save(experiment))
+    assert command("train saved.json --json")["features"] == ["area", "age", "price"]
 
 
 def test_the_map_goes_by_r2(command):

@@ -58,7 +58,7 @@ def looks_like_classes(column: Column) -> bool:
     )
 
 
-def guess_label(sheet: Sheet, taken: Collection[int]) -> int:
+def guess_label(sheet: Sheet, taken: Collection[int]) -> int | None:
     """By the format, then by name, then the last column, unless only the first is fit."""
     if sheet.label is not None:
         return sheet.label
@@ -77,17 +77,17 @@ def guess_label(sheet: Sheet, taken: Collection[int]) -> int:
     # Remarks and sums beside the table fill only a few rows.
     free = [place for place in free if sheet.gaps[place] < SCANT * rows] or free
     if not free:
-        raise DataError("No column is left for the label. Add one, or choose fewer features.")
+        return None
     last = next((i for i in reversed(free) if not _is_id(sheet, i)), free[-1])
     first = next((i for i in free if not _is_id(sheet, i)), last)
     if first < last and _label_is_first(sheet, first, last):
         return first
     # With no classes at either end, a number is to be predicted, and its name may tell which.
-    measured = [place for _, place in named if _is_measured(sheet.column(place))]
-    return measured[0] if measured and _is_measured(sheet.column(last)) else last
+    measured = [place for _, place in named if is_measured(sheet.column(place))]
+    return measured[0] if measured and is_measured(sheet.column(last)) else last
 
 
-def _is_measured(column: Column) -> bool:
+def is_measured(column: Column) -> bool:
     return column.numbers is not None and (not column.is_whole or has_many_values(column))
 
 
@@ -103,7 +103,7 @@ def _label_is_first(sheet: Sheet, first: int, last: int) -> bool:
         return False
     is_text = front.numbers is None
     if not looks_like_classes(back):
-        return is_text or not sheet.header or _is_measured(back)
+        return is_text or not sheet.header or is_measured(back)
     # The last column is one more feature if it is like the two before it, and the first is not.
     before = [sheet.column(place) for place in (last - 1, last - 2) if place > first]
     one_more = len(before) == 2 and all(_alike(back, column) for column in before)
@@ -124,12 +124,7 @@ def rivals(sheet: Sheet, label: int) -> list[str]:
     """A note on the columns of fewer classes that were passed over."""
     column, last = sheet.column(label), len(sheet.names) - 1
     by_place = label < last and label_rank(sheet.names[label]) is None and sheet.label is None
-    if (
-        by_place
-        and sheet.header
-        and column.numbers is not None
-        and _is_measured(sheet.column(last))
-    ):
+    if by_place and sheet.header and column.numbers is not None and is_measured(sheet.column(last)):
         return [f"The label is a guess. For regression, choose {quoted(sheet.names[last])}."]
     if is_sure(sheet, label) or _count_values(column) == 2:
         return []
@@ -148,17 +143,17 @@ def rivals(sheet: Sheet, label: int) -> list[str]:
 
 
 def choose_features(
-    sheet: Sheet, label: int, asked: tuple[int, ...] | None, choices: Choices
+    sheet: Sheet, label: int | None, asked: tuple[int, ...] | None, choices: Choices
 ) -> tuple[tuple[int, ...], dict[int, str]]:
     """The features, and the reason for leaving out each other column."""
-    if asked and label in asked:
+    if label is not None and label in (asked or ()):
         raise DataError(
             f"{quoted(sheet.names[label])} is the label, so it cannot be a feature too."
         )
     others = [place for place in range(len(sheet.names)) if place != label]
     reasons = {place: why for place in others if (why := _objection(sheet, place, choices))}
     usable = [place for place in others if place not in reasons]
-    restating = _restating(sheet, label, usable, choices.plain)
+    restating = [] if label is None else _restating(sheet, label, usable, choices.plain)
     if len(restating) < len(usable):
         reasons |= dict.fromkeys(restating, "repeats the label")
     categories = [i for i in usable if i not in reasons and is_category(sheet, i, choices.plain)]

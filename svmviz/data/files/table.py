@@ -54,7 +54,7 @@ class Reading:
     encoding: str | None  # None for a binary format
     header: bool
     columns: tuple[str, ...]
-    label: int | None = None  # None for a lone column, for rows to predict and in a ColumnError
+    label: int | None = None  # None for rows to predict, and may be for outliers or an error
     features: tuple[int, ...] = ()
     set_aside: dict[int, str] = field(default_factory=dict)  # with the reason: "id", "empty"…
     skipped: int = 0  # lines that are not data, blank ones aside
@@ -98,27 +98,21 @@ class ColumnError(DataError):
         return type(self), (str(self), self.reading)
 
 
-def to_table(sheet: Sheet, choices: Choices) -> Table:
-    """Raises ColumnError, with the roles as far as they were found."""
-    taker = _Taker(sheet)
+def to_table(sheet: Sheet, choices: Choices, labelled: bool = True) -> Table:
+    """Raises ColumnError, with the roles as far as they were found.
+
+    A table for outliers is not `labelled`: its label decides on no row, and can have no fault.
+    """
+    is_lone = len(sheet.names) == 1 and choices.label is None
+    taker = _Taker(sheet, labelled and not (is_lone or sheet.is_unlabelled))
     try:
-        if len(sheet.names) == 1 and choices.label is None:
-            return _lone_column(taker, choices)
-        asked = None
-        if choices.columns is not None:
-            asked = tuple(dict.fromkeys(find(choices.columns, sheet.names, "column")))
-        if choices.label is None:
-            label = taker.label = roles.guess_label(sheet, set(asked or ()))
-            taker.notes += roles.rivals(sheet, label)
+        if is_lone:
+            _take_lone_column(taker, choices)
         else:
-            label = taker.label = find([choices.label], sheet.names, "column")[0]
-        taker.features, taker.set_aside = roles.choose_features(sheet, label, asked, choices)
-        if not taker.features:
-            raise DataError("No column is left to use as a feature. Choose the features.")
-        check_features(len(taker.features))
-        table = taker.table(choices)
-        if sheet.is_unlabelled:
-            return replace(table, task="outliers", label_name="")
+            _take_roles(taker, choices)
+        table, label = taker.table(choices), taker.label
+        if label is None or not taker.labelled:
+            return replace(table, task="outliers", label_name=table.label_name * (not labelled))
         _check_classes(sheet, label, table.y, guessed=choices.label is None)
         _check_ends(sheet, table.y, header_guessed=choices.header is None)
     except DataError as error:
@@ -126,19 +120,40 @@ def to_table(sheet: Sheet, choices: Choices) -> Table:
     return replace(table, task="regression") if _is_continuous(sheet, label, table.y) else table
 
 
-def _lone_column(taker: "_Taker", choices: Choices) -> Table:
+def _take_roles(taker: "_Taker", choices: Choices) -> None:
+    sheet, asked = taker.sheet, None
+    if choices.columns is not None:
+        asked = tuple(dict.fromkeys(find(choices.columns, sheet.names, "column")))
+    if choices.label is not None:
+        taker.label = find([choices.label], sheet.names, "column")[0]
+    else:
+        taker.label = roles.guess_label(sheet, set(asked or ()))
+    if taker.labelled and taker.label is None:
+        raise DataError("No column is left for the label. Add one, or choose fewer features.")
+    if taker.labelled and taker.label is not None and choices.label is None:
+        taker.notes += roles.rivals(sheet, taker.label)
+    taker.features, taker.set_aside = roles.choose_features(sheet, taker.label, asked, choices)
+    is_guess = choices.label is None and sheet.label is None and asked is None
+    spare = taker.label if is_guess and not (taker.labelled or taker.is_text) else None
+    if spare is not None and roles.is_measured(sheet.column(spare)):
+        taker.features, taker.label = (*taker.features, spare), None  # nothing is to be predicted
+    if not taker.features:
+        raise DataError("No column is left to use as a feature. Choose the features.")
+    check_features(len(taker.features))
+
+
+def _take_lone_column(taker: "_Taker", choices: Choices) -> None:
     """It leaves nothing for a label, so it can only be searched for outliers."""
     if choices.plain:
         raise DataError("Only one column was found, and a plain table needs a label and a feature.")
     taker.features = tuple(set(find(choices.columns or [0], taker.sheet.names, "column")))
     taker.notes.append("One column leaves no label, so the task is outliers.")
-    return replace(taker.table(choices), task="outliers")
 
 
 def to_test_table(sheet: Sheet, like: Table) -> Table:
     """The sheet's rows with the features, categories and classes of `like`."""
-    taker = _Taker(sheet)
-    taker.match(like.schema, labelled=like.reading.label is not None)
+    taker = _Taker(sheet, labelled=like.task != "outliers")
+    taker.match(like.schema)
     table = taker.table(like.choices, like)
     return replace(
         table, feature_names=like.feature_names, label_name=like.label_name, task=like.task
@@ -147,14 +162,14 @@ def to_test_table(sheet: Sheet, like: Table) -> Table:
 
 def to_features(sheet: Sheet, schema: Schema) -> Matrix:
     """The X of `to_new_rows` alone, which is much quicker than writing out the cells."""
-    taker = _Taker(sheet)
-    taker.match(schema, labelled=False)
+    taker = _Taker(sheet, labelled=False)
+    taker.match(schema)
     return taker.X(np.arange(len(sheet.lines)), schema)[0]
 
 
 def to_new_rows(sheet: Sheet, schema: Schema) -> NewRows:
-    taker = _Taker(sheet)
-    taker.match(schema, labelled=False)
+    taker = _Taker(sheet, labelled=False)
+    taker.match(schema)
     X, _ = taker.X(np.arange(len(sheet.lines)), schema)
     if sheet.written:
         cells = [column.to_pylist() for column in sheet.written]
@@ -170,8 +185,9 @@ def to_new_rows(sheet: Sheet, schema: Schema) -> NewRows:
 class _Taker:
     """Takes the label and the features out of a sheet, and notes what that changes."""
 
-    def __init__(self, sheet: Sheet) -> None:
+    def __init__(self, sheet: Sheet, labelled: bool) -> None:
         self.sheet = sheet
+        self.labelled = labelled  # whether the label's values are wanted
         self.label: int | None = None
         self.features: tuple[int, ...] = ()
         self.set_aside: dict[int, str] = {}
@@ -198,9 +214,9 @@ class _Taker:
             notes=tuple(self.notes),
         )
 
-    def match(self, schema: Schema, labelled: bool) -> None:
+    def match(self, schema: Schema) -> None:
         """Find the schema's columns: by name where both sides have names, else by position."""
-        sheet, wanted = self.sheet, list(schema.names)
+        sheet, wanted, labelled = self.sheet, list(schema.names), self.labelled
         indexed = sheet.label == 0 and all(re.fullmatch(r"x\d+", name) for name in wanted)
         if indexed:  # LIBSVM text leaves out zeros, so a feature that is always 0 leaves no trace
             names = list(dict.fromkeys([*sheet.names, *wanted]))
@@ -235,7 +251,8 @@ class _Taker:
             self.set_aside = dict.fromkeys(sorted(unused), "not used in training")
 
     def table(self, choices: Choices, like: Table | None = None) -> Table:
-        sheet, label, features = self.sheet, self.label, self.features
+        sheet, features = self.sheet, self.features
+        label = self.label if self.labelled else None
         schema = like.schema if like else self._schema(choices.plain)
         column = (
             Column.of_numbers(np.zeros(len(sheet.lines))) if label is None else sheet.column(label)
@@ -306,11 +323,14 @@ class _Taker:
     def _label_name(self) -> str:
         return "" if self.label is None else self.sheet.names[self.label]
 
+    @property
+    def is_text(self) -> bool:
+        return len(self.features) == 1 and roles.is_sequence(self.sheet.column(self.features[0]))
+
     def _schema(self, plain: bool) -> Schema:
         """Categories are only marked here. Their names are learned with the rows."""
         sheet, features = self.sheet, self.features
         label = len(sheet.names) if self.label is None else self.label
-        is_text = len(features) == 1 and roles.is_sequence(sheet.column(features[0]))
         marks = [("",) * roles.is_category(sheet, place, plain) for place in features]
         return Schema(
             names=tuple(sheet.names[place] for place in features),
@@ -319,8 +339,8 @@ class _Taker:
             label=label,
             label_name=self._label_name,
             header=sheet.header,
-            categories=tuple(marks) if any(marks) and not is_text else (),
-            is_text=is_text,
+            categories=tuple(marks) if any(marks) and not self.is_text else (),
+            is_text=self.is_text,
         )
 
     def _kept_rows(self, label: Column, drop_gaps: bool) -> Array:
@@ -328,9 +348,12 @@ class _Taker:
         gappy = [place for place in self.features if sheet.gaps[place]] if drop_gaps else []
         for place in gappy:
             dropped = dropped | sheet.column(place).missing
+        causes = [quoted(sheet.names[place]) for place in gappy]
+        if not (self.labelled or drop_gaps) and sheet.gaps[list(self.features)].all():
+            dropped = np.all([sheet.column(place).missing for place in self.features], axis=0)
+            causes = ["every feature"]  # which leaves nothing of the row
         if dropped.any():
             self.dropped = sheet.lines[dropped]
-            causes = [quoted(sheet.names[place]) for place in gappy]
             if label.missing.any():
                 gap = label.cell(int(label.missing.argmax()))
                 causes.insert(0, "the label" + f" (written {quoted(gap)})" * bool(gap))
@@ -502,7 +525,8 @@ def _check_classes(sheet: Sheet, place: int, y: Array, guessed: bool) -> None:
         gap = column.cell(int(column.missing.argmax())) if column.missing.any() else ""
         cause = f", since {quoted(gap)} counts as a gap" * bool(gap)
         raise DataError(
-            f"{label} has only one class, {quoted(y[0])}{cause}. {_CHOOSE}, or add another class."
+            f"{label} has only one class, {quoted(y[0])}{cause}. {_CHOOSE}, add another class, "
+            "or search for outliers."
         )
     if y.dtype.kind != "U":
         return
