@@ -52,6 +52,10 @@ class Computed(Coefficients):
         return float(np.abs(self._compute(sample, ALL).dot(w) - scores[sample]).max())
 
     @property
+    def has_quick_products(self) -> bool:
+        return len(self._cache) == self.rows
+
+    @property
     def has_quick_rows(self) -> bool:
         """Whether a row of K costs little more alone than in a block."""
         X = self.X

@@ -16,6 +16,7 @@ from svmviz.model.threads import in_parallel
 
 SMALL = 450  # rows, up to which K is stored and solved in one piece
 SHARED_ROWS = 1_600  # from which threads share a product with K
+MAX_CONJUGATE_STEPS = 50
 ALL = slice(None)
 
 Rows = np.ndarray | slice
@@ -163,6 +164,11 @@ class SparseFeatures(Space):
 class Coefficients(Space):
     """w is held as β. Subclasses differ in how they come by K."""
 
+    @property
+    def has_quick_products(self) -> bool:
+        """Whether a product with the whole of K can be afforded hundreds of times."""
+        return True
+
     @cached_property
     def diagonal(self) -> np.ndarray:
         parts = np.array_split(np.arange(self.rows), self.rows // 128 + 1)
@@ -202,6 +208,28 @@ class Coefficients(Space):
     def dual(self, w: np.ndarray, scores: np.ndarray) -> np.ndarray:
         return scores
 
+    def newton_step(
+        self, w: np.ndarray, beta: np.ndarray, free: np.ndarray, curvature: Curvature, total: float
+    ) -> tuple[np.ndarray, float]:
+        """As `Features.newton_step`, but roughly: by conjugate gradients, in the norm of K."""
+        each, step, direction, moves = np.zeros((4, self.rows))
+        each[free] = curvature
+        shift = float((beta.sum() - total) / each.sum())
+        downhill, squares = beta - shift * each - w, [np.inf]
+        for _ in range(MAX_CONJUGATE_STEPS):
+            scores = self.scores(downhill)
+            squares.append(square := float(downhill.dot(scores)))
+            if square <= max(squares[1] / 10, 0):
+                break
+            kept = square / squares[-2]
+            direction, moves = downhill + kept * direction, scores + kept * moves  # of w, and of f
+            mean = float(each.dot(moves) / each.sum())  # which b takes up
+            response = direction + each * (moves - mean)
+            length = square / float(response.dot(moves))
+            step += length * direction
+            downhill, shift = downhill - length * response, shift - length * mean
+        return step, shift
+
 
 class Stored(Coefficients):
     """K is in memory."""
@@ -231,7 +259,7 @@ class Stored(Coefficients):
     def newton_step(
         self, w: np.ndarray, beta: np.ndarray, free: np.ndarray, curvature: Curvature, total: float
     ) -> tuple[np.ndarray, float]:
-        """As `Features.newton_step`. Only the free rows' coefficients are unknown."""
+        """Exactly. Only the free rows' coefficients are unknown."""
         K, step = self.K.take(free, axis=0), beta - w
         wanted = step[free] / curvature
         step[free] = 0

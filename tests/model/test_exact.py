@@ -1,6 +1,7 @@
 import itertools
 import tracemalloc
 from dataclasses import replace
+from unittest.mock import patch
 
 import clarabel
 import numpy as np
@@ -245,6 +246,18 @@ def test_logistic_loss_is_logistic_regression(moons, kernel, rows):
     assert model.converged
     assert model.alpha is None
     assert not len(model.support)
+
+
+@pytest.mark.parametrize("cache_bytes", [2**28, 2**21])
+def test_logistic_loss_on_a_narrow_kernel_whether_or_not_K_can_be_kept(moons, cache_bytes):
+    (X, y), settings = moons(900), Settings(loss="logistic", C=10, sigma=0.1)
+    values, vectors = np.linalg.eigh(reference_gram(X, settings))
+    features = vectors * np.sqrt(values.clip(0))
+    peer = LogisticRegression(C=10, solver="newton-cholesky", tol=1e-10).fit(features, y)
+    with patch("svmviz.model.computed.CACHE_BYTES", cache_bytes):
+        _, model = train_along(X, y, settings, [1, 10])
+    assert model.gap <= 1e-5
+    assert model.scores(X)[:, 0] == pytest.approx(peer.decision_function(features), abs=0.02)
 
 
 @pytest.mark.parametrize("kernel", ["linear", "gaussian", "landmarks"])

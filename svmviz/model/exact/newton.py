@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from svmviz.model.exact.program import Program, Stop
-from svmviz.model.spaces import Features, Stored
+from svmviz.model.spaces import Coefficients, Features, Stored
 
 PRECISION = 1e-7  # of f, as a share of its resolution
 MAX_STEPS = 400
@@ -147,7 +147,7 @@ class Newton:
     ) -> tuple[Multipliers, float, float]:
         """Move once. Returns the new β, the step's length, and the slope that it started down."""
         space, total, (beta, free) = self.program.space, self.program.total, at[:2]
-        assert isinstance(space, Features | Stored)
+        assert isinstance(space, Features | Coefficients)
         if len(free):
             dw, db = space.newton_step(self.w, beta, free, loss.curvature(at), total)
         else:

@@ -52,6 +52,9 @@ def search(program: Program, start: Start | None, stop: Stop) -> Iterator[Soluti
         best, start = best.improved_by(guess), guess.start
         by_gradient = by_pairs = False
     yield best
+    if program.logistic and space.has_quick_products:
+        yield from _all_rows(program, start, best, stop)
+        return
     guide = scores = None
     if by_pairs and not program.logistic:
         beta, scores = pairs.guess(program, start, stop)
@@ -81,6 +84,25 @@ def finish(program: Program, point: Solution, stop: Stop) -> Iterator[Solution]:
     """Rounds alone, from a point that is nearly optimal."""
     by_gradient = np.count_nonzero(program.free(point.beta)) > MANY_FREE
     return _Rounds(program, bool(by_gradient), stop).run(point.beta, None, point, point.scores)
+
+
+def _all_rows(
+    program: Program, start: Start | None, best: Solution, stop: Stop
+) -> Iterator[Solution]:
+    """For logistic loss, under which every row is free, and working sets converge slowly."""
+    point = untrained(program)
+    if start is not None:
+        scores = program.space.scores(start.w)
+        warm = certify(program, start.w, float(np.mean(start.f - scores)), scores, start.beta)
+        point = point.improved_by(warm)
+    for precision in 1e-3, 1e-5, PRECISION:
+        yield (best := best.improved_by(point))
+        if best.gap <= GOAL:
+            return
+        newton = Newton(program, point.w, point.b, point.f, stop)
+        beta = newton.minimise(point.beta, precision)
+        point = certify(program, newton.w, newton.b, program.space.scores(newton.w), beta)
+    yield best.improved_by(point)
 
 
 def may_have_low_rank(space: Coefficients) -> bool:
