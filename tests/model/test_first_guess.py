@@ -90,6 +90,16 @@ def test_rows_without_weight_and_a_missing_libsvm_only_cost_time(moons, monkeypa
     )
 
 
+@pytest.mark.parametrize("nu", [1.0, 1 - 1e-15])
+def test_libsvm_is_not_asked_to_fill_every_box_since_that_corrupts_memory(moons, nu):
+    X, _ = moons(200)
+    weights, settings = np.arange(1, 201) / 7, Settings(task="outliers", sigma=0.5, nu=nu)
+    with patch.object(first_guess, "_by_libsvm", side_effect=AssertionError):
+        model = train(X, None, settings, sample_weight=weights, first_guess=by_sklearn)
+    assert model.converged
+    assert model.alpha[0] == pytest.approx(weights)
+
+
 def test_a_hard_margin_starts_in_the_box_of_the_last_one(moons):
     X, y = moons(100)
     settings = Settings(sigma=0.5, C=np.inf)

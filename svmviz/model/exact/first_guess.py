@@ -29,6 +29,9 @@ def by_sklearn(program: Program) -> Solution | Start | None:
     # Both would drop rows of no weight, and misnumber the rest.
     if not isinstance(space, Coefficients) or program.logistic or not program.width.all():
         return None
+    # At ν = 1, rounding in the weights' sum makes libsvm write past the end of its α.
+    if program.total > (1 - 1e-9) * program.high.sum():
+        return None
     try:
         if space.rows > MOST_ROWS:
             return _by_liblinear(program)
@@ -60,7 +63,7 @@ def _by_libsvm(program: Program, K: np.ndarray) -> np.ndarray:
         svm_type=kind,
         kernel="precomputed",
         tol=tolerance,
-        nu=min(program.total / high.sum(), 1.0) if program.total else 0.5,
+        nu=program.total / high.sum() if program.total else 0.5,
         epsilon=max(program.epsilon - tolerance, 0.0),
         sample_weight=np.ascontiguousarray(weights),
         max_iter=STEPS_A_ROW * max(program.rows, 200),
