@@ -39,7 +39,6 @@ export function plot(view, id) {
     displaylogo: false,
     doubleClick: false,
     showTips: false,
-    plotGlPixelRatio: Math.min(Math.ceil(devicePixelRatio), 2), // plotly's 2 is four times the pixels of a plain screen
     displayModeBar: props.revision && !props.pointer ? "hover" : false,
     modeBarButtons: [
       [...(byFinger() ? [] : ["zoom2d"]), "pan2d", "zoomIn2d", "zoomOut2d"],
