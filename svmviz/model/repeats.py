@@ -11,7 +11,7 @@ import numpy as np
 
 from svmviz.data.dataset import Matrix, is_sparse
 from svmviz.model.computed import Computed
-from svmviz.model.exact import FirstGuess, Program, Solution, Start, solve
+from svmviz.model.exact import CERTIFIED, FirstGuess, Program, Solution, Start, solve
 from svmviz.model.exact.program import Stop
 from svmviz.model.kernels import row_squares
 from svmviz.model.spaces import SMALL, Space
@@ -50,8 +50,11 @@ class Repeats:
         self.firsts = np.sort(firsts)  # each group's first row
         self.groups, self.points = self.firsts.searchsorted(firsts)[groups], points[self.firsts]
         weights = np.ones(space.rows) if weights is None else weights
-        self.shares = weights / np.maximum(self._summed(weights), 1e-300)[self.groups]
+        # A search that is cut short can leave some w on a group of no weight.
+        weights = np.where(self._summed(weights)[self.groups] > 0, weights, 1.0)
+        self.shares = weights / self._summed(weights)[self.groups]
         merged = Computed(space.X[self.firsts], space.settings)
+        self.has_own_kernel = callable(space.settings.kernel)
         self.space = merged.stored() if merged.rows <= SMALL else merged
 
     def solve(
@@ -75,6 +78,9 @@ class Repeats:
             return (first_guess and first_guess(program)) or self._at_odds(program)
 
         solutions, timed_out = solve(merged, starts, stop, guess)
+        if self.has_own_kernel and not timed_out and any(s.gap > CERTIFIED for s in solutions):
+            # Its K may be slightly indefinite, as in single precision. Summed boxes magnify that.
+            return solve(programs, None, stop, first_guess)
         each = zip(solutions, merged, programs, strict=True)
         return [self._shared_out(*parts) for parts in each], timed_out
 

@@ -1,6 +1,7 @@
 """Repeated rows are solved once, and give the model that they would one by one."""
 
 from dataclasses import replace
+from itertools import count
 from unittest.mock import patch
 
 import numpy as np
@@ -73,6 +74,23 @@ def test_a_hard_margin_is_found_among_copies_and_refused_if_they_disagree():
     assert model.train_scores == pytest.approx(soft.train_scores, abs=1e-4)
     with pytest.raises(ValueError, match="not separable"):
         train(X, mark > 1, hard)
+
+
+def test_a_search_that_is_cut_short_reports_the_scores_of_its_own_model():
+    X, mark, weights = ratings(600, 3)
+    y, clock = mark > 1, count().__next__
+    options = {"warm": train(X, y, Settings()), "time_limit": 3, "clock": clock}
+    model = train(X, y, Settings(C=30), sample_weight=weights, **options)
+    assert model.timed_out
+    assert model.train_scores == pytest.approx(model.scores(X), abs=1e-6)
+
+
+def test_a_kernel_function_in_single_precision_still_converges():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(1100, 3)).round()
+    y = X[:, 0] + X[:, 1] + rng.normal(size=1100) > 0
+    settings = Settings(lambda A, B: ((1 + A @ B.T / 10) ** 2).astype(np.float32), C=100)
+    assert train(X, y, settings).converged
 
 
 def test_only_equal_rows_are_merged():
