@@ -31,6 +31,7 @@ BANANA_SIGMAS = (0.3, 0.4, 0.45, 0.7, 0.9, 1.2)
 TURNS = 3
 DRAG_SECONDS = 1.0
 STOPS_A_SECOND = 70  # at least, or a slider would pass fewer stops than the screen shows frames
+CLICK_SECONDS = 0.08
 SCREEN_FRAME = 1 / 60  # seconds
 ROUND_TRIP = 0.15  # seconds
 POINT, LINE = "a point", "the line"  # what is dragged, if not a slider
@@ -111,8 +112,9 @@ def latency(page, places, lines: str, start: str, done) -> Latency:
         # A move is answered at a frame, so a click straight after it would always have one phase.
         page.mouse.move(*place)
         time.sleep((2 + number / len(places)) * SCREEN_FRAME)
-        page.mouse.down()
-        page.mouse.up()
+        for half_of_click in (page.mouse.down, page.mouse.up):
+            half_of_click()
+            time.sleep(CLICK_SECONDS)  # as a finger does, and so that the driver takes no core
         page.wait_for_function("log.painted.length", polling=250)
         done()
         log = page.evaluate("log")
