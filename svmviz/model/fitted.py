@@ -245,7 +245,8 @@ def heaviest_weights(
     else:
         return []
     heaviest = np.argsort(-np.abs(weights), kind="stable")[:count]
-    return [(named[index], float(weights[index])) for index in heaviest if weights[index]]
+    rounding = 1e-12 * np.abs(weights).max(initial=0)
+    return [(named[at], float(weights[at])) for at in heaviest if abs(weights[at]) > rounding]
 
 
 def _stacked(row_sets: list[Matrix]) -> Matrix:
