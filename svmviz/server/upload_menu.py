@@ -138,7 +138,9 @@ def _pick(
 def _summary(upload: Upload, table: Table) -> str:
     sizes = f"{counted(len(table.y), 'row')}, {counted(len(table.feature_names), 'feature')}"
     own = {"validation": table.y_validation, "test": None if upload.plain else table.y_test}
-    label = "a continuous label, for regression" if TASKS[table.task].has_labels else "no label"
+    label = "the label left out" if table.label_name else "no label"
+    if TASKS[table.task].predicts_numbers:
+        label = "a continuous label, for regression"
     if TASKS[table.task].has_classes:
         label = f"{len(set(table.y.tolist()))} classes"
     return " ".join(
