@@ -127,6 +127,14 @@ def test_every_step_fits_the_smallest_frame(visitor):
             assert app.evaluate(SMALLEST_SIDE) > 95, query(app)
 
 
+def test_a_step_fits_an_upright_frame(visitor):
+    app = visitor(viewport={"width": 480, "height": 560}).open("lessons?lesson=9-slack&only=step")
+    assert app.evaluate(BADLY_FITTED, 0) == []
+    assert app.evaluate(SMALLEST_SIDE) > 200
+    numbers = app.locator(".stats").bounding_box()
+    assert numbers["y"] + numbers["height"] <= app.locator(".plot").bounding_box()["y"]
+
+
 def test_a_zoom_stays_in_its_step(visitor):
     app = visitor().open("lessons?lesson=3-one-knob")
     home = app.view()

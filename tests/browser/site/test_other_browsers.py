@@ -9,6 +9,7 @@ import pytest
 from selenium import webdriver
 from selenium.webdriver import Keys
 from selenium.webdriver.common.by import By
+from selenium.webdriver.support.expected_conditions import presence_of_element_located
 from selenium.webdriver.support.wait import WebDriverWait
 
 from svmviz.app.pages import PAGES
@@ -72,5 +73,5 @@ def test_both_draw_answer_a_slider_and_finish_long_work(launch, site_url, server
             patiently.until(lambda _: driver.execute_script(IS_SETTLED), url)
             assert numbers() == expected
             driver.find_element(By.PARTIAL_LINK_TEXT, PAGES["map"].title).click()
-            patiently.until(lambda _: driver.find_elements(By.CSS_SELECTOR, "progress.done"), url)
-            assert driver.find_elements(By.CSS_SELECTOR, ".heatmaplayer image")
+            for part in (".heatmaplayer image", "progress.done"):  # a plot may lag behind its frame
+                patiently.until(presence_of_element_located((By.CSS_SELECTOR, part)), url)
