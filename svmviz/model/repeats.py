@@ -13,6 +13,7 @@ from svmviz.data.dataset import Matrix, is_sparse
 from svmviz.model.computed import Computed
 from svmviz.model.exact import CERTIFIED, FirstGuess, Program, Solution, Start, solve
 from svmviz.model.exact.program import Stop
+from svmviz.model.exact.search import NOT_SEPARABLE, NotSeparableError
 from svmviz.model.kernels import row_squares
 from svmviz.model.spaces import SMALL, Space
 
@@ -72,6 +73,8 @@ class Repeats:
             )
             for p in programs
         ]
+        if any(np.isinf(np.minimum(*self._rooms(program))).any() for program in merged):
+            raise NotSeparableError(NOT_SEPARABLE)
         starts = starts and [Start(summed(s.w), summed(s.beta), s.f[firsts]) for s in starts]
 
         def guess(program: Program) -> Solution | Start | None:
@@ -87,13 +90,15 @@ class Repeats:
     def _summed(self, values: np.ndarray) -> np.ndarray:
         return np.bincount(self.groups, values)
 
+    def _rooms(self, program: Program) -> list[np.ndarray]:
+        """For each group, how far the β at its point can rise in all, and how far fall."""
+        return [np.bincount(self.points, end)[self.points] for end in (program.high, -program.low)]
+
     def _at_odds(self, program: Program) -> Start | None:
         """One point in both classes: its two β cancel, and rise until one meets its bound."""
         if program.logistic or (program.low * program.high).any():
             return None
-        up, down = (
-            np.bincount(self.points, end)[self.points] for end in (program.high, -program.low)
-        )
+        up, down = self._rooms(program)
         both = np.minimum(up, down)
         if not both.any():
             return None

@@ -178,7 +178,7 @@ class Coefficients(Space):
     def condition(self) -> float:
         """A rough measure of K's: the rows' spread, over the least distance between two."""
         few = np.arange(0, self.rows, self.rows // 16 + 1)
-        lengths = np.sqrt(self.diagonal.clip(min=1e-300))  # which gradient steps allow for
+        lengths = np.sqrt(np.abs(self.diagonal).clip(min=1e-300))  # which gradient steps allow for
         distances = 2 - 2 * self.block(few, ALL) / lengths[few, None] / lengths
         spread = distances.std()
         distances[distances <= 1e-6 * abs(distances.mean())] = np.inf  # itself, and its duplicates

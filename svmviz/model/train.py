@@ -95,7 +95,10 @@ def _train_exactly(
     scores = unit * np.array([solution.scores for solution in solutions]) + b[:, None]
     norms = unit * np.sqrt([solution.square for solution in solutions])
     losses = unit / c * sum(solution.loss for solution in solutions)
-    alpha = np.array([multipliers(basis.space, solution.beta) for solution in solutions])
+    shares = basis.repeats.shares if basis.repeats else 1.0
+    alpha = np.array(
+        [multipliers(p, s.beta, shares) for p, s in zip(programs, solutions, strict=True)]
+    )
     parameters, intercepts, centre_rows = basis.export(w, b)
     return basis.model(
         settings,

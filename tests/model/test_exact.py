@@ -9,6 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import sparse
+from scipy.sparse import random_array
 from sklearn.datasets import load_iris, make_classification
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics.pairwise import chi2_kernel, polynomial_kernel, rbf_kernel
@@ -433,4 +434,25 @@ def test_steps_that_run_away_leave_a_finite_model_that_says_so(moons, monkeypatc
     monkeypatch.setattr("svmviz.model.exact.newton.Newton.minimise", run_away)
     model = train(*moons(100), Settings("polynomial", degree=8, loss="logistic", C=1e7))
     assert not model.converged
+    assert np.isfinite(model.train_scores).all()
+
+
+def test_a_light_row_at_its_bound_keeps_its_alpha(moons):
+    (X, y), weights = moons(200), np.ones(200)
+    wrong = np.flatnonzero(train(X, y, Settings("linear")).predict(X) != y)[0]
+    weights[wrong] = 1e-7
+    assert train(X, y, Settings("linear"), sample_weight=weights).alpha[0, wrong] == 1e-7
+
+
+def test_support_vectors_hold_even_an_optimum_of_w_0():
+    X = random_array((1500, 3000), density=1 / 3000, format="csr", rng=0)  # a third are empty
+    model = train(X, None, Settings("linear", task="outliers", nu=0.05))
+    assert model.objective == pytest.approx(0)
+    assert model.alpha.sum() == pytest.approx(0.05 * 1500)
+    assert np.abs(model.alpha[0] @ X).max() < 0.01
+
+
+def test_an_indefinite_kernel_raises_no_numpy_warning(moons):
+    with np.errstate(over="raise"):
+        model = train(*moons(500), Settings(lambda A, B: np.tanh(0.1 * A @ B.T - 1)))
     assert np.isfinite(model.train_scores).all()

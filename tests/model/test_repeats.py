@@ -6,11 +6,12 @@ from unittest.mock import patch
 
 import numpy as np
 import pytest
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, random_array
 from sklearn.svm import SVC
 
 from svmviz.model import basis
 from svmviz.model.basis import Basis
+from svmviz.model.kernels import gram
 from svmviz.model.settings import Settings
 from svmviz.model.train import train, train_along
 
@@ -100,3 +101,17 @@ def test_only_equal_rows_are_merged():
     X[:, 0] = 1e17  # beside which the other columns vanish from any sum
     X[:, 1] = np.arange(600) / 600
     assert Basis(X, y, Settings(sigma=1e9)).repeats is None
+
+
+def test_an_alpha_that_is_shared_thinly_is_not_taken_for_a_trace():
+    X = np.random.default_rng(22).normal(size=(3000, 2))
+    X[60:], settings = X[0], Settings(C=1e4, sigma=0.5)
+    model = train(X, X[:, 0] * X[:, 1] > 0, settings)
+    f = gram(X[:60], X, settings) @ (model.alpha * model.signs)[0] + model.intercepts
+    assert f == pytest.approx(model.train_scores[:60, 0], abs=1e-4)
+
+
+def test_empty_sparse_rows_in_both_classes_leave_no_hard_margin():
+    X = random_array((900, 3000), density=1 / 3000, format="csr", rng=0)
+    with pytest.raises(ValueError, match="not separable"):
+        train(X, np.arange(900) % 2, Settings(C=np.inf, sigma=8))

@@ -49,7 +49,9 @@ class Solution:
     def improved_by(self, other: "Solution") -> "Solution":
         """The better point of the two, with the better bound."""
         better = other if other.value <= self.value else self
-        return replace(better, bound=max(self.bound, other.bound))
+        surer = other if other.bound >= self.bound else self
+        # w = 0 can be the optimum, but only the β that proves it says which rows hold it there.
+        return replace(better, beta=(better if better.w.any() else surer).beta, bound=surer.bound)
 
 
 def evaluate(

@@ -34,6 +34,9 @@ AS_BY_NEWTON = 5e-7  # a gap so small that J has the same six digits with a gues
 TRACE = 1e-5  # of the largest α, and of the margin
 # What stands in for an infinite box, in turn, as a multiple of 1 / the variance of φ(x).
 FINITE_BOXES = (1e2, 1e4, 1e6, 1e8, 1e10)
+NOT_SEPARABLE = (
+    "The classes are not separable with this kernel: there is no hard margin. Use a finite C."
+)
 
 
 class NotSeparableError(UserError):
@@ -64,12 +67,16 @@ def solve(
     return best, stop() and any(short)
 
 
-def multipliers(space: Space, beta: np.ndarray) -> np.ndarray:
-    """α = |β|, with 0 for rows that only touch the margin: Newton's method leaves them a trace."""
+def multipliers(program: Program, beta: np.ndarray, shares: np.ndarray | float = 1) -> np.ndarray:
+    """α = |β|, with 0 for rows that only touch the margin: Newton's method leaves them a trace.
+
+    A row that has only a share of the β of its copies is judged by the whole.
+    """
     alpha = np.abs(beta)
-    small = np.flatnonzero((alpha > 0) & (alpha < TRACE * alpha.max()))
+    whole = alpha / np.maximum(shares, 1e-300)
+    small = np.flatnonzero(program.free(beta) & (whole < TRACE * alpha.max()))
     if len(small):
-        effect = alpha[small] * space.block(small[:8], small[:8]).max()  # on the row's own f
+        effect = whole[small] * program.space.block(small[:8], small[:8]).max()  # on its own f
         alpha[small[effect < TRACE]] = 0
     return alpha
 
@@ -187,6 +194,4 @@ def _hard_margin(program: Program, start: Start | None, stop: Stop) -> Iterator[
         start = point.start
     if point.bound < c / 4:  # rounding has hidden the proof, and the point says so by its gap
         return
-    raise NotSeparableError(
-        "The classes are not separable with this kernel: there is no hard margin. Use a finite C."
-    )
+    raise NotSeparableError(NOT_SEPARABLE)
