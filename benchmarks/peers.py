@@ -13,7 +13,7 @@ import numpy as np
 from sklearn.base import clone
 from sklearn.svm import SVC, LinearSVC
 
-from benchmarks.report import fastest
+from benchmarks.report import LONG_RUN, fastest
 from svmviz.model.settings import Settings
 from svmviz.model.threads import one_blas_thread
 
@@ -64,6 +64,8 @@ def time_fit(peer: Any, X: Any, y: np.ndarray, limit: float) -> float:
     theirs.close()
     ours.recv()
     seconds = ours.recv() if ours.poll(limit + BUDGET) else np.inf
+    if seconds < LONG_RUN:
+        seconds = min(seconds, ours.recv())
     process.kill()
     process.join()
     _restart_blas()
@@ -80,4 +82,7 @@ def _fit(peer: Any, X: Any, y: np.ndarray, connection: Connection) -> None:
     warnings.simplefilter("ignore")
     clone(peer).fit(np.eye(4), [0, 1, 0, 1])  # pays for imports and thread pools
     connection.send("ready")
+    began = time.perf_counter()
+    peer.fit(X, y)
+    connection.send(time.perf_counter() - began)
     connection.send(fastest(lambda: peer.fit(X, y), BUDGET))

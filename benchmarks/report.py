@@ -7,6 +7,8 @@ from functools import partial
 
 from svmviz.experiment import formatting
 
+LONG_RUN = 0.3  # seconds
+
 duration = partial(formatting.duration, digits=3)
 
 
@@ -47,10 +49,17 @@ class Reading:
 
 
 def fastest(work: Callable[[], object], budget: float = 1.0) -> float:
-    """The best wall time of as many runs as fit in `budget` seconds, and of at least one."""
+    """The best wall time of as many runs as fit in `budget` seconds.
+
+    Single runs can vary by a factor of two, so there are three unless one takes over `LONG_RUN`.
+    """
     deadline = time.perf_counter() + budget
     times: list[float] = []
-    while not times or time.perf_counter() + min(times) < deadline:
+    while (
+        not times
+        or time.perf_counter() + min(times) < deadline
+        or (len(times) < 3 and min(times) < LONG_RUN)
+    ):
         start = time.perf_counter()
         work()
         times.append(time.perf_counter() - start)

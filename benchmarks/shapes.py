@@ -58,7 +58,7 @@ def mixture(rows: int, features: int, rng: np.random.Generator) -> Data:
 
 
 def patients(rows: int, features: int, rng: np.random.Generator) -> Data:
-    """Heavy-tailed measures, a third of them yes or no. No constant was fitted to it."""
+    """Heavy-tailed measures, a third of them yes or no."""
     X = rng.standard_t(4, size=(rows, features)) + 0.6 * rng.normal(size=(rows, 1))
     X[:, 2::3] = X[:, 2::3] > 0.5
     few = X[:, :8]
@@ -66,8 +66,17 @@ def patients(rows: int, features: int, rng: np.random.Generator) -> Data:
     return X, risk > np.quantile(risk, 0.65)
 
 
+def sensors(rows: int, features: int, rng: np.random.Generator) -> Data:
+    """Noisy waves, told apart by their frequency and height. No constant was fitted to it."""
+    frequency, height = rng.uniform(1, 3, (rows, 1)), rng.uniform(0.5, 1.5, (rows, 1))
+    waves = height * np.sin(frequency * np.linspace(1, 2.5, features))
+    y = (frequency * height).ravel() + 0.2 * rng.normal(size=rows) > 2
+    return waves + 0.25 * rng.normal(size=(rows, features)), y
+
+
 SHAPES: dict[str, Callable[[int, int, np.random.Generator], Data]] = {
-    shape.__name__: shape for shape in (moons, clusters, shell, blobs, skewed, mixture, patients)
+    shape.__name__: shape
+    for shape in (moons, clusters, shell, blobs, skewed, mixture, patients, sensors)
 }
 
 

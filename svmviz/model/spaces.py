@@ -15,7 +15,7 @@ from svmviz.model.strings import SparseRows
 from svmviz.model.threads import in_parallel
 
 SMALL = 450  # rows, up to which K is stored and solved in one piece
-SHARED_ROWS = 1_600  # from which threads share a product with K
+SHARED_ROWS = 2_400  # from which threads share a product with K
 MAX_CONJUGATE_STEPS = 50
 ALL = slice(None)
 
@@ -129,7 +129,7 @@ class Features(Space):
         X -= centre  # which separates the step in b from the step in w
         X *= curvature**0.5 if is_even else np.sqrt(each)[:, None]
         downhill = beta.dot(self.X) - w - excess * centre
-        if self.size > 60 and len(free) < 0.7 * self.size:  # Woodbury's identity: a smaller system
+        if self.size > 60 and len(free) < 0.9 * self.size:  # Woodbury's identity: a smaller system
             step = downhill - solve_positive(X.dot(X.T), 1.0, X.dot(downhill)).dot(X)
         else:
             step = solve_positive(X.T.dot(X), 1.0, downhill)

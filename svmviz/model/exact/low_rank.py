@@ -14,7 +14,6 @@ from svmviz.model.exact.program import Program, Stop
 from svmviz.model.spaces import ALL, Coefficients, Features, solve_positive
 
 PRECISION = 3e-3  # of K as a share of its variance at c = 1, and of f
-PLATEAU = 0.01  # a distance from the margin that such an error can bridge
 MAX_CELLS = 2**24  # of the factor
 
 
@@ -80,8 +79,8 @@ def guess(program: Program, start: Start | None, stop: Stop) -> Solution | None:
     if program.logistic:  # every row is free, so later rounds would be costly
         cholesky.refine(space, max(tolerance / 1e4, floor), stop)
     point = _on_factor(program, cholesky, start, tolerance, stop, cholesky.errors)
-    near = program.rows_on_margin(point.f, PLATEAU)
-    if program.logistic or near <= 2 * len(cholesky.pivots) + 100:
+    free = np.count_nonzero(program.free(point.beta))
+    if program.logistic or free <= len(cholesky.pivots) + 100:
         return point
     # f runs along the margin over many rows, where the least error in K moves their β.
     # Solved fully, no more than the rank stay free.
