@@ -67,16 +67,25 @@ def patients(rows: int, features: int, rng: np.random.Generator) -> Data:
 
 
 def sensors(rows: int, features: int, rng: np.random.Generator) -> Data:
-    """Noisy waves, told apart by their frequency and height. No constant was fitted to it."""
+    """Noisy waves, told apart by their frequency and height."""
     frequency, height = rng.uniform(1, 3, (rows, 1)), rng.uniform(0.5, 1.5, (rows, 1))
     waves = height * np.sin(frequency * np.linspace(1, 2.5, features))
     y = (frequency * height).ravel() + 0.2 * rng.normal(size=rows) > 2
     return waves + 0.25 * rng.normal(size=(rows, features)), y
 
 
+def pixels(rows: int, features: int, rng: np.random.Generator) -> Data:
+    """Brightnesses that saturate, from six hidden causes. No constant was fitted to it."""
+    causes = rng.normal(size=(rows, 6))
+    X = np.tanh(
+        0.6 * causes @ rng.normal(size=(6, features)) + 0.5 * rng.normal(size=(rows, features))
+    )
+    return X, causes[:, 0] + np.sin(2 * causes[:, 1]) + 0.3 * rng.normal(size=rows) > 0.3
+
+
 SHAPES: dict[str, Callable[[int, int, np.random.Generator], Data]] = {
     shape.__name__: shape
-    for shape in (moons, clusters, shell, blobs, skewed, mixture, patients, sensors)
+    for shape in (moons, clusters, shell, blobs, skewed, mixture, patients, sensors, pixels)
 }
 
 

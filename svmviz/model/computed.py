@@ -138,7 +138,8 @@ class Computed(Coefficients):
 
     def packed(self, rows: np.ndarray) -> "Packed":
         """K among these rows or more. It takes the place of most of the cache."""
-        if self._packed is None or not np.isin(rows, self._packed.chosen).all():
+        is_roomy = self._packed and len(rows) < 0.6 * self._packed.rows
+        if self._packed is None or is_roomy or not np.isin(rows, self._packed.chosen).all():
             self._packed = None
             self._empty_cache(CACHE_BYTES // 4)
             self._packed = Packed(self._among(rows), rows)

@@ -4,6 +4,8 @@
 steeper than the rest, and keep every step short. `Deflated` treats those exactly.
 """
 
+from weakref import WeakKeyDictionary
+
 import numpy as np
 
 from svmviz.model.spaces import ALL, Coefficients, RunningGram
@@ -133,7 +135,17 @@ def worth_deflating(rows: int) -> float:
     return 20 + 80_000 / rows
 
 
+_DEFLATED: WeakKeyDictionary[Coefficients, Deflated | None] = WeakKeyDictionary()
+
+
 def deflated(space: Coefficients) -> Deflated | None:
+    """Once for each K, since a packed one serves several rounds."""
+    if space not in _DEFLATED:
+        _DEFLATED[space] = _by_nystrom(space)
+    return _DEFLATED[space]
+
+
+def _by_nystrom(space: Coefficients) -> Deflated | None:
     """Nyström's approximation along a few rows of K. None if K is not steep, or not positive."""
     rows, rank, dtype = space.rows, deflation_rank(space.rows), space.diagonal.dtype
     probes = space.block(np.arange(rank) * rows // rank, ALL).astype(float)

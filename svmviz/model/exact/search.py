@@ -87,7 +87,7 @@ def _gains_by_blas_threads(space: Space) -> bool:
         return space.rows > 5_000 and working_sets.may_have_low_rank(space)
     if isinstance(space, Factored):
         return isinstance(space.X, np.ndarray)
-    return space.rows * space.size > 500_000
+    return space.rows * space.size > 1_000_000
 
 
 def _search(

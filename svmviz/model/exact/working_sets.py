@@ -243,6 +243,8 @@ class _Rounds:
             can_pack = isinstance(self.space, Computed) and self.program.fits_single_precision
             most = rows if can_pack else MAX_GRADIENT_ROWS
             extra = rows if self.all_support else min(max(support, 300), 600 + free_count // 2)
+            if 0 < support < rows / 20:  # so small a sample is nearly all support vectors anyway
+                extra = min(extra, MAX_GRADIENT_ROWS // 2)
         spare = free_count // 10 + (25 if self.by_gradient else 60)  # rows that may yet violate
         if support:
             extra = min(extra, 3 * entering // 2 + spare)
