@@ -78,13 +78,13 @@ def test_the_html_keeps_the_zoom_and_users_text(app, visitor, download):
 
 
 def test_a_download_waits_for_the_finished_model(visitor, download):
-    app = visitor().open("?v=2&size=2000")
+    app = visitor().open("?v=2&size=5000&C=1000")  # a fit that takes about a second
     app.menu("Share").box("σ").evaluate(
-        "(box) => { box.value = '0.15'; box.dispatchEvent(new Event('change')); }"
+        "(box) => { box.value = '0.08'; box.dispatchEvent(new Event('change')); }"
     )
     app.locator(".stats.provisional").wait_for()
     caption = download(app, "HTML").read_text("utf-8").split("<figcaption>")[-1]
-    assert "of 2,000 rows" in caption
+    assert "of 5,000 rows" in caption
     assert "Provisional" not in caption
 
 
