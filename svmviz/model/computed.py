@@ -53,6 +53,7 @@ class Computed(Coefficients):
 
     @property
     def has_quick_products(self) -> bool:
+        """Only if all of K can be kept."""
         return len(self._cache) == self.rows
 
     @property
@@ -154,7 +155,7 @@ class Computed(Coefficients):
 
     def expect(self, rows: np.ndarray, *, load: bool = False) -> None:
         """If most rows of K will be wanted, all of it costs less, because it is symmetric."""
-        if len(self._cache) < self.rows:
+        if not self.has_quick_products:
             return
         missing = rows[self._slots[rows] < 0]
         if len(missing) > 0.6 * self.rows:

@@ -96,7 +96,7 @@ class Repeats:
 
     def _at_odds(self, program: Program) -> Start | None:
         """One point in both classes: its two β cancel, and rise until one meets its bound."""
-        if program.logistic or (program.low * program.high).any():
+        if program.logistic or not program.is_one_sided:
             return None
         up, down = self._rooms(program)
         both = np.minimum(up, down)

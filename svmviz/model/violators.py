@@ -6,7 +6,7 @@ reads its part of K where it lies.
 
 import numpy as np
 
-from svmviz.model.computed import CACHE_BYTES, Computed
+from svmviz.model.computed import Computed
 from svmviz.model.spaces import Coefficients, Rows
 
 MOST_FEATURES = 30  # with more, K's symmetry saves more than leaving rows out does
@@ -25,7 +25,7 @@ class Violators(Coefficients):
     def suit(space: Computed) -> bool:
         """At worst all rows violate, and then they must fit in memory."""
         is_narrow = space.has_quick_rows and space.X.shape[1] <= MOST_FEATURES
-        return is_narrow and 8 * space.rows**2 <= CACHE_BYTES
+        return is_narrow and space.has_quick_products
 
     def scores(self, w: np.ndarray) -> np.ndarray:
         K = self._rows_for(w)

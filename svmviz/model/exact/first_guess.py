@@ -76,7 +76,7 @@ def _by_libsvm(program: Program, K: np.ndarray) -> np.ndarray:
 def _by_liblinear(program: Program) -> Start | None:
     """For classes of sparse rows. It gives no β, but its f shows which rows matter."""
     space, y = program.space, program.target
-    if program.total or (program.low * program.high).any() or not isinstance(space, Factored):
+    if program.total or not program.is_one_sided or not isinstance(space, Factored):
         return None
     bias = 0.3 * float(space.diagonal.mean()) ** 0.5  # a feature that stands in for b
     if not (space.is_csr and bias > 0 and max(space.X.nnz, space.X.shape[1]) < 2**30):

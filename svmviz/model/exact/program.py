@@ -69,6 +69,11 @@ class Program:
         assert isinstance(self.space, Coefficients)
         return self.space.diagonal.max() < 1e8 and 1e-6 < self.resolution <= self.reach < 1e8
 
+    @property
+    def is_one_sided(self) -> bool:
+        """Whether each row's β has one sign that it may take, as in all tasks but regression."""
+        return not (self.low * self.high).any()
+
     def free(self, beta: np.ndarray) -> np.ndarray:
         return (beta > self.low) & (beta < self.high) & (beta != 0)
 
