@@ -17,9 +17,11 @@ INDEX = "index.pickle"
 
 def bake(folder: Path, lessons: Path | None) -> None:
     """Every data set that is not generated, and a teacher's lesson files."""
-    (folder / "lessons").mkdir(parents=True)
-    for path in lessons.glob("*.toml") if lessons else ():
-        shutil.copyfile(path, folder / "lessons" / path.name)
+    folder.mkdir(parents=True)
+    if lessons:
+        (folder / "lessons").mkdir()
+        for path in lessons.glob("*.toml"):
+            shutil.copyfile(path, folder / "lessons" / path.name)
     sets = {name: entry for name, entry in BUILT_IN.items() if not entry.generator}
     for number, entry in enumerate(sets.values()):
         rows = gzip.compress(pickle.dumps(entry.load(0, 0, 0)), 6, mtime=0)
@@ -31,7 +33,8 @@ def bake(folder: Path, lessons: Path | None) -> None:
 def install(path: str) -> None:
     """In the browser: take data and lessons from what `bake` wrote."""
     folder = Path(path)
-    os.environ[FOLDER_VARIABLE] = str(folder / "lessons")
+    if (lessons := folder / "lessons").is_dir():
+        os.environ[FOLDER_VARIABLE] = str(lessons)
     for number, (name, entry) in enumerate(pickle.loads((folder / INDEX).read_bytes()).items()):
         read = partial(_rows, folder / f"{number}.pickle.gz")
         BUILT_IN[name] = replace(entry, load=fixed(entry.title, entry.about, read).load)

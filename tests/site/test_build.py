@@ -10,8 +10,8 @@ import pytest
 
 from svmviz.cli.main import main
 from svmviz.errors import UserError
-from svmviz.lessons.loader import parse_lesson
-from svmviz.site import runtime
+from svmviz.lessons.loader import catalogue, parse_lesson
+from svmviz.site import baked, runtime
 from svmviz.site.folder import MANIFEST, publish
 from svmviz.site.rehearsal import faults_in
 from tests.site.courses import write_course
@@ -90,6 +90,14 @@ def test_a_false_claim_or_a_step_that_cannot_run_stops_it(course, refusal, link,
     said = refusal("--lessons", course)
     assert "Step 1 of fruit.toml" in said
     assert fault in said
+
+
+def test_a_site_with_no_lessons_of_its_own_complains_of_none(tmp_path, course, monkeypatch):
+    monkeypatch.delenv("SVMVIZ_LESSONS")
+    baked.bake(tmp_path / "baked", None)
+    assert all(any(path.iterdir()) for path in tmp_path.glob("baked/**/"))  # none would be packed
+    baked.install(str(tmp_path / "baked"))
+    assert catalogue().faults == []
 
 
 def test_a_step_may_open_on_an_empty_canvas_and_wait_for_long_work():
