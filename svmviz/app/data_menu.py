@@ -52,6 +52,7 @@ def top_row(state: State) -> Block:
     examples = [("", "Examples…", ""), *((name, name, "") for name in EXAMPLES)]
     in_use = next((name for name, example in EXAMPLES.items() if example == state.experiment), "")
     about_reset = "Put the model's settings back to their defaults."
+    is_reset = _as_reset(state) == state.experiment
     start = element("a", text="New here? Start with lesson 1", look="start", href=FIRST_LESSON)
     return box(
         "top",
@@ -59,7 +60,7 @@ def top_row(state: State) -> Block:
         data_control(state, "source"),
         top_menu(state, "Data options", partial(_data_options, state)),
         choice("example", "Example", in_use, examples, _with_example, menu=True),
-        button("reset", "Reset", _reset, look="quiet", help=about_reset),
+        button("reset", "Reset", _reset, look="reset", disabled=is_reset, help=about_reset),
         start if state.experiment == DEFAULT else None,
     )
 
@@ -134,7 +135,11 @@ def _with_example(state: State, name: str) -> State:
 
 
 def _reset(state: State) -> State:
-    return state.open_undoably(state.in_the_same_place(Experiment(state.experiment.data)))
+    return state.open_undoably(_as_reset(state))
+
+
+def _as_reset(state: State) -> Experiment:
+    return state.in_the_same_place(replace(DEFAULT, data=state.experiment.data))
 
 
 def with_source(state: State, source: str, **uploads: Upload | None) -> State:

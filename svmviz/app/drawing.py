@@ -37,7 +37,9 @@ def _why_not(problem: Problem, tool: str) -> str:
 def drawing_tools(state: State) -> Block:
     problem, tool = state.problem(), tool_of(state)
     options = [(key, label, _why_not(problem, key)) for key, label in TOOLS.items()]
-    pen = None
+    pen = clear = None
+    if tool != "explore" or state.experiment.data.source == "blank":
+        clear = button("clear", "Clear", with_empty_canvas, help="Start from a blank canvas.")
     if tool == "add" and problem.classes:
         names = pen_names(problem)
         labels = problem.classes + [f"{name} (new)" for name in names[len(problem.classes) :]]
@@ -53,6 +55,7 @@ def drawing_tools(state: State) -> Block:
         "tools",
         choice("tool", "Tool", tool, options, lambda state, chosen: replace(state, tool=chosen)),
         pen,
+        clear,
         button("undo", "Undo", State.undone, look="undo", disabled=not state.undo, keys=["Ctrl+z"]),
         button(
             "redo",
@@ -62,7 +65,6 @@ def drawing_tools(state: State) -> Block:
             disabled=not state.redo,
             keys=["Ctrl+y", "Ctrl+Shift+z"],
         ),
-        button("clear", "Clear", with_empty_canvas, help="Start from a blank canvas."),
     )
 
 

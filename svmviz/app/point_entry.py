@@ -43,7 +43,7 @@ def with_exercise(state: State) -> State:
     data = DataChoice("blank", state.experiment.data.task, **state.uploads)
     experiment = replace(state.experiment, data=data, settings=settings)
     state = state.open_undoably(experiment, gesture="exercise")
-    return replace(state, tool="explore").with_listing(invites=True)
+    return state.with_listing(invites=True)
 
 
 def coordinate_names(problem: Problem) -> list[str]:
@@ -63,9 +63,11 @@ def takes_points(problem: Problem) -> bool:
 def with_typed_rows(state: State, words: str) -> State:
     """All of them or, with the reason, none."""
     try:
-        return _with_rows(state, words).with_listing(refused="", fault="", invites=False)
+        typed = _with_rows(state, words).with_listing(refused="", fault="", invites=False)
     except UserError as error:
         return state.with_listing(refused=words, fault=str(error))
+    # Unless a tool was chosen, a click now finds a point's row, rather than add to the exercise.
+    return replace(typed, tool=typed.tool or "explore")
 
 
 def _with_rows(state: State, words: str) -> State:

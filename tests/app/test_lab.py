@@ -44,6 +44,17 @@ def test_the_lab_opens_on_the_optimum_that_scikit_learn_finds_by_default():
     assert shown.blocks["replay"]["stops"] > 10
 
 
+def test_reset_and_clear_are_offered_once_they_are_of_use():
+    shown = lab("size=40&panel=scores")
+    assert shown.blocks["reset"]["disabled"]
+    assert not shown.send(("threshold", "0.5")).blocks["reset"]["disabled"]
+    assert shown.send(("reset", None)).blocks["reset"]["disabled"]
+    assert not shown.send(("settings-C", "2")).blocks["reset"]["disabled"]
+    assert "clear" not in shown.blocks
+    assert "clear" in shown.send(("tool", "move")).blocks
+    assert "clear" in shown.send(("clear", None)).send(("tool", "explore")).blocks
+
+
 def test_a_large_C_shows_its_overfitting():
     assert lab("C=1000&sigma=0.5").stat("Test accuracy") == "94.4%"
 

@@ -91,6 +91,13 @@ def test_a_feature_far_from_zero_does_not_make_noise_of_the_others():
     assert "w = (−1, −1)" in exercise("10000000, 0, +\n10000001, 1, -").words
 
 
+def test_an_empty_exercise_takes_the_click_that_it_asks_for_and_a_typed_one_does_not():
+    screen = opened("").send(("exercise", None))
+    assert "Click on it to add points" in screen.words
+    assert screen.blocks["tool"]["value"] == "add"
+    assert screen.send(("entry", THREE)).blocks["tool"]["value"] == "explore"
+
+
 def test_an_exercise_has_no_empty_test_score():
     assert "Test accuracy" not in exercise(THREE).words
 

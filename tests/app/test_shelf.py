@@ -72,7 +72,7 @@ def test_an_erased_drawing_stays_erased():
     [
         [("example", "Spirals")],
         [("data-menu", True), ("data-size", "60")],
-        [("clear", None)],
+        [("tool", "erase"), ("clear", None)],
         [("data-source", "dna")],
     ],
 )
@@ -87,7 +87,7 @@ def test_points_never_go_without_a_word_and_undo_brings_them_back(events):
 
 def test_clear_says_so_if_it_wipes_a_canvas_that_was_left():
     screen = Headless(query="source=blank&added=1_1_0").send(("data-source", "xor"))
-    assert "The canvas had points on it" in screen.send(("clear", None)).words
+    assert "The canvas had points on it" in screen.send(("tool", "add")).send(("clear", None)).words
     assert not screen.experiment.data.edits
     assert screen.send(("undo", None)).experiment.data.edits.added == ((1, 1, 0),)
 

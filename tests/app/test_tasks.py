@@ -90,7 +90,7 @@ def test_the_surface_stands_up_in_3_d():
 def test_points_are_drawn_moved_and_erased_on_a_canvas_of_the_same_task(query):
     screen = Headless(query=query, patient=True)
     task = model_of(screen).problem.task
-    assert "canvas is empty" in screen.send(("clear", None)).words
+    assert "canvas is empty" in screen.send(("tool", "add")).send(("clear", None)).words
     for place in (-1, -1), (0, 0.5), (1, 1):
         press(screen, *place)
     press(screen.send(("tool", "move")), 1, 1, (1.5, -0.5))

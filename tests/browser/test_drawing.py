@@ -11,7 +11,7 @@ def click(app, x, y):
 
 
 def test_from_a_blank_canvas_to_a_separator_that_follows_a_dragged_point(visitor):
-    app = visitor().open("?kernel=linear&trainer=exact&C=100").press("Clear")
+    app = visitor().open("?kernel=linear&trainer=exact&C=100").press("Add").press("Clear")
     assert "The canvas is empty" in app.words
     assert "Add a second class" in click(app, -1, 0).words
     app.get_by_label("Class", exact=True).select_option("1")

@@ -205,7 +205,7 @@ COUNT = """() => {
 def test_the_first_screen_is_calm_and_every_tab_fits_a_projector(visitor):
     app = visitor(viewport={"width": 1024, "height": 768}).open()
     controls, words = app.evaluate(COUNT)
-    assert controls <= 40
+    assert controls <= 38
     assert words <= 170
     for tab in app.locator(".tabs button").all():
         tab.click()
