@@ -6,7 +6,8 @@ image, under a trace that is there only for hovering.
 
 A shape's path travels as whole numbers, which `static/paths.js` spells out for plotly. Its `pieces`
 each hold a point and then the steps to the next ones, in units of ten to the `powers`. With a
-`sign`, that outline is drawn about each point, in place of a line through them.
+`sign`, that outline is drawn about each point, in place of a line through them. A shape with no
+pieces keeps its place, since the browser moves shapes much faster than it adds or removes one.
 """
 
 from collections.abc import Sequence
@@ -86,7 +87,6 @@ def live_figure(
         paths = _paths([item for _, item in outlined], style, window.pixel)
         for (shape, _), path in zip(outlined, paths, strict=True):
             shape |= path
-        shapes = [shape for shape in shapes if shape.get("pieces", True)]
     return {
         "data": data,
         "layout": layout(scene, style) | {"showlegend": False},

@@ -157,17 +157,11 @@ def relief_figure(result: Result, window: Window, style: Style) -> Json:
     rows = problem.drawn[problem.is_train[problem.drawn]]
     xyz = np.column_stack([problem.points, problem.y])[rows]
     bottom, top = Window.around(xyz[:, 1:]).bounds[2:]
-    grid = grid_over(window.bounds, (RELIEF_NODES, RELIEF_NODES))
+    nodes = space.ROUGH_NODES if window.is_rough else RELIEF_NODES
+    grid = grid_over(window.bounds, (nodes, nodes))
     heights = surface(result.model, problem.scaler, grid)[0].clip(bottom, top)
     low, high = (levels[0], levels[-1]) if len(levels) > 1 else (bottom, top)
-    sheet = space.relief(
-        grid.xs,
-        grid.ys,
-        heights,
-        {low: -1.0, (low + high) / 2: 0.0, high: 1.0},
-        style,
-        rough=window.is_rough,
-    )
+    sheet = space.relief(grid, heights, {low: -1.0, (low + high) / 2: 0.0, high: 1.0}, style)
     axes = [
         *window.axes(*problem.feature_names, moments=problem.moments),
         Axis(problem.label_name, (bottom, top)),

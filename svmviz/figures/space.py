@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from svmviz.analysis.surface import Grid
 from svmviz.data.dataset import Array
 from svmviz.experiment.problem import Problem
 from svmviz.figures.legend import legend
@@ -14,7 +15,7 @@ from svmviz.figures.points import point_size
 from svmviz.figures.scene import Axis, Layer, Points, Scene
 
 HOVER = 0.015  # of the axis: markers exactly on a surface would be half buried in it
-ROUGH_NODES = 24  # along each axis
+ROUGH_NODES = 24  # along each axis of a surface in a drag: each triangle costs the browser time
 MATT = {"ambient": 0.74, "diffuse": 0.42, "specular": 0.03}
 
 
@@ -106,30 +107,13 @@ def sheet(corners: Array, colour: Colour, opacity: float, style: Style) -> Json:
     return {"type": "mesh3d", **_columns(corners), **triangles, **look}
 
 
-def relief(
-    xs: Array,
-    ys: Array,
-    heights: Array,
-    colours: dict[float, Colour],
-    style: Style,
-    *,
-    rough: bool = False,
-) -> Json:
-    """A surface, coloured by height. `colours` runs from the lowest height to the highest.
-
-    A `rough` one, for a drag, has few nodes.
-    """
+def relief(grid: Grid, heights: Array, colours: dict[float, Colour], style: Style) -> Json:
+    """A surface, coloured by height. `colours` runs from the lowest height to the highest."""
     low, high = min(colours), max(colours)
     scale = [[(at - low) / (high - low), style.palette[colour]] for at, colour in colours.items()]
     z = np.ascontiguousarray(heights.round(4 - int(np.log10(high - low))))
     look = {"colorscale": scale, "cmin": low, "cmax": high, "showscale": False, "lighting": MATT}
-    if rough:
-        across, up = (
-            np.unique(np.linspace(0, len(axis) - 1, ROUGH_NODES).round().astype(int))
-            for axis in (xs, ys)
-        )
-        xs, ys, z = xs[across], ys[up], z[np.ix_(up, across)]
-    return {"type": "surface", "x": xs, "y": ys, "z": z} | look
+    return {"type": "surface", "x": grid.xs, "y": grid.ys, "z": z} | look
 
 
 def _columns(xyz: Array) -> Json:

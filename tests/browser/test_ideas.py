@@ -22,14 +22,15 @@ def test_a_surface_follows_a_drag_and_is_whole_again_after_it(visitor):
     drawn = """(el) => {
       const { glplot } = el._fullLayout.scene._scene;
       const heights = glplot.objects[0].positions.map(([, , z]) => z / glplot.bounds[1][2]);
-      return [heights.length, Math.max(...heights.map(Math.abs)), glplot.pixelRatio];
+      const finish = [glplot.pixelRatio, ...glplot.objects.map((object) => object.lineWidth)];
+      return [heights.length, Math.max(...heights.map(Math.abs)), finish];
     }"""
-    nodes, _, resolution = plot.evaluate(drawn)
+    nodes, _, finish = plot.evaluate(drawn)
     plot.evaluate(f"(el) => setInterval(() => (window.seen ??= []).push(({drawn})(el)), 10)")
     app.drag(app.along("C", 0.35), app.along("C", 0.9), steps=20).wait_for_timeout(300)
     assert len({height for count, height, _ in app.evaluate("seen") if count < nodes}) > 1
-    after, height, sharpness = plot.evaluate(drawn)
-    assert (after, sharpness) == (nodes, resolution)
+    nodes_after, height, finish_after = plot.evaluate(drawn)
+    assert (nodes_after, finish_after) == (nodes, finish)
     assert 0.5 < height <= 1
 
 

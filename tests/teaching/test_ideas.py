@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 import pytest
+from scipy.interpolate import interpn
 from scipy.spatial import ConvexHull
 from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.svm import SVC
@@ -123,6 +124,24 @@ def test_a_bump_is_the_gaussian_kernel_and_keeps_its_peak(data, sigma):
     assert heights.max() == 1
     ring = scaled(drawn["One σ away"].paths[0])
     assert np.linalg.norm(ring - landmark, axis=1) == pytest.approx(sigma)
+
+
+def test_a_dragged_bump_keeps_its_peak():
+    screen = Headless("ideas", "idea=bump")
+    for stop in range(0, 70, 9):
+        assert np.max(screen.drag("settings-sigma", stop).blocks["bump"]["data"][0]["z"]) == 1
+
+
+def test_a_dragged_sum_is_still_f_and_its_separator_lies_on_it():
+    screen = Headless("ideas", "idea=sum&size=100").drag("settings-sigma", 30)
+    relief, shore = screen.blocks["sum"]["data"][:2]
+    gamma = 1 / (2 * screen.experiment.settings.sigma**2)
+    nodes, heights = surface_nodes(relief)
+    reference = SVC(gamma=gamma, tol=1e-8).fit(*seen(screen))
+    assert heights == pytest.approx(reference.decision_function(nodes), abs=0.02)
+    places = xyz(shore)[np.isfinite(xyz(shore)[:, 0]), 1::-1]
+    beneath = interpn((relief["y"], relief["x"]), np.array(relief["z"]), places, bounds_error=False)
+    assert np.nanmax(np.abs(beneath)) < 1e-3
 
 
 def test_the_bump_is_no_sliver_when_the_features_units_differ():

@@ -97,11 +97,12 @@ def bump_figure(
     floor = Window.around(xy, equal=problem.shared_unit, pixels=(1, 1)).axes(
         *problem.feature_names, moments=problem.moments
     )
-    grid = Grid(*map(_nodes_near, floor, landmark, sigma * problem.scaler.scale))
+    nodes = partial(_nodes_near, space.ROUGH_NODES if rough else NODES)
+    grid = Grid(*map(nodes, floor, landmark, sigma * problem.scaler.scale))
     heights = similarity(problem, grid.points, landmark, sigma).reshape(len(grid.ys), -1)
     xyz = np.column_stack([xy, similarity(problem, xy, landmark, sigma) + space.HOVER])
     points, legend = space.dots(problem, rows, xyz, style)
-    bump = space.relief(grid.xs, grid.ys, heights, {0: "grid", 1: "accent"}, style, rough=rough)
+    bump = space.relief(grid, heights, {0: "grid", 1: "accent"}, style)
     axes = [*floor, Axis("Similarity", (-0.03, 1.1))]
     peak = np.append(landmark, 1 + space.HOVER)
     stem = space.wires([np.array([np.append(landmark, 0), peak])], "ink", 3, style)
@@ -116,9 +117,9 @@ def _diamond(place: Array, style: Style) -> Json:
     return {"type": "scatter3d", "mode": "markers", "marker": look, "x": x, "y": y, "z": z}
 
 
-def _nodes_near(axis: Axis, centre: float, sigma: float) -> Array:
+def _nodes_near(count: int, axis: Axis, centre: float, sigma: float) -> Array:
     """Nodes that crowd round the centre, so that the narrowest bump keeps its full height."""
     assert axis.range
     low, high = np.arcsinh((np.array(axis.range) - centre) / (2 * sigma))
-    steps = np.union1d(np.linspace(low, high, NODES - 1), [0])
+    steps = np.union1d(np.linspace(low, high, count - 1), [0])
     return centre + 2 * sigma * np.sinh(steps)

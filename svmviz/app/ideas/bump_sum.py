@@ -25,6 +25,7 @@ from svmviz.lessons.facts import facts_of
 from svmviz.model.fitted import Model
 
 MOST_NODES = 120  # of the 3-D surface, along each axis
+SHARE_OF_NODES = 0.6  # of those that the flat picture would have
 LEAST_REACH = 2  # of the axis of f, in units of δ
 FIXED: dict[str, Any] = {"kernel": "gaussian", "loss": "hinge"}
 
@@ -94,7 +95,8 @@ def sum_figure(result: Result, style: Style, *, rough: bool = False) -> Json:
     window = Window.around(problem.points[problem.drawn])
     left, right, bottom, top = window.bounds
     wanted = nodes_for(result.settings, problem.scaler, window.bounds, len(result.model.support))
-    across, up = np.minimum(np.array(wanted) * 0.6, MOST_NODES).astype(int)
+    most = space.ROUGH_NODES if rough else MOST_NODES
+    across, up = np.minimum(SHARE_OF_NODES * np.array(wanted), most).astype(int)
     grid = Grid(np.linspace(left, right, across), np.linspace(bottom, top, up))
     f = surface(result.model, problem.scaler, grid)[0]
     reach = delta * float(np.ceil(max(LEAST_REACH, np.abs(f).max() / delta)))
@@ -107,7 +109,7 @@ def sum_figure(result: Result, style: Style, *, rough: bool = False) -> Json:
     colours = {-1.3 * delta: negative, 0: "grid", 1.3 * delta: positive}
     shore = [np.column_stack([path, np.full(len(path), hover)]) for path in Contours(grid, f).at(0)]
     traces = [
-        space.relief(grid.xs, grid.ys, f, colours, style, rough=rough),
+        space.relief(grid, f, colours, style),
         space.wires(shore, "ink", 7, style),
         *points,
     ]

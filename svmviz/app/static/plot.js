@@ -1,12 +1,10 @@
 // Draws Python's figures with plotly, and reports the plot's size, zoom and pointer.
 import { asMesh, withPath } from "./paths.js";
-import { moveShapes, moveVertices, plotArea, presentCamera, removeShapesFrom, setSceneResolution } from "./plotly_internals.js";
+import { lightenScene, moveShapes, moveVertices, plotArea, presentCamera, removeShapesFrom } from "./plotly_internals.js";
 
 const REST_MS = 90; // side charts wait for a pause in the frames
 const LONGEST_WAIT_MS = 500;
 const TOOLTIP_MS = 1500;
-const SLOW_MS = 35;
-const COARSEST = 0.3;
 const HOME_ICON = { width: 24, height: 24, path: "M12 2 1 12h3v9h6v-6h4v6h6v-9h3z" };
 
 const SLOP = 8; // pixels that a tap may slip
@@ -40,7 +38,6 @@ export function plot(view, id) {
   const self = { setZoom };
   const stale = new Set();
   let props, drawn, revision, zoom, camera, reported, timer, waitingSince, pointerDown, held, pressed, undecided, isUnpainted, isRough, inView = true;
-  let resolution = 1; // of a 3-D picture in a drag, which a slow machine lowers
 
   const goHome = () => shareZoom(null);
   const config = () => ({
@@ -72,7 +69,6 @@ export function plot(view, id) {
       if (zoom) [layout.xaxis.range, layout.yaxis.range] = [zoom.slice(0, 2), zoom.slice(2)];
     }
     isRough = props.rough;
-    setSceneResolution(el, isRough ? resolution : 1);
     // New axes take several frames' time, so those of a 3-D picture wait for the end of a drag.
     const keepsScene = isRough && !first;
     const [before, images] = [drawn, structuredClone(props.images)];
@@ -80,10 +76,9 @@ export function plot(view, id) {
     if (keepsTraces && stale.has("images")) Plotly.relayout(el, { images });
     for (const name of stale) if (name !== "hover") stale.delete(name);
     [waitingSince, drawn, isUnpainted] = [null, props.shapes, true];
-    const began = performance.now();
-    requestAnimationFrame(() => setTimeout(painted, 0, began));
+    requestAnimationFrame(beforePaint);
     if (keepsTraces && moveShapes(el, before, drawn)) return;
-    if (keepsScene && moveVertices(el, data)) return;
+    if (keepsScene && moveVertices(el, data)) return lightenScene(el, isRough);
     const shapes = drawn.map(withPath);
     removeShapesFrom(el, shapes.length);
     // Plotly.react would check the whole figure again, which takes as long as drawing the shapes.
@@ -92,12 +87,13 @@ export function plot(view, id) {
       if (whole) report();
       if (whole && cursorAt && area()) moveCursor(); // the plot may have shifted under it
     });
+    lightenScene(el, isRough);
     if (first) el.on("plotly_relayout", zoomed);
   }
 
-  // Of the frames that arrive before the browser has painted, only the last is drawn.
-  function painted(began) {
-    if (isRough && performance.now() - began > SLOW_MS) resolution = Math.max(resolution / 2, COARSEST);
+  // Of the frames that arrive before the browser paints, only the last is drawn, just before it does.
+  // A timer would wait behind the drag's input, and let a paint go by with nothing new.
+  function beforePaint() {
     isUnpainted = false;
     if (stale.size && el.isConnected) schedule();
   }

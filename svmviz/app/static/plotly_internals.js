@@ -3,6 +3,8 @@
 import { lookOf, spelled, withPath } from "./paths.js";
 
 const VERTICES = ["x", "y", "z", "i", "j", "k", "intensity"];
+const SOFTWARE = /SwiftShader|llvmpipe|Basic Render|Software/i;
+const ROUGH_PIXEL_RATIO = 0.6;
 
 const sceneOf = (el) => el._fullLayout?.scene?._scene;
 const shapeAt = (el, index) => el.querySelector(`.shapelayer [data-index="${index}"]`);
@@ -13,10 +15,29 @@ export const plotArea = (el) => el.querySelector(".nsewdrag")?.getBoundingClient
 // A scene coasts on after the release, which is when plotly reports its camera.
 export const presentCamera = (el) => sceneOf(el)?.getCamera();
 
-// Plotly draws a scene at twice the size. Without a graphics card, that is most of a frame's time.
-export function setSceneResolution(el, share) {
-  const scene = sceneOf(el);
-  if (scene?.glplot) scene.glplot.pixelRatio = share * scene.pixelRatio;
+let renderer; // asked for once, since the answer waits for all that is being drawn
+function lacksGraphicsCard(gl) {
+  renderer ??= gl.getParameter(gl.getExtension("WEBGL_debug_renderer_info")?.UNMASKED_RENDERER_WEBGL ?? gl.RENDERER);
+  return SOFTWARE.test(renderer);
+}
+
+// Spares a scene what it can do without, once its traces have been updated. Plotly draws it at twice
+// the size, and outlines each dot. Without a graphics card, that is most of a drag's time.
+export function lightenScene(el, isRough) {
+  const { glplot, pixelRatio, traces } = sceneOf(el) ?? {};
+  if (!glplot) return;
+  const isCoarse = isRough && lacksGraphicsCard(glplot.gl);
+  glplot.pixelRatio = isCoarse ? ROUGH_PIXEL_RATIO : pixelRatio;
+  for (const { scatterPlot, data } of Object.values(traces)) {
+    if (scatterPlot) scatterPlot.lineWidth = isCoarse ? 0 : data.marker.line.width;
+  }
+  // It would also be drawn and read back a second time, for hovering, which is off.
+  if (glplot.objects.some((object) => object.pickSlots)) {
+    for (const object of glplot.objects) object.pickSlots = 0;
+    const last = glplot.objects.at(-1);
+    glplot.remove(last); // which frees the slots
+    glplot.add(last);
+  }
 }
 
 // Moves a scene's traces, if only their vertices differ, and says whether it did.
@@ -28,11 +49,13 @@ export function moveVertices(el, traces) {
   traces.forEach((trace, index) => {
     const vertices = Object.fromEntries(VERTICES.filter((name) => name in trace).map((name) => [name, trace[name]]));
     Object.assign(el.data[index], vertices);
+    // A mesh would also make the texture of its colours again.
+    const { mesh } = drawn[index];
+    if (mesh) mesh.update = ({ colormap, ...rest }) => Object.getPrototypeOf(mesh).update.call(mesh, rest);
     drawn[index].update(Object.assign(el._fullData[index], vertices, { _length: trace.x.length }));
+    delete mesh?.update;
   });
-  const { glplot } = sceneOf(el);
-  for (const object of glplot.objects) object.drawPick = null; // a second drawing, for hovering, which is off
-  glplot.update();
+  sceneOf(el).glplot.update();
   return true;
 }
 
