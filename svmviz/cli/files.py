@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Self
 
 from svmviz.cli.console import UsageError
+from svmviz.cli.signals import stopping_tidily
 from svmviz.errors import UserError
 from svmviz.export.whole_file import draft_beside, write_whole
 
@@ -36,7 +37,7 @@ class OutputFile:
         output = cls(path, path.suffix.lower().removeprefix("."))
         if output.kind not in kinds:
             raise UsageError(f"--{flag} must end in .{' or .'.join(kinds)}, not {name!r}.")
-        with output._explained():
+        with output._writing():
             existed = path.exists()
             if existed and os.path.exists(flags.data) and path.samefile(flags.data):
                 raise UsageError(f"--{flag} would overwrite the data, {name}.")
@@ -49,12 +50,13 @@ class OutputFile:
         return output
 
     def write(self, content: bytes) -> None:
-        with self._explained():
+        with self._writing():
             write_whole(self.path, content)
 
     @contextmanager
-    def _explained(self) -> Iterator[None]:
+    def _writing(self) -> Iterator[None]:
         try:
-            yield
+            with stopping_tidily():
+                yield
         except OSError as error:
             raise UserError(f"Cannot write {self.path}: {error.strerror}.") from None

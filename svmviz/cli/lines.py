@@ -9,12 +9,18 @@ Facts = dict[str, Any]
 Lines = Iterator[tuple[str, str]]
 
 MOST_LISTED = 12
-NAME_WIDTH = 25
 
 
-def show(lines: Iterable[tuple[str, str]]) -> None:
+def show(*parts: Iterable[tuple[str, str]]) -> None:
+    """The values of all the parts stand in one column. A name with no value is a plain line."""
+    lines = [line for part in parts for line in part]
+    width = max(len(name) for name, value in lines if value)
     for name, value in lines:
-        say(f"{name:<{NAME_WIDTH}} {value}".rstrip())
+        say(f"{name:<{width}}  {value}".rstrip())
+
+
+def plain(*texts: str) -> Lines:
+    return ((text, "") for text in texts)
 
 
 def listed(names: Sequence[str]) -> str:

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from contextlib import suppress
 from importlib import import_module
 
-from svmviz.cli.console import UsageError, note, stopped_by_ctrl_c, tolerate_any_console
+from svmviz.cli.console import UsageError, note, tolerate_any_console
+from svmviz.cli.signals import stopping_at_once
 from svmviz.errors import UserError
 
 FAILED, MISUSED, INTERRUPTED, PIPE_CLOSED = 1, 2, 130, 141
@@ -42,7 +43,7 @@ def _run(arguments: Sequence[str] | None) -> None:
 
     flags = parser().parse_args(arguments)
     if flags.command:
-        with stopped_by_ctrl_c():
+        with stopping_at_once():
             getattr(import_module(f"svmviz.cli.{flags.command}"), flags.command)(flags)
     else:
         from svmviz.server.launch import launch

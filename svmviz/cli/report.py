@@ -3,7 +3,7 @@
 import math
 from unicodedata import east_asian_width
 
-from svmviz.cli.lines import MOST_LISTED, Lines, listed
+from svmviz.cli.lines import MOST_LISTED, Lines, listed, plain
 from svmviz.experiment import hyperplanes
 from svmviz.experiment.formatting import number, percent, settings_in_words
 from svmviz.experiment.remarks import remark_on
@@ -34,8 +34,7 @@ def model_lines(report: Report, scoring: str) -> Lines:
     if (count := len(report["intercepts"])) > MOST_LISTED:
         yield "", f"… ({count:,} in all, which --json gives)"
     if "confusion" in report.facts:
-        yield "", ""
-        yield from ((line, "") for line in _confusion_table(report))
+        yield from plain("", *_confusion_table(report))
 
 
 def _quoted(report: Report, scoring: str) -> list[str]:
@@ -58,15 +57,14 @@ def _value(report: Report, name: str) -> str:
         total = int((problem.is_train == (rows == "train")).sum())
         note = f"{round(report[name] * total):,}/{total:,}"
     if name == "support_vectors" and problem.classes:
-        note = listed([f"{name}: {n:,}" for name, n in report["class_support_vectors"].items()])
+        note = listed([f"{label}: {n:,}" for label, n in report["class_support_vectors"].items()])
     return f"{report.shown(name)} ({note})" if note else report.shown(name)
 
 
 def _program_lines(report: Report, program: int) -> Lines:
     result, problem = report.result, report.result.problem
     if not result.is_binary:
-        yield "", ""
-        yield report["programs"][program], ""
+        yield from plain("", report["programs"][program])
     w, b = (
         hyperplanes.spelled_out(report["weights"], program, MOST_LISTED),
         report["intercepts"][program],

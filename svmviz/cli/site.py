@@ -5,6 +5,7 @@ from argparse import Namespace
 from pathlib import Path
 
 from svmviz.cli.console import log, say
+from svmviz.cli.signals import stopping_tidily
 from svmviz.site.build import build_site
 from svmviz.site.preview import preview_server
 
@@ -12,7 +13,8 @@ from svmviz.site.preview import preview_server
 def site(flags: Namespace) -> None:
     folder = Path(flags.folder).expanduser()
     lessons = Path(flags.lessons).expanduser() if flags.lessons else None
-    size = build_site(folder, lessons, [Path(name).expanduser() for name in flags.data], log)
+    with stopping_tidily():
+        size = build_site(folder, lessons, [Path(name).expanduser() for name in flags.data], log)
     say(f"The site is in {folder}. A first visit downloads {size / 1e6:.1f} MB, gzipped.")
     if not flags.serve:
         return say("To try it on this computer, add --serve.")

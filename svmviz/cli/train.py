@@ -3,10 +3,10 @@
 from argparse import Namespace
 
 from svmviz.analysis.validation import HeldOut
-from svmviz.cli.console import UsageError, log, note, progress, say, say_json
+from svmviz.cli.console import UsageError, log, note, progress, say_json
 from svmviz.cli.data_report import data_facts, data_lines
 from svmviz.cli.files import OutputFile
-from svmviz.cli.lines import Facts, show
+from svmviz.cli.lines import Facts, plain, show
 from svmviz.cli.report import model_lines
 from svmviz.cli.request import requested
 from svmviz.errors import UserError
@@ -45,10 +45,8 @@ def train(flags: Namespace) -> None:
         for line in steps:
             log(line)
         return say_json(facts)
-    show(data_lines(facts))
-    for line in ["", *steps, ""] if steps else [""]:
-        say(line)
-    show(model_lines(report, experiment.view.scoring))
+    between = plain("", *steps, "") if steps else plain("")
+    show(data_lines(facts), between, model_lines(report, experiment.view.scoring))
 
 
 def trained(problem: Problem, settings: Settings, view: View | None = None) -> Result:

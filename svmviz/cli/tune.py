@@ -3,18 +3,19 @@
 import signal
 from argparse import Namespace
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from typing import Any
 
 from svmviz.analysis.grids import DEGREES
 from svmviz.analysis.jobs import Runner, one_by_one, workers
 from svmviz.analysis.tuning import Tuning, measure_map
-from svmviz.cli.console import note, progress, say, say_json
+from svmviz.cli.console import note, progress, say_json
 from svmviz.cli.data_report import data_facts, data_lines
 from svmviz.cli.files import OutputFile
-from svmviz.cli.lines import Facts, show
+from svmviz.cli.lines import Facts, plain, show
 from svmviz.cli.report import model_lines
 from svmviz.cli.request import requested
+from svmviz.cli.signals import handled, stopping_tidily
 from svmviz.cli.train import trained
 from svmviz.experiment.formatting import setting_text
 from svmviz.experiment.problem import Problem
@@ -54,10 +55,8 @@ def tune(flags: Namespace) -> None:
             plot.write(picture(map_scene(tuning), plot.kind))
     if flags.json:
         return say_json(facts)
-    show(data_lines(facts))
-    for line in ["", *_table(tuning), "", choice_in_words(tuning, problem, settings), ""]:
-        say(line)
-    show(model_lines(report, experiment.view.scoring))
+    between = plain("", *_table(tuning), "", choice_in_words(tuning, problem, settings), "")
+    show(data_lines(facts), between, model_lines(report, experiment.view.scoring))
 
 
 def _map_facts(tuning: Tuning, problem: Problem) -> Facts:
@@ -117,23 +116,11 @@ def every_core(rows: int) -> Iterator[Runner]:
 
     def start(job: Callable[..., Any], calls: list[tuple[Any, ...]]) -> Iterable[Any]:
         # The workers inherit this, and so leave a terminal's Ctrl+C to the command.
-        with _handled(signal.SIGINT, signal.SIG_IGN):
+        with handled(signal.SIG_IGN, signal.SIGINT):
             return run(job, calls)
 
-    with ExitStack() as handlers:
-        # Dying at once would orphan the workers, and leave their locks and files behind.
-        for number in (signal.SIGINT, signal.SIGTERM):
-            handlers.enter_context(_handled(number, signal.default_int_handler))
+    with stopping_tidily():
         try:
             yield start
         finally:
             get_reusable_executor(reuse=True).shutdown(kill_workers=True)
-
-
-@contextmanager
-def _handled(number: int, handler: Any) -> Iterator[None]:
-    before = signal.signal(number, handler)
-    try:
-        yield
-    finally:
-        signal.signal(number, before)

@@ -2,6 +2,7 @@
 
 import base64
 import json
+import re
 from typing import Any
 
 from svmviz.data.limits import MAX_FILE_BYTES, MEGABYTE
@@ -17,7 +18,12 @@ MAX_SAVED_BYTES = 3 * MAX_FILE_BYTES  # the files, which are a third larger in b
 
 
 def is_saved_experiment(content: bytes) -> bool:
-    return FORMAT.encode() in content[:100]
+    return declares_format(content, FORMAT)
+
+
+def declares_format(content: bytes, name: str) -> bool:
+    """Our JSON files start by naming theirs."""
+    return bool(re.search(rb'"format"\s*:\s*"%s"' % name.encode(), content[:100]))
 
 
 def save(experiment: Experiment) -> bytes:

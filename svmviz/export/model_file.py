@@ -1,6 +1,5 @@
 """A model to keep: versioned JSON that holds its preparation, and predictions from it."""
 
-import re
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,6 +14,7 @@ from svmviz.data.preparation import Preparation, Recipe
 from svmviz.errors import UserError
 from svmviz.experiment.formatting import settings_in_words
 from svmviz.experiment.result import Result
+from svmviz.experiment.saved import declares_format
 from svmviz.export.predictions import applied_threshold, csv_bytes, inert, inert_column, unlike
 from svmviz.model.fitted import Model
 from svmviz.model.inputs import check_domain, checked_rows
@@ -51,7 +51,7 @@ class Predictions:
 
 
 def is_saved_model(content: bytes) -> bool:
-    return bool(re.search(rb'"format"\s*:\s*"%s"' % FORMAT.encode(), content[:100]))
+    return declares_format(content, FORMAT)
 
 
 def save_model(result: Result, threshold: float = 0.0) -> bytes:

@@ -1,3 +1,4 @@
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -11,7 +12,6 @@ from sklearn.svm import SVC
 from svmviz import SVM
 from svmviz.analysis.tuning import measure_map
 from svmviz.analysis.validation import folds
-from svmviz.cli.lines import NAME_WIDTH
 from svmviz.data.builtin import BUILT_IN
 from svmviz.experiment import saved
 from svmviz.experiment.definition import TUTORIAL, DataChoice, Experiment, View
@@ -71,7 +71,7 @@ def test_it_says_what_it_understood(run, people):
         people,
         "--label bought --features age,salary --kernel linear --test-size 0 --gaps drop",
     )
-    lines = {line[:NAME_WIDTH].strip(): line[NAME_WIDTH + 1 :] for line in done.out.splitlines()}
+    lines = dict(re.findall(r"(?m)^(.*?)  +(.*)", done.out))
     assert lines["Data"] == "people.csv, 4 rows"
     assert (lines["Label"], lines["Features"]) == ("bought: no, yes", "age, salary")
     assert lines["Set aside"] == "id (id), town (not chosen), member (not chosen)"
@@ -228,7 +228,7 @@ def test_a_model_of_one_class_is_called_that(run):
     out = run("train lopsided --C 0.01").out
     assert "predicts one class for everything" in out
     assert "Try --class-weight balanced --C 1.0." in out
-    assert out.index("Test balanced accuracy    50.0%") < out.index("Test accuracy")
+    assert out.index("Test balanced accuracy  50.0%") < out.index("Test accuracy")
     *_, names, common, rare = (line.split() for line in out.splitlines())
     assert names[-2:] == ["recall", "precision"]
     assert (common[2:4], rare[2:]) == (["0", "100.0%"], ["0", "0.0%", "–"])
@@ -241,7 +241,7 @@ def test_with_every_row_in_use_the_accuracy_is_cross_validated(run, facts):
     expected = cross_val_score(SVC(gamma=2), problem.Z, problem.y, cv=cuts).mean()
     assert found["cv_accuracy"] == pytest.approx(expected)
     assert (found["test_accuracy"], np.sum(found["confusion"])) == (None, 300)
-    assert f"Cross-validated accuracy  {expected:.1%}" in run(command).out
+    assert re.search(f"Cross-validated accuracy +{expected:.1%}", run(command).out)
     assert facts(command, "--no-cv")["cv_accuracy"] is None
 
 
@@ -291,3 +291,14 @@ def test_a_saved_model_predicts_new_rows(run, facts, people, tmp_path, command):
     new.write_text("town,years\nEly,20\n")
     assert "'age'" in run("predict", model, new).err
     assert "svmviz predict" in run("train", model).err
+
+
+def test_values_stand_in_one_column_however_long_their_names(run):
+    lines = run("train lopsided --test-size 0").out.partition("\nConfusion")[0].splitlines()
+    assert any(line.startswith("Cross-validated balanced accuracy") for line in lines)
+    assert len({re.match(r".*?  +", line).end() for line in lines if line}) == 1
+
+
+def test_a_table_may_mention_svmviz_in_its_title(facts, tmp_path):
+    (path := tmp_path / "people.csv").write_text(f"# For my svmviz experiment\n{PEOPLE}")
+    assert facts("train", path, "--label bought")["rows"] == 5

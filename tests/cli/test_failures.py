@@ -167,3 +167,29 @@ def test_a_failed_write_leaves_the_old_file(tmp_path, flag, name):
     )
     assert (done.returncode, "Cannot write" in done.stderr) == (1, True)
     assert [(each, each.read_text()) for each in tmp_path.iterdir()] == [(path, "last week's")]
+
+
+@pytest.mark.skipif(os.name == "nt", reason="It needs POSIX signals")
+@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM"])
+def test_being_stopped_while_writing_leaves_the_old_file_alone(tmp_path, name):
+    code = f"""if True:
+        import os, signal, sys
+        from svmviz.cli.main import main
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        os.fsync = lambda _: signal.raise_signal(signal.{name})
+        sys.exit(main(["train", "moons", "--save", sys.argv[1]]))
+    """
+    (path := tmp_path / "model.json").write_text("last week's")
+    done = subprocess.run([sys.executable, "-c", code, path], capture_output=True, text=True)
+    assert [(each, each.read_text()) for each in tmp_path.iterdir()] == [(path, "last week's")]
+    assert (done.returncode, done.stderr) == (130, "svmviz: error: Interrupted.\n")
+
+
+def test_a_sites_build_gets_to_clear_up_after_ctrl_c(run, monkeypatch, tmp_path):
+    def build(*_):
+        assert signal.getsignal(signal.SIGTERM) is signal.default_int_handler
+        assert signal.getsignal(signal.SIGINT) is not signal.SIG_DFL
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("svmviz.cli.site.build_site", build)
+    assert run("site", tmp_path).code == 130
