@@ -33,7 +33,7 @@ def setting_text(value: float) -> str:
 
 
 def percent(share: float | None) -> str:
-    """100% and 0% are never the work of rounding."""
+    """100% is never the work of rounding."""
     if share is None:
         return "–"
     decimals = 3 if 0.9995 <= share < 1 else 1

@@ -22,8 +22,10 @@ checksum = hashlib.sha256("".join(map(json.dumps, ROWS)).encode()).hexdigest()
 if checksum != "{checksum}":
     sys.exit("{name} has other rows or another split than this model. Export it again.")"""
 AS_NUMBER = {
-    "date": '(np.datetime64({}) - np.datetime64("1970")) / np.timedelta64(1, "D")  # days',
-    "time": 'sum(float(part) / 60**i for i, part in enumerate({}.split(":")))  # hours',
+    "date": '(np.datetime64({0}) - np.datetime64("1970")) / np.timedelta64(1, "D")  # days',
+    "time": '(-1 if "-" in {0} else 1) * sum(\n'
+    '        abs(float(part)) / 60**i for i, part in enumerate({0}.split(":"))\n'
+    "    )  # hours",
 }
 
 

@@ -1,19 +1,16 @@
 import codecs
 import io
 import re
-import runpy
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-import pytest
 from sklearn.svm import SVC
 
 from svmviz.experiment.definition import DataChoice
 from svmviz.experiment.edits import Edits
 from svmviz.export.model_file import load_model, predict_file, save_model
 from svmviz.export.predictions import inert, inert_column, predictions_csv, threshold_note
-from svmviz.export.script import sklearn_script
 from tests.export.conftest import people, uploaded
 
 
@@ -100,19 +97,3 @@ def test_a_moved_threshold_applies_to_predictions_and_to_the_saved_model(trained
     many = trained(DataChoice("iris"))
     assert "not applied" in threshold_note(many, 0.8)
     assert predictions_csv(many, 0.8) == predictions_csv(many)
-
-
-@pytest.mark.parametrize("rows", [40, 2500])
-def test_the_script_reads_dates_times_and_ids_as_the_model_did(trained, tmp_path, rows):
-    lines = [
-        f"k{n},{1 + n % 28}.{1 + n % 12}.{2000 + n % 9},{'' if n == 5 else f'{n % 24}:30'},"
-        f"{('a;=1', 'b')[n % 12 > 5]}"
-        for n in range(rows)
-    ]
-    file = uploaded("t.csv", "\n".join(["id,day,at,class", *lines]))
-    result = trained(DataChoice("file", file=file))
-    (tmp_path / "predictions.csv").write_bytes(predictions_csv(result))
-    (tmp_path / "model.py").write_text(sklearn_script(result), "utf-8")
-    found = runpy.run_path(str(tmp_path / "model.py"))
-    assert found["f"] == pytest.approx(result.f, abs=0.01)
-    assert set(found["predicted"]) == {"a;=1", "b"}

@@ -190,15 +190,18 @@ def test_predictions_of_another_split_or_other_data_are_refused(trained, tmp_pat
 @pytest.mark.parametrize("rows", [40, 3200])
 def test_ids_dates_and_times(trained, run_script, rows):
     days = np.datetime64("2020-01-01") + np.arange(rows) % 300 * np.timedelta64(1, "D")
+    times = [f"{at % 24:02}:{at * 7 % 60:02}" for at in range(rows)]
+    times[5:8] = "", "-1 days +23:30:00", "-1 days +20:15:00"  # as pandas writes durations below 0
     lines = [
-        f"r{at},{day},{at % 24:02}:{at * 7 % 60:02},{'late;=1' if at % 24 > 15 else 'early'}"
-        for at, day in enumerate(days)
+        f"r{at},{day:%d.%m.%Y},{times[at]},{'late;=1' if at % 24 > 15 else 'early'}"
+        for at, day in enumerate(days.tolist())
     ]
     file = Upload.of("t.csv", "\n".join(["id,day,hour,class", *lines]).encode())
     result = trained(DataChoice("file", file=file, test_size=0.8))
     assert result.problem.recipe.moments == ("date", "time")
     found = run_script(result)
     assert ("csv" in found) == (rows > 40)
+    assert set(found["predicted"]) == {"late;=1", "early"}
     assert (found["reproduce"](found["ROWS"])[0] == found["f"]).all()
 
 
