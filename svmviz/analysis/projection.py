@@ -16,7 +16,7 @@ def principal_component(rows: Matrix) -> Array:
     K = gram(rows, rows, Settings(kernel=FOR_TEXT)) if rows.ndim == 1 else None
     if K is None and isinstance(rows, np.ndarray):
         rows = rows - rows.mean(axis=0)  # a large offset would swamp the digits
-    coordinates = stream("principal component").standard_normal(rows.shape[0])
+    coordinates = stream("principal component").standard_normal((rows.shape[0],))
     variance = 0.0
     for _ in range(POWER_STEPS):
         coordinates -= coordinates.mean()

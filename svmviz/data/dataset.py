@@ -1,9 +1,9 @@
 """Labelled rows, wherever they came from."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field
-from typing import Any, Self
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any, Self, TypeAlias, TypeGuard
 
 import msgspec
 import numpy as np
@@ -11,8 +11,13 @@ from numpy.typing import NDArray
 
 from svmviz.errors import UserError
 
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array as Sparse
+else:
+    Sparse = Any  # SciPy is slow to import, and the site has none
+
 Array = NDArray[Any]
-Matrix = Any  # floats (rows, features), dense or in SciPy's CSR form; or one string a row
+Matrix: TypeAlias = Array | Sparse  # floats (rows, features); or in an array, one string a row
 Categories = tuple[tuple[str, ...], ...]  # for each feature, its names if any; or () for no names
 
 SPARSE_FEATURES, SPARSE_SHARE = 100, 0.25  # with fewer, or fuller, dense arithmetic is quicker
@@ -107,6 +112,13 @@ class Dataset:
     def classes(self) -> Array:
         return in_class_order(self.y, self.sorts_signs)
 
+    def with_each_X(self, change: Callable[[Matrix], Matrix]) -> Self:
+        """The same change to the training rows and to any held-out ones."""
+        validation, test = (
+            None if X is None else change(X) for X in (self.X_validation, self.X_test)
+        )
+        return replace(self, X=change(self.X), X_validation=validation, X_test=test)
+
 
 def in_class_order(labels: Array, sorts_signs: bool = False) -> Array:
     """The different labels, sorted. Of two the last is positive, so + follows its minus."""
@@ -120,7 +132,7 @@ def number_text(value: float) -> str:
     return "" if value != value else repr(value).removesuffix(".0")
 
 
-def is_sparse(X: object) -> bool:
+def is_sparse(X: object) -> TypeGuard[Sparse]:
     return hasattr(X, "toarray")
 
 
@@ -128,8 +140,8 @@ def dense(X: Matrix) -> Array:
     return X.toarray() if is_sparse(X) else X
 
 
-def is_mostly_zeros(X: Matrix) -> bool:
-    """Whether it has so many columns, and so few values in them, that it is best kept sparse."""
+def is_best_sparse(X: Matrix) -> bool:
+    """Whether it has many columns, and few values in them."""
     if X.shape[1] < SPARSE_FEATURES:
         return False
     non_zeros = X.nnz if is_sparse(X) else np.count_nonzero(X)
@@ -147,7 +159,7 @@ def has_scipy() -> bool:
 
 def compact(X: Matrix) -> Matrix:
     """Many columns that are mostly zeros as a CSR array, and other rows as a dense one."""
-    if not (is_mostly_zeros(X) and has_scipy()):
+    if not (is_best_sparse(X) and has_scipy()):
         return dense(X).astype(np.float64, copy=False)
     from scipy.sparse import csr_array
 

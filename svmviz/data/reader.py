@@ -21,8 +21,6 @@ from svmviz.data.preparation import Recipe
 PathOrBytes = str | PathLike[str] | bytes
 Columns = Sequence[str | int] | str | int
 
-ROW_SETS = ("X", "X_validation", "X_test")
-
 
 def read_table(
     source: PathOrBytes,
@@ -144,14 +142,12 @@ def _encoded(table: FileDataset, training: FileDataset) -> FileDataset:
     if table.is_text or (table.choices.gaps == "drop" and not table.categories):
         return table
     preparation = Recipe("none", training.categories).fit(training.X)
-    held = {name: getattr(table, name) for name in ROW_SETS}
     return replace(
-        table,
+        table.with_each_X(preparation.apply),
         feature_names=preparation.names(table.feature_names),
         categories=(),
         moments=(),
         unencoded=table,
-        **{name: preparation.apply(X) for name, X in held.items() if X is not None},
     )
 
 

@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from svmviz.data.dataset import Array, Matrix, is_sparse
+from svmviz.data.dataset import Array, Matrix, Sparse, is_sparse
 from svmviz.data.limits import check_unpacked
 from svmviz.errors import UserError
 
@@ -131,7 +131,7 @@ def _mean_squares(X: Matrix) -> Array:
     return np.nansum(X**2, axis=0) / len(X)
 
 
-def _sparse_deviation(X: Matrix, mean: Array) -> Array:
+def _sparse_deviation(X: Sparse, mean: Array) -> Array:
     rows, features = X.shape
     zeros = rows - np.bincount(X.indices, minlength=features)
     squares = np.bincount(X.indices, (X.data - mean[X.indices]) ** 2, minlength=features)

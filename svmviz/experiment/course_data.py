@@ -145,13 +145,12 @@ def _title(name: str, file_name: str, data: Dataset) -> str:
 def _in_memory(name: str, table: Dataset, test: Dataset | None) -> Dataset:
     """Just the rows, with nothing that it would take a file reader to unpickle."""
 
-    def held(X: Matrix | None) -> Matrix | None:
-        if X is not None and X.ndim == 2 and X.shape[0] * X.shape[1] > MOST_DENSE_CELLS:
+    def held(X: Matrix) -> Matrix:
+        if X.ndim == 2 and X.shape[0] * X.shape[1] > MOST_DENSE_CELLS:
             raise DataError(f"{name}: A course's data set is at most {MOST_DENSE_CELLS:,} cells.")
-        return None if X is None else dense(X)
+        return dense(X)
 
     values = {field.name: getattr(table, field.name) for field in fields(Dataset)}
     if test:  # it may have met further categories
         values |= {"X_test": test.X, "y_test": test.y, "categories": test.categories}
-    values |= {part: held(values[part]) for part in ("X", "X_validation", "X_test")}
-    return Dataset(**values)
+    return Dataset(**values).with_each_X(held)

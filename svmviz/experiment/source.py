@@ -12,7 +12,7 @@ from svmviz.data.dataset import (
     Notation,
     Schema,
     compact,
-    is_mostly_zeros,
+    is_best_sparse,
     is_sparse,
     side_by_side,
 )
@@ -114,16 +114,14 @@ def chosen_rows(choice: DataChoice) -> tuple[Dataset, Dataset | None]:
 
 
 def _with_features(data: Dataset, features: tuple[int, ...], names: list[str]) -> Dataset:
-    rows = {name: getattr(data, name) for name in ("X", "X_validation", "X_test")}
-    rows = {name: X[:, features] for name, X in rows.items() if X is not None}
+    data = data.with_each_X(lambda X: compact(X[:, features]) if is_sparse(X) else X[:, features])
     categories = tuple(data.categories[index] for index in features) if data.categories else ()
     return replace(
         data,
         feature_names=names,
         categories=categories if any(categories) else (),
         moments=tuple(data.moments[index] for index in features) if data.moments else (),
-        keeps_zeros=data.keeps_zeros and is_mostly_zeros(rows["X"]),
-        **{name: compact(X) if is_sparse(X) else X for name, X in rows.items()},
+        keeps_zeros=data.keeps_zeros and is_best_sparse(data.X),
     )
 
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
-from svmviz.data.dataset import Array, Matrix, is_sparse
+from svmviz.data.dataset import Array, Sparse, is_sparse
 from svmviz.experiment.problem import Problem
 from svmviz.experiment.result import Result
 from svmviz.model.kernels import blocks
@@ -104,7 +104,7 @@ def data_rows(problem: Problem) -> Iterator[list[str]]:
             yield [*features, *labels[row : row + 1], split, *weight]
 
 
-def _packed(row: Matrix) -> list[str]:
+def _packed(row: Sparse) -> list[str]:
     entries = row.tocoo()
     pairs = zip(entries.col.tolist(), entries.data.tolist(), strict=True)
     return [" ".join(f"{column + 1}:{value!r}".removesuffix(".0") for column, value in pairs)]

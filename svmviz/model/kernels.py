@@ -12,7 +12,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from svmviz.data.dataset import Matrix, dense, is_sparse
+from svmviz.data.dataset import Matrix, Sparse, dense, is_sparse
 from svmviz.errors import UserError
 from svmviz.model.spec import AUTO, Spec
 from svmviz.model.strings import SparseRows, Substrings, shared_features, substring_features
@@ -364,7 +364,7 @@ def row_squares(X: Matrix) -> np.ndarray:
     return type(X)((X.data**2, X.indices, X.indptr), X.shape) @ np.ones(X.shape[1])
 
 
-def _columns(X: Matrix) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+def _columns(X: Sparse) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """Of each column of sparse rows, the rows that have a value, and those values."""
     X = X.tocsc()
     cuts = X.indptr[1:-1]

@@ -18,7 +18,7 @@ from svmviz.data.dataset import (
     Schema,
     compact,
     dense,
-    is_mostly_zeros,
+    is_best_sparse,
     is_sparse,
 )
 from svmviz.data.files.choices import Choices, Question
@@ -239,7 +239,7 @@ class _Rows:
         table = self.table
         is_plain = not self.roles.roles and table.others.keys().isdisjoint(self.roles.features)
         is_stand_in = table.omits_zeros and self.choices.sparse and is_plain
-        return is_sparse(X) or (is_stand_in and is_mostly_zeros(X))
+        return is_sparse(X) or (is_stand_in and is_best_sparse(X))
 
     def _labels(self, label: int, rows: Array, classes: Array | None) -> Array:
         """A label of many different dates or times is a number to predict."""
