@@ -28,8 +28,7 @@ def lab(X: Any = None, y: Any = None, **settings: Any) -> "LabWidget":
     set. y holds the labels, or names a data frame's label column. The keywords set the sliders:
     they are the estimators' parameters, and `task`, `test_size`, `scale`, `seed`, `features`,
     `classes`, `size`, `noise`, `shading`, `scoring`, `cv`, `surface`, `focus`, `against` and
-    `replay`. With
-    task="outliers", no y is needed.
+    `replay`. With task="outliers", no y is needed.
     """
     if not find_spec("anywidget"):
         raise ImportError(MISSING)

@@ -10,7 +10,7 @@ from plotly.graph_objects import Figure
 
 from svmviz.analysis.tuning import Tuning
 from svmviz.data.dataset import Array, DataError, Matrix, dense
-from svmviz.data.names import listed
+from svmviz.data.names import listed, plain_names
 from svmviz.data.preparation import Recipe
 from svmviz.errors import UserError
 from svmviz.experiment.definition import DataChoice
@@ -28,7 +28,7 @@ from svmviz.figures.tuning import map_scene
 from svmviz.model.fitted import Model
 from svmviz.model.labels import check_labels
 from svmviz.model.tasks import TASKS
-from svmviz.notebook.rows import features_of, labels_for, plain_names
+from svmviz.notebook.rows import features_of, labels_for
 
 WIDTH, HEIGHT, SHORT_HEIGHT = 760, 560, 330  # pixels
 CAPTION_LETTERS = 105  # a line

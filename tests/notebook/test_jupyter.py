@@ -125,13 +125,15 @@ def test_the_theme_and_the_cells_width_are_followed(notebook):
     notebook.command("apputils:change-theme", theme="JupyterLab Dark")
     notebook.locator(".svmviz[data-theme=dark]").first.wait_for()
     assert widget.settle().on_plot(paper) == DARK.paper
-    for width in (900, 1920, 1366):
+    for width in (900, 1920, 1250, 1366):
         notebook.set_viewport_size({"width": width, "height": 1000})
         widget.element.scroll_into_view_if_needed()
         box = widget.settle().element.bounding_box()
         assert box["x"] + box["width"] <= width
         assert widget.element.evaluate("(el) => el.scrollWidth <= el.clientWidth")
         assert widget.on_plot("(el) => el.layout.width === el.clientWidth && el.clientWidth > 380")
+        sliders = widget.element.locator(".page-columns > .controls")
+        assert width == 900 or sliders.evaluate("(el) => el.scrollHeight <= el.clientHeight")
     assert box["height"] < 850
 
 
