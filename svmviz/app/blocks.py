@@ -1,5 +1,6 @@
 """The blocks that a page is built from. Each kind has a counterpart in `static/blocks.js`."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -40,6 +41,16 @@ def box(look: str, *children: Block | None) -> Block:
 
 def text(words: str, look: str = "", tag: str = "p") -> Block:
     return element(tag, text=words, look=look)
+
+
+def unbroken(words: str) -> str:
+    """So that no line ends inside a formula."""
+    return re.sub(" ([=<>]) ", "\N{NO-BREAK SPACE}\\1\N{NO-BREAK SPACE}", words)
+
+
+def code(source: str) -> Block:
+    """Python, whose lines break only after a space or a bracket."""
+    return Block("code", {"text": source})
 
 
 def heading(words: str) -> Block:
@@ -122,6 +133,15 @@ def choice(
 
     props = {"label": label, "value": value, "options": options, "help": help, "reason": reason}
     return Block("select" if menu else "segments", props, id=id, handlers={id: handle})
+
+
+def picker(id: str, label: str, value: Any, titles: Mapping[Any, str], pick: Handler) -> Block:
+    """A drop-down list whose values need not be text."""
+    values = {str(each): each for each in titles}
+    options = [(str(each), title, "") for each, title in titles.items()]
+    return choice(
+        id, label, str(value), options, lambda state, it: pick(state, values[it]), menu=True
+    )
 
 
 def slider(

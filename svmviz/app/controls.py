@@ -25,7 +25,6 @@ from svmviz.model.tasks import DESCENT_SETTINGS, TASKS
 # About evenly spaced on a log scale, and all of them easy to say.
 STOPS_IN_A_DECADE = "1 1.1 1.2 1.4 1.6 1.8 2 2.2 2.5 2.7 3 3.5 4 4.5 5 5.5 6 7 8 9"
 EVERYTHING = "all"
-NO_CLASS = "none"
 FOLD_STOPS = (*range(2, 11), 15, 20, 50)
 PLAIN_DIGITS = {shown: chr(plain) for plain, shown in SUPERSCRIPTS.items()}
 NARROWEST, WIDEST = 1 / 30, 10  # the σ slider reaches at least these multiples of the data's σ
@@ -33,10 +32,8 @@ NARROWEST, WIDEST = 1 / 30, 10  # the σ slider reaches at least these multiples
 
 def model_controls(frame: Frame, *more: Block | None) -> Block:
     """The column of controls for a page that trains exactly."""
-    settings = frame.experiment.settings
-    shown = [name for name in main_sliders(frame) if name != "learning_rate"] + kernel_sliders(
-        settings
-    )
+    shown = [name for name in main_sliders(frame) if name != "learning_rate"]
+    shown += kernel_sliders(frame.experiment.settings)
     return box(
         "controls",
         *(control(frame, name) for name in ("kernel", *shown)),
@@ -67,11 +64,8 @@ def scoring_control(frame: Frame) -> Block | None:
 
 def folds_control(frame: Frame) -> Block:
     """Its last stop is leave-one-out."""
-    spec, cv, change = (
-        specs(View)["cv"],
-        frame.experiment.view.cv,
-        partial(_with_value, "view", "cv"),
-    )
+    spec, cv = specs(View)["cv"], frame.experiment.view.cv
+    change = partial(_with_value, "view", "cv")
     count = FOLDS if isinstance(cv, str) else cv
     shown, stop = str(count), _nearest(FOLD_STOPS, count)
     if cv == LEAVE_ONE_OUT:
@@ -84,7 +78,7 @@ def folds_control(frame: Frame) -> Block:
         stop,
         change,
         typed=lambda state, words: change(state, _parse(spec, words)),
-        help="The last stop, LOO, leaves one row out at a time.",
+        help="The last stop is leave-one-out.",
         follows=cv == AUTO,
     )
 
@@ -199,27 +193,20 @@ def _kernels(frame: Frame) -> list[Option]:
 
 def focus_control(frame: Frame) -> Block | None:
     """With more than two classes, the program whose margins and support vectors are shown."""
-    names = {str(code): name for code, name in enumerate(frame.problem().classes)}
+    names, view = dict(enumerate(frame.problem().classes)), frame.experiment.view
     if len(names) <= 2:
         return None
 
-    def picker(name: str, options: dict[str, str]) -> Block:
-        value = str(getattr(frame.experiment.view, name))
-        return blocks.choice(
-            f"view-{name}",
-            specs(View)[name].label,
-            value if value in options else next(iter(options)),
-            [(code, words, "") for code, words in options.items()],
-            lambda state, code: state.set(
-                "view", **{name: None if code == NO_CLASS else int(code)}
-            ),
-            menu=True,
-        )
+    def picker(name: str, titles: dict[Any, str]) -> Block:
+        value = getattr(view, name) if getattr(view, name) in titles else next(iter(titles))
+        change = partial(_with_value, "view", name)
+        return blocks.picker(f"view-{name}", specs(View)[name].label, value, titles, change)
 
-    focus, against = str(frame.experiment.view.focus), None
-    if focus in names and frame.experiment.settings.multiclass == "ovo":
-        against = picker("against", {code: name for code, name in names.items() if code != focus})
-    return box("pair", picker("focus", {NO_CLASS: "No class", **names}), against)
+    against = None
+    if view.focus in names and frame.experiment.settings.multiclass == "ovo":
+        others = {code: name for code, name in names.items() if code != view.focus}
+        against = picker("against", others)
+    return box("pair", picker("focus", {None: "No class"} | names), against)
 
 
 def number_slider(

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from svmviz.app.blocks import Block, box, button, choice, element, menu, message, text
+from svmviz.app.blocks import Block, box, button, choice, element, menu, message, picker, text
 from svmviz.app.controls import lab_control, number_slider, options_of
 from svmviz.app.frame import Frame
 from svmviz.app.shelf import ground_of, task_in_effect
@@ -262,18 +262,6 @@ def why_no_split(data: DataChoice) -> str:
     return "Every drawn point is a training point." if data.source == "blank" else ""
 
 
-def _picker(label: str, value: int, names: dict[int, str], change: Any) -> Block:
-    options = [(str(index), name, "") for index, name in names.items()]
-    return choice(
-        f"data-{label.lower()}",
-        label,
-        str(value),
-        options,
-        lambda state, index: change(state, int(index)),
-        menu=True,
-    )
-
-
 def _feature_pickers(chosen: tuple[int, ...], data: Dataset) -> Sequence[Block]:
     if len(data.feature_names) <= 2:
         return []
@@ -295,9 +283,11 @@ def _feature_pickers(chosen: tuple[int, ...], data: Dataset) -> Sequence[Block]:
 
     listed = {*range(min(len(data.feature_names), MOST_FEATURES_LISTED)), *chosen}
     names = {index: data.feature_names[index] for index in sorted(listed)}
-    axes = enumerate(("Across", "Up"))
-    pickers = [_picker(label, chosen[axis], names, partial(pick, axis)) for axis, label in axes]
-    return [how_many, *pickers]
+    return [
+        how_many,
+        picker("data-across", "Across", chosen[0], names, partial(pick, 0)),
+        picker("data-up", "Up", chosen[1], names, partial(pick, 1)),
+    ]
 
 
 def _first_pair(data: Dataset) -> tuple[int, ...]:
@@ -325,6 +315,6 @@ def _class_pickers(chosen: tuple[int, ...], data: Dataset) -> Block | None:
     against = chosen[0] if len(chosen) == 2 else THE_REST
     return box(
         "pair",
-        _picker("Classes", first, {EVERY_CLASS: f"All {len(names)}", **names}, pick),
-        _picker("Against", against, others, oppose) if chosen else None,
+        picker("data-classes", "Classes", first, {EVERY_CLASS: f"All {len(names)}", **names}, pick),
+        picker("data-against", "Against", against, others, oppose) if chosen else None,
     )

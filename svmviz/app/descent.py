@@ -159,6 +159,8 @@ def _note(words: str, look: str, action: Block | None = None) -> Block:
 
 
 def _above(share: float) -> str:
+    if share < 0.001:
+        return "within 0.1% of"
     return f"{percent(share)} above" if share < 1 else f"at {number(share + 1, 2)} times"
 
 
@@ -172,8 +174,11 @@ def _shortfall(problem: Problem, settings: Settings, optimum: float) -> Shortfal
 def _cure_in_words(changes: dict[str, Any]) -> str:
     if "trainer" in changes:
         return "None of the runs tried got there: show the optimum"
-    phrases = {"schedule": "{}", "learning_rate": "a rate of {:g}", "steps": "{:,} steps"}
-    return "Use " + " and ".join(phrases[name].format(value) for name, value in changes.items())
+    phrases = {"schedule": "{}", "learning_rate": "a rate of {}", "steps": "{} steps"}
+    return "Use " + " and ".join(
+        phrases[name].format(value if isinstance(value, str) else setting_text(value))
+        for name, value in changes.items()
+    )
 
 
 def update_rule(result: Result) -> Block | None:

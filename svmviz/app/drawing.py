@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from svmviz.app.blocks import Block, box, button, choice
+from svmviz.app.blocks import Block, box, button, choice, picker
 from svmviz.app.data_menu import with_empty_canvas
 from svmviz.app.plots import Pointer
 from svmviz.app.state import State, Stroke
@@ -43,14 +43,8 @@ def drawing_tools(state: State) -> Block:
     if tool == "add" and problem.classes:
         names = pen_names(problem)
         labels = problem.classes + [f"{name} (new)" for name in names[len(problem.classes) :]]
-        pen = choice(
-            "pen",
-            "Class",
-            str(_pen(state)),
-            [(str(index), label, "") for index, label in enumerate(labels)],
-            lambda state, index: replace(state, pen=int(index)),
-            menu=True,
-        )
+        titles = dict(enumerate(labels))
+        pen = picker("pen", "Class", _pen(state), titles, lambda state, it: replace(state, pen=it))
     return box(
         "tools",
         choice("tool", "Tool", tool, options, lambda state, chosen: replace(state, tool=chosen)),

@@ -39,8 +39,8 @@ def arrive_embedded(state: State, fields: Mapping[str, str]) -> State:
     known = tuple(name for name in names if name in CONTROLS)
     theme = fields["theme"] if fields.get("theme") in THEMES else ""
     state = replace(state, embedding=Embedding(fields["only"], known, theme))
-    for name in names.keys() - known:
-        return replace(state, notice=f"There is no slider {name[:40]!r}. Try C, lam or sigma.")
+    if unknown := next((name for name in names if name not in known), None):
+        return replace(state, notice=f"There is no slider {unknown[:40]!r}. Try C, lam or sigma.")
     return state
 
 
@@ -55,7 +55,7 @@ def frame_fields(state: State, query: str, embedding: Embedding) -> tuple[Block,
     """The choice of a theme, and the HTML that embeds the page at `query`."""
 
     def choose(state: State, theme: str) -> State:
-        return state.with_files(chosen={**state.files.chosen, THEME_LIST: theme})
+        return state.with_chosen(THEME_LIST, theme)
 
     theme = state.files.chosen.get(THEME_LIST, "")
     options = [(name, title, "") for name, title in THEMES.items()]

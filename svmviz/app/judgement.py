@@ -34,6 +34,7 @@ from svmviz.figures.roc import roc_scene, threshold_near
 from svmviz.model.spec import AUTO
 
 THRESHOLD_STOPS = tuple(step / 20 for step in range(-50, 51))  # in units of δ
+MOST_CLASSES_IN_ONE_TABLE = 3  # beyond this, the precisions would push the matrix out of view
 MOST_CLASSES_CROSSED = 12  # beyond this, a confusion matrix is too wide to read
 
 
@@ -82,20 +83,26 @@ def by_class(frame: Frame, report: Report) -> Block:
         return ["–" if math.isnan(share) else percent(share) for share in measure(counts)]
 
     recalls, precisions = shares(metrics.recalls), shares(metrics.precisions)
-    look, title = "", f"Recall and precision {judgement.rows}"
-    rows = [
-        ["Class", "Recall", "Precision"],
-        *map(list, zip(names, recalls, precisions, strict=True)),
-    ]
+    parts: list[Block] = []
     if len(names) <= MOST_CLASSES_CROSSED:
-        look, title = "confusion", f"Confusion {judgement.rows}"
-        rows = [["True ╲ predicted", *names, "Recall"]]
+        rows, look = [["True ╲ predicted", *names]], "confusion crowded"
         for place, name in enumerate(names):
             cells = [NOT_YET] * len(names) if counts is None else map("{:,}".format, counts[place])
-            rows.append([name, *cells, recalls[place]])
-        rows.append(["Precision", *precisions, ""])
+            rows.append([name, *cells])
+        if len(names) <= MOST_CLASSES_IN_ONE_TABLE:
+            rows = [[*row, recall] for row, recall in zip(rows, ["Recall", *recalls], strict=True)]
+            rows, look = [*rows, ["Precision", *precisions, ""]], "confusion"
+        parts += _titled(f"Confusion {judgement.rows}", rows, look)
+    if len(names) > MOST_CLASSES_IN_ONE_TABLE:
+        each = map(list, zip(names, recalls, precisions, strict=True))
+        title = f"Recall and precision {judgement.rows}"
+        parts += _titled(title, [["Class", "Recall", "Precision"], *each], "short")
     guess = f"Always guessing {problem.baseline.words} scores {report.shown('baseline_accuracy')}."
-    return box("readout", heading(title), table(title, rows, look), text(guess, "caption"))
+    return box("readout", *parts, text(guess, "caption"))
+
+
+def _titled(title: str, rows: list[list[str]], look: str = "") -> list[Block]:
+    return [heading(title), table(title, rows, look)]
 
 
 def errors_readout(frame: Frame, report: Report) -> Block:
@@ -105,15 +112,14 @@ def errors_readout(frame: Frame, report: Report) -> Block:
         "This model": None if scores is None else scores[:, 0],
         f"Always {problem.baseline.words}": problem.baseline.answer,
     }
-    rows = [["", "Mean error", "Root mean square"]]
+    rows = [["", "Mean absolute", "Root mean square"]]
     for name, predicted in guesses.items():
         if predicted is None:
             rows.append([name, NOT_YET, NOT_YET])
         else:
             errors = np.abs(predicted - judgement.y)
             rows.append([name, number(errors.mean(), 3), number(np.sqrt(np.mean(errors**2)), 3)])
-    title = f"Errors in {problem.label_name} {judgement.rows}"
-    return box("readout", heading(title), table(title, rows))
+    return box("readout", *_titled(f"Errors in {problem.label_name} {judgement.rows}", rows))
 
 
 def lagging_roc(frame: Frame, report: Report) -> Block | None:
@@ -141,9 +147,10 @@ def roc_readout(frame: Frame, report: Report) -> Block | None:
         f"of its {is_positive.sum():,} rows, with {counted(alarms, 'false alarm')}."
     )
     scene = roc_scene(curve, threshold, name)
+    whose = "" if result.is_binary else f" of {name} against the rest,"
     return box(
         "readout",
-        heading(f"ROC curve {judgement.rows}: area {curve.area:.3f}"),
+        heading(f"ROC curve{whose} {judgement.rows}: area {curve.area:.3f}"),
         chart(frame, "roc", "ROC curve", scene, look="roc", on_pointer=drag),
         slider(
             "threshold",

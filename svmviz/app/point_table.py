@@ -1,6 +1,5 @@
 """The Lab's table of points: the plot's rows as numbers, to read, sort and type."""
 
-import re
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -8,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from svmviz.app import point_entry, readouts
-from svmviz.app.blocks import Block, as_before, box, button, message, text
+from svmviz.app.blocks import Block, as_before, box, button, message, text, unbroken
 from svmviz.app.drawing import nearest_in_reach, snap_control
 from svmviz.app.frame import Frame
 from svmviz.app.layout import Blocks
@@ -212,7 +211,7 @@ def _about_row(problem: Problem, measured: list[PointColumn], row: int | None) -
     for column in measured:
         if column.key != "case" and not np.isnan(value := float(column.values(rows)[0])):
             said.append(f"{column.title} = {number(value, DIGITS)}")
-    words = _unbroken(", ".join(said))
+    words = unbroken(", ".join(said))
     name = f" ({problem.classes[problem.y[row]]})" if problem.classes else ""
     title = f"Row {problem.row_numbers[row]:,}{name}"
     return text(f"{title}: {words}" if words else title, "about-row")
@@ -234,15 +233,10 @@ def _key(conditions: Conditions) -> str:
         on_edge, bound = f"so on {result.settings.loss_entry.edge_name}", conditions.bound_name
         cases = f"0 < α < {bound}, {on_edge}. Bound: α = {bound}, with any slack ξ"
         cases = f"α > 0, {on_edge}" if result.settings.is_hard else cases
-        sentences.append(_unbroken(f"Idle: α = 0. Free: {cases}."))
+        sentences.append(unbroken(f"Idle: α = 0. Free: {cases}."))
     elif result.has_margin:
         sentences.append("Only the optimum has an α.")
     return " ".join(sentences)
-
-
-def _unbroken(words: str) -> str:
-    """No line ends inside a formula."""
-    return re.sub(" ([=<>]) ", "\N{NO-BREAK SPACE}\\1\N{NO-BREAK SPACE}", words)
 
 
 def with_marks(frame: Frame, result: Result | None, scene: Scene) -> Scene:

@@ -3,11 +3,14 @@
 import math
 from functools import partial
 
-from svmviz.app.blocks import Block, box, button, heading, message, stat, table, text
+import numpy as np
+
+from svmviz.app.blocks import Block, box, button, code, heading, message, stat, table, text
 from svmviz.app.state import State
+from svmviz.data.names import listed
 from svmviz.experiment import hyperplanes
 from svmviz.experiment.formatting import number, setting_text
-from svmviz.experiment.remarks import remark_on
+from svmviz.experiment.remarks import Remark, remark_on
 from svmviz.experiment.report import NOT_YET, Report
 from svmviz.experiment.result import Result
 from svmviz.export.call import python_call
@@ -36,18 +39,31 @@ def summary(result: Result) -> str:
 
 def warning(result: Result) -> Block | None:
     """What went wrong with a model that is not the Lab's own, so that no cure is offered."""
-    remark = remark_on(Report.of(result))
+    remark = remark_on(Report.of(result)) or _untrained(result)
     return message(remark.words, remark.kind) if remark else None
 
 
 def warning_with_cure(report: Report, *, of_descent: bool = True) -> Block | None:
-    if not (remark := remark_on(report, of_descent=of_descent)):
+    if not (remark := remark_on(report, of_descent=of_descent) or _untrained(report.result)):
         return None
     words = message(remark.words, remark.kind)
     if not remark.cure:
         return words
     cure = button("remedy", remark.cure_label, partial(State.set, part="settings", **remark.cure))
     return box("diagnosis brief", words, cure)
+
+
+def _untrained(result: Result) -> Remark | None:
+    """A class that only held-out rows have, as when its other rows were erased."""
+    problem, known = result.problem, result.model.classes
+    if len(known) >= len(problem.classes):
+        return None
+    if not (names := [problem.classes[it] for it in np.setdiff1d(problem.y, known)]):
+        return None
+    return Remark(
+        f"No training row is of class {listed(names)}, so the model gets all such "
+        f"{problem.held_out} rows wrong."
+    )
 
 
 def hyperplane(report: Report) -> Block | None:
@@ -117,7 +133,7 @@ def in_python(result: Result) -> Block | None:
     if result.provisional or not (call := python_call(result)):
         return None
     title = heading(f"The same model in {call.library}")
-    return box("readout", title, text(call.code, "formula code"))
+    return box("readout", title, code(call.code))
 
 
 def heaviest(report: Report) -> Block | None:

@@ -60,7 +60,7 @@ class Screen:
             "gone": [id for id in self._shown if id not in shown],
             "address": to_query(frame.experiment) if frame.address is None else frame.address,
             "slide": frame.slide,
-            "mode": "embedded" if frame.state.embedding else "presenting" * frame.presenting,
+            "mode": _mode(frame),
             "working": self.work.is_waiting or self.drag is not None,
         }
         self._shown = shown
@@ -132,6 +132,12 @@ class Screen:
         if found and block.id:
             self._built[block.id] = found
         return dimmed(found) if found and block.props.get("dimmed") else found
+
+
+def _mode(frame: Frame) -> str:
+    if frame.is_embedded:
+        return "embedded"
+    return "presenting" if frame.presenting else ""
 
 
 def _changes(before: Props | None, now: Props) -> Props:

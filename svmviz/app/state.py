@@ -124,6 +124,10 @@ class State:
     def with_files(self, **changes: Any) -> Self:
         return replace(self, files=replace(self.files, **changes))
 
+    def with_chosen(self, id: str, name: str) -> Self:
+        """In one of the menus' lists."""
+        return self.with_files(chosen={**self.files.chosen, id: name})
+
     def with_listing(self, **changes: Any) -> Self:
         return replace(self, listing=replace(self.listing, **changes))
 

@@ -221,6 +221,27 @@ def test_rare_classes_are_judged_as_scikit_learn_judges_them():
     )
 
 
+def test_many_classes_have_their_recall_and_precision_below_the_matrix():
+    shown = lab("source=digits&features=20_43&panel=scores")
+    *_, X_test, y_test = rows(shown)
+    model = shown.visit.on_screen.models["The model"].model
+    predicted = model.predictions(model.scores(X_test))
+    counts = "\t".join(map(str, np.bincount(predicted[y_test == 7], minlength=10)))
+    recall, precision = np.mean(predicted[y_test == 7] == 7), np.mean(y_test[predicted == 7] == 7)
+    assert f"\n7\t{counts}\n" in shown.words
+    assert f"\n7\t{recall:.1%}\t{precision:.1%}\n" in shown.words
+    assert "ROC curve of 0 against the rest" in shown.words
+
+
+@pytest.mark.parametrize("page", ["lab", "compare", "map"])
+def test_a_class_that_only_the_test_rows_have_is_named(page):
+    query = "source=iris&features=0_1&Cs=1&sigmas=1"
+    problem = lab(query).state.problem()
+    erased = "_".join(map(str, problem.ids[problem.is_train & (problem.y == 0)]))
+    shown = Headless(page, f"{query}&erased={erased}", patient=True)
+    assert "No training row is of class 'setosa'" in shown.words
+
+
 def test_a_model_of_one_class_is_called_that_and_balancing_cures_it():
     shown = lab("source=lopsided&C=0.01")
     assert "predicts one class for everything: common" in shown.words

@@ -3,9 +3,21 @@ import re
 import numpy as np
 import pytest
 
+PROJECTOR = {"width": 1024, "height": 768}
+
+
+def is_whole(part):
+    """On the screen, and with nothing to scroll to."""
+    return part.evaluate("""(el) => {
+      const { right, bottom } = el.getBoundingClientRect();
+      return right <= innerWidth && bottom <= innerHeight && el.scrollWidth <= el.clientWidth;
+    }""")
+
 
 def test_compare_redraws_both_sides_and_links_their_zoom(visitor):
-    app = visitor().open("compare")
+    app = visitor(viewport=PROJECTOR).open("compare")
+    assert is_whole(app.locator(".verdict"))
+    assert is_whole(app.locator(".findings .table"))
     assert "Gaussian is better than Linear" in app.words
     assert app.drawn("They disagree", "rival")
     app.drag(app.on_screen(0, 0.8, "rival"), app.on_screen(1.2, 0, "rival"))
@@ -15,6 +27,8 @@ def test_compare_redraws_both_sides_and_links_their_zoom(visitor):
     app.settle().type("C", 1.1)
     assert "too close to call" in app.words
     assert "Gaussian (C = 1.1)" in app.words
+    app.set_viewport_size({"width": 360, "height": 740})
+    assert is_whole(app.settle().locator(".findings .table"))
 
 
 def test_the_bundle_fans_out_and_its_terms_add_up(visitor):
@@ -40,7 +54,8 @@ def test_the_bundle_fans_out_and_its_terms_add_up(visitor):
 
 
 def test_a_click_on_the_map_loads_that_cell(visitor):
-    app = visitor().open("map?size=100&grid=ng")
+    app = visitor(viewport=PROJECTOR).open("map?size=100&grid=ng")
+    assert is_whole(app.locator("#plot-tuned"))
     app.mouse.click(*app.on_screen(6, 3, "map"))
     assert (app.settle().experiment.settings.C, app.experiment.settings.sigma) == (10, 0.3)
     app.mouse.move(*app.on_screen(5, 4, "map"))

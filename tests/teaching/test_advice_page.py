@@ -2,6 +2,7 @@ from functools import partial
 
 import pytest
 
+from svmviz.app.blocks import unbroken
 from tests.app import screens
 
 Headless = partial(screens.Headless, patient=True)
@@ -33,7 +34,7 @@ def test_a_candidate_loads_with_the_settings_shown():
     screen = Headless("which-model", "source=circles&size=100&kernel=linear&lam=5")
     settings = screen.send(("use-Gaussian SVM", None)).experiment.settings
     assert (settings.kernel, settings.lam) == ("gaussian", 1)
-    assert f"C = {settings.C:g}, σ = {settings.sigma:g}" in screen.words
+    assert unbroken(f"C = {settings.C:g}, σ = {settings.sigma:g}") in screen.words
     assert screen.blocks["use-Gaussian SVM"]["label"] == "In use"
 
 

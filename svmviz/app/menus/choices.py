@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
 
-from svmviz.app.blocks import Block, box, button, choice, message
+from svmviz.app.blocks import Block, box, button, message, picker
 from svmviz.app.menus.parts import named
 from svmviz.app.state import State
 from svmviz.data.files.reading import Reading, ReadingError
@@ -30,17 +30,6 @@ TITLES: dict[str, dict[Any, str]] = {
 }
 ENCODINGS = ("utf-8", "utf-16", "cp1252", "cp1250", "cp1251", "gb18030", "big5", "cp932", "euc-kr")
 ROWS_LISTED = 50  # past the header's present one
-
-
-def picker(
-    id: str, label: str, value: Any, titles: Mapping[Any, str], pick: Callable[[State, Any], State]
-) -> Block:
-    """A list whose values need not be text."""
-    values = {str(each): each for each in titles}
-    options = [(str(each), title, "") for each, title in titles.items()]
-    return choice(
-        id, label, str(value), options, lambda state, it: pick(state, values[it]), menu=True
-    )
 
 
 def choice_controls(

@@ -4,9 +4,8 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
-from svmviz.app.blocks import Block, box, element, text
+from svmviz.app.blocks import Block, box, element, picker, text
 from svmviz.app.files import Files
-from svmviz.app.menus.choices import picker
 from svmviz.app.menus.parts import chooser, chosen, named
 from svmviz.app.state import State
 from svmviz.data.dataset import TEXT

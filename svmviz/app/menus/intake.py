@@ -149,5 +149,5 @@ def _take_model(model: KeptModel, state: State) -> State:
     others = [kept for kept in files.models if kept.upload.digest != digest]
     if sum(len(kept.upload.required()) for kept in (*others, model)) > saved.MAX_SAVED_BYTES:
         raise UserError("Predict has no room for another model. Remove one first.")
-    kept = state.with_files(models=(*others, model), chosen={**files.chosen, MODEL_LIST: digest})
+    kept = state.with_files(models=(*others, model)).with_chosen(MODEL_LIST, digest)
     return replace(kept, open_menu=PREDICT)

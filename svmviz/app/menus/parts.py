@@ -3,9 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-from svmviz.app.blocks import Block, box, choice, element, text
+from svmviz.app.blocks import Block, box, element, picker, text
 from svmviz.app.files import Files
-from svmviz.app.state import State
 
 
 def named(id: str, look: str, *children: Block | None) -> Block:
@@ -61,9 +60,4 @@ def chooser(files: Files, id: str, label: str, titles: Mapping[str, str]) -> Blo
     name = chosen(files, id, titles)
     if len(titles) == 1:
         return text(titles[name], "caption")
-
-    def choose(state: State, name: str) -> State:
-        return state.with_files(chosen={**state.files.chosen, id: name})
-
-    options = [(name, title, "") for name, title in titles.items()]
-    return choice(id, label, name, options, choose, menu=True)
+    return picker(id, label, name, titles, lambda state, it: state.with_chosen(id, it))

@@ -9,6 +9,8 @@ from typing import NamedTuple
 from svmviz.app.menus.shown import Keyed, Shown
 from svmviz.app.work import Interrupted
 from svmviz.errors import UserError
+from svmviz.experiment.formatting import number
+from svmviz.experiment.hyperplanes import DIGITS
 from svmviz.experiment.result import Result
 from svmviz.experiment.upload import Upload
 from svmviz.export.model_file import Predictions, load_model, predict_file, save_model
@@ -64,15 +66,11 @@ def _preview(content: bytes) -> list[list[str]]:
     ours = max(place for place, name in enumerate(names) if name.startswith("predicted"))
     for row in rows:
         predicted, f = row[ours : ours + 2]
-        row[ours + 1] = _rounded(f)
+        row[ours + 1] = number(float(f), DIGITS)
         if _is_same_number(predicted, f):  # as in regression
             row[ours] = row[ours + 1]
     places = [*range(min(ours, COLUMNS_SHOWN)), ours, ours + 1]
     return [[row[place][:LETTERS_SHOWN] for place in places] for row in (names, *rows)]
-
-
-def _rounded(number: str) -> str:
-    return f"{float(number):.5g}".replace("-", "−")
 
 
 def _is_same_number(one: str, other: str) -> bool:

@@ -24,12 +24,14 @@ from svmviz.app.blocks import (
     progress,
     stat,
     text,
+    unbroken,
 )
 from svmviz.app.controls import control
 from svmviz.app.data_menu import with_data
 from svmviz.app.frame import Frame
 from svmviz.app.layout import Panel
 from svmviz.app.state import State
+from svmviz.data.names import counted
 from svmviz.errors import UserError
 from svmviz.experiment.formatting import duration, setting_text
 from svmviz.experiment.judgement import held_out_in_words, score_in_words, training_set
@@ -86,7 +88,9 @@ def panel(frame: Frame, *, can_load: bool = True) -> Panel:
     scoring = problem.task_entry.leading_score(
         frame.experiment.view.scoring, problem.y[problem.is_train]
     )
-    sizes = stat("m: training rows", f"{rows:,}"), stat("n: features", f"{features:,}")
+    columns = len(problem.feature_names)
+    note = "" if features == columns else f"encoded from {columns:,}"
+    sizes = stat("m: training rows", f"{rows:,}"), stat("n: features", f"{features:,}", note=note)
     main = [
         _features_left_out(frame, problem),
         heading("The rule of thumb"),
@@ -138,9 +142,7 @@ def _case(case: Family, family: Family) -> Block:
 def _why(family: Family, rows: int, features: int) -> str:
     why = "The rows are strings, which have no coordinates"
     if family in CASES:
-        sizes = (
-            f"m = {rows:,} rows and n = {features:,} {'feature' if features == 1 else 'features'}"
-        )
+        sizes = f"m = {counted(rows, 'row')} and n = {counted(features, 'feature')}"
         why = f"With {sizes}, {CASES[family][2]}"
     return f"{why}: the rule suggests {FAMILIES[family]}."
 
@@ -184,7 +186,7 @@ def _cells(trial: TriedFamily, scoring: str) -> list[str]:
     width = f", σ = {setting_text(settings.width)}" if settings.kernel_entry.has_width else ""
     note = "" if found.only_class is None else ": predicts one class for everything"
     return [
-        f"C = {setting_text(settings.C)}{width}{note}",
+        unbroken(f"C = {setting_text(settings.C)}{width}{note}"),
         held_out_in_words(scoring, found.held_out),
         duration(found.training_seconds),
         duration(found.prediction_seconds),

@@ -47,6 +47,7 @@ NOT_CONVERGED = "Some models did not converge. Lower C, or scale the features."
 
 
 def page(frame: Frame) -> Block:
+    frame.problem().task_entry.require_labels()  # or no control would be of any use
     controls = model_controls(frame, scoring_control(frame))
     return lay_out(controls, built(partial(_panel, frame)))
 

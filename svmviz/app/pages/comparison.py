@@ -38,8 +38,7 @@ GULF = 0.2  # between two scores, which nobody would call close
 
 
 def page(frame: Frame) -> Block:
-    if not frame.problem().task_entry.label:
-        return box("comparison", *built(partial(panel, frame), "hint").main)
+    frame.problem().task_entry.require_labels()  # or no control would be of any use
     controls = box("sides", *(_controls(frame, part) for part in SIDES))
     return box("comparison", controls, *built(partial(panel, frame)).main)
 

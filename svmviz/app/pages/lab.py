@@ -6,7 +6,7 @@ from functools import partial
 from typing import NamedTuple
 
 from svmviz.app import descent, judgement, outliers, readouts
-from svmviz.app.blocks import Block, as_before, box, choice, details, message, text
+from svmviz.app.blocks import Block, as_before, box, choice, details, message, text, unbroken
 from svmviz.app.controls import (
     control,
     focus_control,
@@ -37,7 +37,6 @@ from svmviz.model.spec import specs
 from svmviz.model.tasks import DESCENT_SETTINGS
 
 RARER_SETTINGS = ("multiclass", "loss", "reduction", "random_state", *DESCENT_SETTINGS[1:])
-UNBROKEN_EQUALS = "\N{NO-BREAK SPACE}=\N{NO-BREAK SPACE}"
 READOUTS: dict[str, Callable[[Frame, Report], Block | None]] = {  # a task names its own
     "confusion": judgement.by_class,
     "roc": judgement.lagging_roc,
@@ -150,7 +149,7 @@ def _drawn(frame: Frame, *, with_descent: bool, lags: bool = False) -> Panel:
 
 
 def _model_tab(frame: Frame, report: Report | None) -> Blocks:
-    primer = text(frame.problem().task_entry.primer.replace(" = ", UNBROKEN_EQUALS), "primer")
+    primer = text(unbroken(frame.problem().task_entry.primer), "primer")
     if not report:
         return [primer]
     return [

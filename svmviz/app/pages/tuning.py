@@ -43,9 +43,14 @@ from svmviz.model.spec import specs
 
 
 def page(frame: Frame) -> Block:
+    frame.problem().task_entry.require_labels()  # or no control would be of any use
     more = scoring_control(frame), control(frame, "grid", part="view")
     controls = model_controls(
-        frame, box("pair", *more), folds_control(frame), _own_values(frame), focus_control(frame)
+        frame,
+        box("labelled-rows", *more),
+        folds_control(frame),
+        _own_values(frame),
+        focus_control(frame),
     )
     return lay_out(controls, built(partial(panel, frame)))
 

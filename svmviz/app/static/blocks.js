@@ -21,6 +21,13 @@ function element(view, id, { tag }) {
   return { el, update };
 }
 
+// Left to itself, a browser would break a line inside 1e-6, or inside a long name.
+function code() {
+  const el = make("p", null, { className: "formula code" });
+  const update = ({ text }) => el.replaceChildren(...text.match(/[^ (]*[ (]?/g).map((textContent) => make("span", null, { textContent })));
+  return { el, update };
+}
+
 function button(view, id) {
   const el = make("button", null, { type: "button", onclick: () => view.send(id, null, false) });
   const update = ({ label, look, disabled, help }) => {
@@ -267,4 +274,4 @@ function table() {
   return { el, update };
 }
 
-export const BLOCKS = { element, button, slider, select, segments, menu, player, announcement, link, table, drop, courier, plot, entry, field, points };
+export const BLOCKS = { element, code, button, slider, select, segments, menu, player, announcement, link, table, drop, courier, plot, entry, field, points };
