@@ -1,11 +1,15 @@
 import os
+from copy import deepcopy
+from functools import cache
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 from hypothesis import HealthCheck, settings
 from threadpoolctl import threadpool_limits
 
 from svmviz.data.builtin import BUILT_IN
+from svmviz.data.files import matlab
 from tests.browser import harness
 
 settings.register_profile(
@@ -21,6 +25,16 @@ settings.load_profile("seeded")
 # Test processes run side by side, and BLAS threads would fight over the cores.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 threadpool_limits(1)
+# The tests start hundreds of processes, each of which would compile svmviz again.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def each_mat_file_is_loaded_once():
+    """Loading one takes a process of its own, and many tests read the same few."""
+    once = cache(matlab.load_binary)
+    with patch.object(matlab, "load_binary", lambda content: deepcopy(once(content))):
+        yield
 
 
 @pytest.fixture(scope="session")

@@ -5,6 +5,7 @@ import json
 import re
 import shutil
 import subprocess
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -83,6 +84,7 @@ def test_scikit_learn(ours, theirs, flags):
     assert facts["support_vectors"] == len(last.support_)
 
 
+@cache
 def has_e1071():
     probe = ["Rscript", "-e", "library(e1071)"]
     return shutil.which("Rscript") and not subprocess.run(probe, capture_output=True).returncode

@@ -1,9 +1,8 @@
 import tomllib
 from pathlib import Path
 
-import psutil
-
 from tests.browser import harness
+from tests.server.test_guard import listening
 
 ROOT = Path(__file__).parents[1]
 
@@ -12,16 +11,6 @@ def test_both_ways_to_start_share_one_private_configuration():
     shipped = (ROOT / "svmviz/server/config.toml").read_text()
     assert shipped == (ROOT / ".streamlit/config.toml").read_text()
     assert tomllib.loads(shipped)["browser"]["gatherUsageStats"] is False
-
-
-def listening(process):
-    sockets = psutil.Process(process.pid).net_connections()
-    return {socket.laddr.ip for socket in sockets if socket.status == psutil.CONN_LISTEN}
-
-
-def test_streamlit_run_listens_on_loopback_only():
-    with harness.server() as server:
-        assert listening(server) == {"127.0.0.1"}
 
 
 def test_the_wheel_holds_every_file_and_serves_on_loopback_only(tmp_path):

@@ -19,7 +19,6 @@ PYTHON = ["wine", str(HOME / "python/python.exe")]
 WINE = {
     "WINEPREFIX": str(HOME / "prefix"),
     "WINEDEBUG": "-all",
-    "PYTHONDONTWRITEBYTECODE": "",  # or each process compiles every library again
     "WINEDLLOVERRIDES": "ucrtbase=n,b;mscoree,mshtml=",
 }
 PIPES = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)  # Wine fails on a file

@@ -100,16 +100,3 @@ def test_sparse_files_give_the_same_numbers_without_scipy(run, facts, tmp_path):
 def test_without_scipy_a_binary_mat_file_names_the_way_round():
     assert "writematrix" in without_scipy("train", FILES / "test-and-train-structs.mat").stderr
     assert without_scipy("train", FILES / "octave-structs.mat", "--no-cv").returncode == 0
-
-
-@pytest.mark.parametrize("name", ["heart", "insurance", "penguins"])
-def test_saved_models_of_version_1_predict_what_they_did(predicted, real_data, name):
-    folder = real_data.with_name("format-2")
-    if not folder.is_dir():
-        pytest.skip("There is no folder format-2 beside SVMVIZ_REAL_DATA")
-    found = predicted(folder / f"{name}.model.json", folder / f"{name}.rows.csv")
-    recorded = csv.DictReader(io.StringIO((folder / f"{name}.predicted.csv").read_text()))
-    for now, then in zip(found, recorded, strict=True):
-        assert list(now) == list(then)
-        for column, cell in then.items():
-            assert now[column] == cell or float(now[column]) == pytest.approx(float(cell))

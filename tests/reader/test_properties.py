@@ -90,13 +90,19 @@ def test_anything_gives_a_table_or_a_message(content, label, features, header):
     assert outcome(content, label=label, features=features, header=header)
 
 
+DIGITS = st.text("0123456789", max_size=9)
+DECIMALS = st.tuples(
+    st.sampled_from(["", "-", "+"]),
+    DIGITS,
+    st.sampled_from(["", "."]),
+    DIGITS,
+    st.just("") | st.integers(-9, 9).map("e{}".format),
+).map("".join)
+
+
 @settings(max_examples=300)
 @given(
-    st.lists(
-        st.from_regex(r"[-+]?[0-9]{0,9}\.?[0-9]{0,9}(e-?[0-9])?|[-+. e0-9]{1,4}", fullmatch=True),
-        min_size=1,
-        max_size=5,
-    )
+    st.lists(DECIMALS | st.text("-+. e0123456789", min_size=1, max_size=4), min_size=1, max_size=5)
 )
 def test_the_quick_way_to_numbers_gives_pythons_own(cells):
     grid = CellGrid.of_records(enumerate([cell] for cell in cells), 1)

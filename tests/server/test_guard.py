@@ -6,6 +6,7 @@ import shutil
 import subprocess
 from types import SimpleNamespace
 
+import psutil
 import pytest
 import streamlit as st
 
@@ -38,6 +39,15 @@ def status(port, path, host, origin=None):
         return connection.getresponse().status
     finally:
         connection.close()
+
+
+def listening(process):
+    sockets = psutil.Process(process.pid).net_connections()
+    return {socket.laddr.ip for socket in sockets if socket.status == psutil.CONN_LISTEN}
+
+
+def test_it_listens_on_loopback_only(server):
+    assert listening(server) == {"127.0.0.1"}
 
 
 def test_the_machines_own_names_are_let_in(server):
