@@ -105,18 +105,15 @@ def app_at(browser: Browser, url: str) -> App:
 
 
 def upload(app: App, content: bytes) -> None:
-    """Until the first picture of it. By its path, since Playwright is slow to hand over bytes."""
+    """Until the first picture of it. By its path, since Playwright is slow to hand over bytes.
+
+    Playwright also copies all that a WebSocket sends, so a user's upload is quicker than this one.
+    """
     with TemporaryDirectory() as folder:
         (path := Path(folder, "rows.csv")).write_bytes(content)
         app.menu("Your data").locator("input[type=file]").first.set_input_files(path)
         app.wait_for_function("location.search.includes('source=file')")
     app.keyboard.press("Escape")
-
-
-def download(app: App, *labels: str) -> None:
-    for label in labels:
-        with app.expect_download():
-            app.get_by_role("button", name=label).first.click()
 
 
 def beside_a_large_map(url: str, browser: Browser) -> Iterator[Reading]:

@@ -1,7 +1,7 @@
 """Finding things by the names that users give them, and naming them in messages."""
 
 import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -75,7 +75,7 @@ def quoted(text: object) -> str:
     return repr(shown if len(shown) <= 40 else shown[:39] + "…")
 
 
-def listed(items: Sequence[Any] | Array, most: int = 6, show: Any = quoted) -> str:
+def listed(items: Sequence[Any] | Array, most: int = 6, show: Callable[[Any], str] = quoted) -> str:
     return ", ".join(map(show, items[:most])) + (", …" if len(items) > most else "")
 
 

@@ -59,11 +59,11 @@ def are_comparable(X: Array) -> bool:
     if not varying.any():
         return True
     known = X[:, ~np.isnan(ranges)]
+    if X.shape[1] > 2 and len(X) > HOMEWORK_ROWS and np.nanmax(np.abs(known)) > 1:
+        return False  # nobody has scaled it yet
     spread, apart = np.nanvar(known, axis=0).mean(), np.nanmean(known, axis=0).var()
     if X.shape[1] <= 2:
         return bool(apart <= 100 * spread)
-    if len(X) > HOMEWORK_ROWS and np.nanmax(np.abs(known)) > 1:  # nobody has scaled it yet
-        return False
     return bool(apart <= spread and ranges[varying].max() <= 3 * ranges[varying].min())
 
 

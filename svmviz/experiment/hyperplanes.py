@@ -76,4 +76,6 @@ def _expression(w: list[float], b: float, names: list[str]) -> str:
             size = number(abs(value), DIGITS)
             term = name if size == "1" and name else f"{size} {name}".rstrip()
             words += f" {'−' if value < 0 else '+'} {term}"
-    return words.removeprefix(" + ").replace(" − ", "−", words.startswith(" −")) or "0"
+    if words.startswith(" − "):
+        return "−" + words.removeprefix(" − ")
+    return words.removeprefix(" + ") or "0"

@@ -39,18 +39,18 @@ from svmviz.model.tasks import TASKS, Task
 def prepare(choice: DataChoice, kernel: str = "") -> Problem:
     """`kernel` matters only to the scaling: some kernels need their features in [0, 1]."""
     data, test = chosen_rows(choice)
-    own = None
+    tuning = None  # the source's own validation rows
     if data.X_validation is not None and data.y_validation is not None:
-        own = replace(
+        tuning = replace(
             data, X=data.X_validation, y=data.y_validation, row_numbers=None, weights=None
         )
-    held_out = test or own
+    held_out = test or tuning
     parts = [data, held_out] if held_out else [data]
     task_name = task_of(choice)
     task = TASKS[task_name]
     if task.label and not TASKS[data.task].label:
         raise DataError("These rows have no labels, so they can only be searched for outliers.")
-    labels = np.concatenate([part.y for part in (data, own, test) if part])
+    labels = np.concatenate([part.y for part in (data, tuning, test) if part])
     coding = task.coding(labels, f"The label {quoted(data.label_name)}", _chosen(data, choice))
     X = stacked([part.X for part in parts])
     y = np.concatenate([coding.encode(part.y) for part in parts])
@@ -60,7 +60,7 @@ def prepare(choice: DataChoice, kernel: str = "") -> Problem:
         share = held_out_share(choice)
         is_train[split(task.strata(data.y), share, choice.seed, always_train)[1]] = False
     numbers = np.concatenate([_row_numbers(part) for part in parts])
-    categories = (test or data).categories  # a test file adds its own after those of training
+    categories = (test or data).categories  # a test file adds its tuning after those of training
     # Chosen before the edits, so that dragging a point never switches the method.
     trained = is_train & coding.keeps(y)
     scale = _scale(choice, task, X, y, trained, categories)
@@ -77,10 +77,10 @@ def prepare(choice: DataChoice, kernel: str = "") -> Problem:
     preparation = recipe.fit(rows["X"][rows["is_train"]])
 
     validation = None
-    if own and test:
-        kept = coding.keeps(own_y := coding.encode(own.y))
-        validation = own.X[kept], own_y[kept]
-    elif own:
+    if tuning and test:
+        kept = coding.keeps(tuning_y := coding.encode(tuning.y))
+        validation = tuning.X[kept], tuning_y[kept]
+    elif tuning:
         validation = rows["X"][~rows["is_train"]], rows["y"][~rows["is_train"]]
     return Problem(
         view_key=_view_key(choice),
@@ -93,7 +93,7 @@ def prepare(choice: DataChoice, kernel: str = "") -> Problem:
         preparation=preparation,
         schema=replace(schema_of(choice, data), categories=categories),
         weights=rows.pop("weights", None),
-        held_out="validation" if own and not test else "test",
+        held_out="validation" if tuning and not test else "test",
         validation=validation,
         standardises_label=task.label == "number" and _scales_label(choice, scale),
         id_columns={
@@ -231,8 +231,5 @@ def has_similar_ranges(X: Matrix) -> bool:
 
 def _view_key(choice: DataChoice) -> str:
     """By the link, which is the same whether a file's reading was guessed or has been pinned."""
-    return _digest(to_query(Experiment(replace(choice, edits=Edits(), scale="auto", test_size=0))))
-
-
-def _digest(*values: object) -> str:
-    return hashlib.sha256(repr(values).encode()).hexdigest()[:32]
+    link = to_query(Experiment(replace(choice, edits=Edits(), scale=AUTO, test_size=0)))
+    return hashlib.sha256(link.encode()).hexdigest()[:32]

@@ -1,1 +1,1 @@
-"""Results as files: pictures, a replay, predictions and a script."""
+"""Results as files: pictures, a replay, predictions, a script and a saved model."""

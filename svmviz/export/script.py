@@ -38,8 +38,8 @@ for name, part in (("Train", train), ("{held_out}", ~train)):
         score = {score}
         print(f"{{name}} {noun}: {{score:{digits}}}")
         if f"{{score:{digits}}}" != f"{{SHOWN[name]:{digits}}}":
-            print(f"  svmviz shows {{SHOWN[name]:{digits}}}. Either b is not unique or rows lie on")
-            print("  a border, and then each solver's rounding decides.")
+            print(f"  svmviz shows {{SHOWN[name]:{digits}}}. Rounding decides where b is not")
+            print("  unique or rows lie on a border, and LIBSVM rounds the kernel to seven digits.")
 return f, {labels}"""
 
 

@@ -1,1 +1,1 @@
-"""The Streamlit host: its server, its menus and its worker processes."""
+"""The Streamlit host: its server, its renderers and their workers."""

@@ -1,7 +1,7 @@
 """The processes that do jobs, away from the frames: Pebble's pool, behind a fair queue.
 
-Pebble can stop one running job, which the standard library's pools cannot. The queue keeps a worker
-from every single visitor, and gives a free one to whoever has the fewest.
+Pebble can stop one running job, which the standard library's pools cannot. The queue lets no one
+visitor take every worker, and gives a free one to whoever has the fewest.
 """
 
 import os

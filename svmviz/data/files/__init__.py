@@ -1,1 +1,1 @@
-"""The parts of the file reader: each format becomes a `Sheet`, and a sheet a `Table`."""
+"""The parts of the file reader: from a format to `TypedColumns`, their roles, and then rows."""

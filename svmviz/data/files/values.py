@@ -139,7 +139,7 @@ class Values:
         learned = known.order if known else ""
         if moments.kind != DATE:
             return learned or moments.proved or ("hm" if moments.doubtful.size else "")
-        if order := moments.proved or self.date_order or learned or "":
+        if order := moments.proved or self.date_order or learned:
             return order
         if not moments.doubtful.size:
             return ""
