@@ -150,7 +150,7 @@ def with_source(state: State, source: str, **uploads: Upload | None) -> State:
         own = {name: getattr(left.data, name) for name in SAMPLING}
         chosen = replace(chosen, **own)
     opened = state.open_data(state.shelf.with_last_drawing(chosen))
-    return replace(opened.set("view", threshold=0.0), tool=None)
+    return replace(opened.set("view", threshold=0.0, focus=None, against=None), tool=None)
 
 
 def with_empty_canvas(state: State, gesture: str = "") -> State:

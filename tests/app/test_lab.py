@@ -50,6 +50,7 @@ def test_reset_and_clear_are_offered_once_they_are_of_use():
     assert not shown.send(("threshold", "0.5")).blocks["reset"]["disabled"]
     assert shown.send(("reset", None)).blocks["reset"]["disabled"]
     assert not shown.send(("settings-C", "2")).blocks["reset"]["disabled"]
+    assert lab("source=iris&focus=1").send(("data-source", "wine")).blocks["reset"]["disabled"]
     assert "clear" not in shown.blocks
     assert "clear" in shown.send(("tool", "move")).blocks
     assert "clear" in shown.send(("clear", None)).send(("tool", "explore")).blocks
