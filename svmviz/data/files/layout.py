@@ -230,10 +230,12 @@ class _Body:
 
     def _is_names(self, cells: RowCells) -> bool:
         """A different word above each column, with all its numbers."""
+        is_full = len(set(cells)) >= self.width - 1 and len(cells) <= self.width
+        if not is_full or any(map(_is_value, cells)):
+            return False
         under_numbers = self._under_numbers(cells)
         is_worded = _number_lead(filter(None, under_numbers)) <= -max(1, len(under_numbers) - 1)
-        is_full = len(set(cells)) >= self.width - 1 and len(cells) <= self.width
-        return is_worded and is_full and not any(map(_is_value, cells)) and not self._is_data(cells)
+        return is_worded and not self._is_data(cells)
 
     def aligned(self, header: Record) -> list[str]:
         """The header's names, one for each column."""
