@@ -2,11 +2,10 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
 from urllib.parse import urlencode
 
 from svmviz.app.blocks import Handler
-from svmviz.app.state import LessonPlace, State
+from svmviz.app.state import Event, LessonPlace, State
 from svmviz.errors import UserError
 from svmviz.experiment.definition import Experiment
 from svmviz.experiment.link import DEFAULT, to_fields
@@ -69,17 +68,18 @@ def present(on: bool, state: State) -> State:
     return replace(state, lesson=replace(state.lesson, presenting=on))
 
 
+def within_exercise(event: Event, state: State) -> State:
+    """An event of the step's own state, as one of the visitor's."""
+    if not state.lesson.exercise:
+        return state
+    exercise = event(state.lesson.exercise)
+    place = replace(state.lesson, exercise=replace(exercise, notice=""))
+    return replace(state, lesson=place, notice=exercise.notice or state.notice)
+
+
 def in_exercise(handle: Handler) -> Handler:
-    """A handler of the step's own state, as one of the visitor's."""
-
-    def lifted(state: State, value: Any) -> State:
-        if not state.lesson.exercise:
-            return state
-        exercise = handle(state.lesson.exercise, value)
-        place = replace(state.lesson, exercise=replace(exercise, notice=""))
-        return replace(state, lesson=place, notice=exercise.notice or state.notice)
-
-    return lifted
+    """The same for a handler."""
+    return lambda state, value: within_exercise(lambda own: handle(own, value), state)
 
 
 def address(state: State) -> str:

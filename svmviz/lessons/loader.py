@@ -31,6 +31,9 @@ LINK_FIELDS = {"v", "features", "classes", *vars(Edits())} | {
     for part, prefix in PREFIXES.items()
     for name in (*specs(getattr(DEFAULT, part)), *FIELD_NAMES.values())
 }
+# Where a line must not break: within "C = 1", "x − ℓ" or "Σ α y".
+_SYMBOL = r"[^\W\daAI]"  # a letter that is no word
+SPACE_IN_FORMULA = re.compile(rf" (?=[=−] )|(?<= [=−]) |(?<=\b{_SYMBOL}) (?={_SYMBOL}\b)")
 
 # Each key's type, and its default if it may be left out.
 LESSON_KEYS = {
@@ -175,8 +178,7 @@ def _step(table: dict[str, Any], folder: Path | None) -> Step:
 def _prose(words: str) -> str:
     for reference in PLACEHOLDER.findall(words):
         check_reference(reference)
-    # No-break spaces keep "C = 1" and "x − ℓ" on one line.
-    return re.sub(" ([=−]) ", "\N{NO-BREAK SPACE}\\1\N{NO-BREAK SPACE}", " ".join(words.split()))
+    return SPACE_IN_FORMULA.sub("\N{NO-BREAK SPACE}", " ".join(words.split()))
 
 
 def _fields(link: str, base: dict[str, str], folder: Path | None) -> dict[str, str]:

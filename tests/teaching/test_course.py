@@ -142,8 +142,8 @@ def test_the_numbers_follow_the_bumps_added_so_far():
     screen = arriving("lesson=6-landmarks&step=5")
     whole = screen.stat("Support vectors"), screen.stat("Train accuracy")
     screen.send(("bumps", 0))
-    assert screen.stat(f"Support vectors, was {whole[0]}") == "0"
-    assert screen.stat(f"Train accuracy, was {whole[1]}") == "50.0%"
+    assert screen.stat(f"Support vectors, was\xa0{whole[0]}") == "0"
+    assert screen.stat(f"Train accuracy, was\xa0{whole[1]}") == "50.0%"
 
 
 def test_the_lift_offers_only_data_that_it_can_draw():
@@ -169,6 +169,12 @@ def test_a_step_continues_with_the_model_that_it_shows(picture, tmp_path, monkey
     )
     assert link["text"] == ("Continue in Ideas" if page else "Continue in the Lab")
     assert here == there
+
+
+def test_a_formula_is_kept_on_one_line():
+    text = 'title = "T"\n[[steps]]\ntitle = "S"\nbefore = "C=1"\npredict = "?"\nanswer = "{}"'
+    (step,) = parse_lesson(text.format("So a w = Σ α y x is a sum.")).steps
+    assert step.answer.split(" ") == ["So", "a", "w\xa0=\xa0Σ\xa0α\xa0y\xa0x", "is", "a", "sum."]
 
 
 def test_braces_that_name_no_fact_are_just_text():

@@ -1,3 +1,4 @@
+from svmviz.app.pages import lessons
 from svmviz.experiment.link import from_query
 from tests.teaching.visits import arriving
 
@@ -51,6 +52,19 @@ def test_the_answer_keeps_its_own_numbers_while_the_live_ones_move():
     assert "0.2" not in lines
     assert "You have changed things" in screen.words
     assert "0.2" in screen.send(("reset", None)).words.splitlines()
+
+
+def test_a_pictures_follow_up_acts_on_the_step_and_not_on_the_lab(monkeypatch):
+    model = lessons.PANELS["model"]
+
+    def panel(frame):
+        if frame.experiment.settings.C == 7:
+            frame.follow_up = lambda state: state.set("settings", C=8)
+        return model(frame)
+
+    monkeypatch.setitem(lessons.PANELS, "model", panel)
+    screen = arriving("lesson=2-outlier").send(("settings-C", "7"))
+    assert (exercise(screen).settings.C, screen.experiment.settings.C) == (8, 1)
 
 
 def test_continuing_in_the_lab_takes_the_students_changes():

@@ -35,6 +35,7 @@ from svmviz.app.lesson_place import (
     stated,
     step_of,
     turn,
+    within_exercise,
 )
 from svmviz.app.pages import advice, bias_variance, comparison, lab, tuning
 from svmviz.app.state import Embedding, LessonPlace, State
@@ -164,6 +165,8 @@ def _step_view(frame: Frame, step: Step) -> Block:
         story = _story(inner, place, step, runs)
     except UserError as error:
         runs, story = None, [message(f"This step of {place.name}.toml cannot run. {error}")]
+    if (follow_up := inner.follow_up) and not frame.follow_up:
+        frame.follow_up = partial(within_exercise, follow_up)
     watched = [_watched(frame, name, panel, runs) for name in step.watch]
     column = box(
         "plot-column",
@@ -247,7 +250,7 @@ def _watched(frame: Frame, name: str, panel: Panel, runs: Runs | None) -> Block:
         return missing if facts.get(name) is None else fact.written(facts[name])
 
     now, was = shown(panel.facts), shown(runs["before"] if runs else {})
-    return stat(label if was in (now, missing) else f"{label}, was {was}", now)
+    return stat(label if was in (now, missing) else f"{label}, was\N{NO-BREAK SPACE}{was}", now)
 
 
 def _unmeasured(step: Step, runs: Runs | None) -> Block | None:
