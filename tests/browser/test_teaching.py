@@ -18,6 +18,7 @@ SMALLEST_SIDE = """() => Math.min(...[...document.querySelectorAll(".plot")]
   .filter((plot) => plot.offsetParent)
   .map((plot) => (plot.querySelector(".nsewdrag") ?? plot).getBoundingClientRect())
   .flatMap(({ width, height }) => [width, height]), innerHeight)"""
+TYPE_SIZE = "(el) => parseFloat(getComputedStyle(el).fontSize)"
 RETURN_TO = """(query) => {
   history.pushState(null, "", query);
   dispatchEvent(new PopStateEvent("popstate"));
@@ -114,6 +115,14 @@ def test_going_back_drops_a_half_typed_value(visitor):
     assert app.box("C").input_value() == "1"
 
 
+def test_a_tap_on_the_map_leaves_no_tooltip_over_it(visitor):
+    app = visitor(viewport=harness.PHONE, has_touch=True, is_mobile=True)
+    app.open("lessons?lesson=8-choosing&step=2").locator("#plot-map").scroll_into_view_if_needed()
+    app.touchscreen.tap(*app.on_screen(3, 3, "map"))
+    assert "try.sigma=0.3" in query(app.settle())
+    app.settle().locator(".hovertext").wait_for(state="detached", timeout=5000)
+
+
 def test_a_phone_shows_each_step_from_its_top(visitor):
     app = visitor(viewport=harness.PHONE).open("lessons").press("The dual and KKT")
     assert app.locator(".title").bounding_box()["y"] > 60
@@ -122,17 +131,18 @@ def test_a_phone_shows_each_step_from_its_top(visitor):
     )
 
 
-@pytest.mark.parametrize("lesson", catalogue().lessons)
-def test_every_slide_is_enlarged_and_fits_a_small_projector(visitor, lesson):
-    app = visitor(viewport={"width": 1024, "height": 768}).open(
-        f"lessons?lesson={lesson}&present=1"
-    )
-    assert (
-        app.locator(".predict").evaluate("(el) => parseFloat(getComputedStyle(el).fontSize)") > 19
-    )
-    for _ in range(2 * len(catalogue().lessons[lesson].steps)):
-        assert app.evaluate(BADLY_FITTED, 150) == [], query(app)
-        key(app, "PageDown")
+@pytest.mark.parametrize("lecture", ["First", "Second"])
+def test_every_slide_is_enlarged_and_fits_a_small_projector(visitor, lecture):
+    lessons = catalogue().lessons
+    names = [name for name in lessons if lessons[name].section.startswith(lecture)]
+    app = visitor(viewport={"width": 1024, "height": 768})
+    app.open(f"lessons?lesson={names[0]}&present=1")
+    for name in names:
+        assert f"lesson={name}&step=1&present" in query(app)
+        assert app.locator(".predict").evaluate(TYPE_SIZE) > 19
+        for _ in range(2 * len(lessons[name].steps)):
+            assert app.evaluate(BADLY_FITTED, 150) == [], query(app)
+            key(app, "PageDown")
 
 
 def test_every_step_fits_the_smallest_frame(visitor):

@@ -88,7 +88,9 @@ export function plot(view, id) {
       if (whole && cursorAt && area()) moveCursor(); // the plot may have shifted under it
     });
     lightenScene(el, isRough);
-    if (first) el.on("plotly_relayout", zoomed);
+    if (!first) return;
+    el.on("plotly_relayout", zoomed);
+    el.on("plotly_beforehover", () => !hasLeft); // plotly hovers again after each redraw
   }
 
   // Of the frames that arrive before the browser paints, only the last is drawn, just before it does.
@@ -254,11 +256,16 @@ export function plot(view, id) {
     if (el.layout?.scene) target.dispatchEvent(new MouseEvent("mouseup"));
   });
   // A finger never leaves as a mouse does, so its tooltip would stay over the plot.
-  let tooltipTimer;
+  let tooltipTimer, hasLeft;
+  function leave() {
+    hasLeft = true;
+    if (el.layout) Plotly.Fx.unhover(el);
+  }
   el.addEventListener("touchend", () => {
     clearTimeout(tooltipTimer);
-    tooltipTimer = setTimeout(() => el.layout && Plotly.Fx.unhover(el), props.pointer ? 100 : TOOLTIP_MS);
+    tooltipTimer = setTimeout(leave, props.pointer ? 100 : TOOLTIP_MS);
   });
+  for (const name of ["pointerdown", "pointermove"]) el.addEventListener(name, () => (hasLeft = false));
   el.addEventListener("dblclick", () => props.revision && !props.pointer && goHome());
 
   const resizes = new ResizeObserver(() => {
