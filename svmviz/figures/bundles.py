@@ -138,7 +138,7 @@ class Functions(Bundle):
 
     def scene(self, problem: Problem, window: Window, layers: list[Layer], title: str) -> Scene:
         points = plain_points(problem, problem.places[problem.drawn], None, train=True)
-        sample = replace(points, name="Your sample", tint="batch", size=points.size - 2)
+        sample = replace(points, name="Your sample", tint="muted", size=points.size - 2)
         return Scene(
             title, *window.axes(*problem.axis_names, moments=problem.moments), [sample, *layers]
         )

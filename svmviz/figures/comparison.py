@@ -34,21 +34,13 @@ def compared_scene(
         return _beside_other_curve(scene, other, window)
     if problem.is_plane:  # its caption must not speak of steps of shading
         scene = replace(scene, title=caption(result))
-    for signs, share, most, note in (
-        (
-            "rings",
-            result.is_support[problem.is_train].mean(),
-            MOST_RINGS,
-            "support vectors to ring",
-        ),
-        ("crosses", np.mean(result.predicted != problem.y), MOST_CROSSES, "mistakes to cross"),
-    ):
-        if (
-            share > most
-            and signs not in hidden
-            and (signs != "rings" or result.program is not None)
-        ):
-            scene = replace(scene.without([signs]), title=f"{scene.title} Too many {note}.")
+    crowded = {}
+    if result.program is not None and result.is_support[problem.is_train].mean() > MOST_RINGS:
+        crowded["rings"] = "Too many support vectors to ring."
+    if np.mean(result.predicted != problem.y) > MOST_CROSSES:
+        crowded["crosses"] = "Too many mistakes to cross."
+    notes = [note for signs, note in crowded.items() if signs not in hidden]
+    scene = replace(scene.without(crowded), title=" ".join([scene.title, *notes]))
     if not problem.is_plane:
         differ = result.predicted[problem.drawn] != other.predicted[other.problem.drawn]
         xy = places(problem, result)[differ]

@@ -84,8 +84,7 @@ def _draw(axes: Axes, item: Layer, order: int) -> Artist:
             patch = PathPatch(outline, fc=LIGHT[item.colour], lw=0, alpha=item.opacity)
             artist: Artist = axes.add_artist(patch)
         case layer.Line():
-            gap = np.full((1, 2), np.nan)
-            xy = np.vstack([gap, *(part for path in item.paths for part in (path, gap))])
+            xy = layer.joined(item.paths)
             (artist,) = axes.plot(*xy.T, **_stroke(item, item.width), alpha=item.opacity)
         case layer.Curve():
             dots: dict[str, Any] = {"marker": "o", "markersize": 5 * PIXEL} if item.dots else {}

@@ -1,5 +1,6 @@
 """A scene as a plotly figure, in plain dictionaries: plotly's validation would cost a frame."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from html import escape
 from typing import Any
@@ -172,11 +173,8 @@ def trace(item: Layer, style: Style) -> Json:
     raise TypeError(f"{type(item).__name__} is not a trace")
 
 
-def _joined(paths: Any) -> Json:
-    """Paths as one trace, with gaps between them. A lone gap still earns a legend entry."""
-    gap = np.full((1, 2), np.nan)
-    xy = np.concatenate([part for path in paths for part in (path, gap)] or [gap])
-    return {"x": xy[:, 0].tolist(), "y": xy[:, 1].tolist()}
+def _joined(paths: Sequence[Array]) -> Json:
+    return dict(zip("xy", layer.joined(paths).T.tolist(), strict=True))
 
 
 def _points(item: layer.Points, style: Style) -> Json:

@@ -6,6 +6,7 @@ from svmviz.analysis.metrics import Roc
 from svmviz.figures.scene import Axis, Curve, Layer, Marks, Scene
 
 MOST_VERTICES = 400
+BEYOND = 0.02  # the room for a threshold past the highest or the lowest score
 
 
 def roc_scene(curve: Roc, threshold: float, positive: str) -> Scene:
@@ -27,7 +28,10 @@ def roc_scene(curve: Roc, threshold: float, positive: str) -> Scene:
 def threshold_near(curve: Roc, across: float, up: float) -> float:
     """The threshold whose point on the curve is nearest to a place in its picture."""
     distances = np.hypot(curve.false_positive_rates - across, curve.true_positive_rates - up)
-    # Any threshold between two neighbouring scores gives the same point.
-    scores = curve.thresholds[1:]
-    between = np.hstack([scores[0] + 0.01, (scores[:-1] + scores[1:]) / 2, scores[-1] - 0.01])
-    return float(between[distances.argmin()])
+    # Any threshold between two neighbouring scores gives the same point, so take a short one.
+    scores, at = curve.thresholds[1:], distances.argmin()
+    high, low = np.hstack([scores[0] + BEYOND, scores, scores[-1] - BEYOND])[at : at + 2].tolist()
+    middle = (low + high) / 2
+    return next(
+        (short for n in range(16) if low < (short := round(middle, n) + 0.0) < high), middle
+    )

@@ -181,6 +181,12 @@ def _sign(layer: Layer) -> str | None:
     return "test points" if isinstance(layer, Points) and layer.pale else None
 
 
+def joined(paths: Sequence[Array], columns: int = 2) -> Array:
+    """As one path, with gaps between them. With none, a lone gap still earns a legend entry."""
+    gap = np.full((1, columns), np.nan)
+    return np.concatenate([part for path in paths for part in (path, gap)] or [gap])
+
+
 def ramp_position(share: float) -> float:
     """Where on a map's range a share of its colours lies: most go to the best cells."""
     return share**0.4

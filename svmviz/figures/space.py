@@ -12,7 +12,7 @@ from svmviz.figures.legend import legend
 from svmviz.figures.palette import Colour, marker
 from svmviz.figures.plotly_figure import FONT, Json, Style, plain
 from svmviz.figures.points import point_size
-from svmviz.figures.scene import Axis, Layer, Points, Scene
+from svmviz.figures.scene import Axis, Layer, Points, Scene, joined
 
 HOVER = 0.015  # of the axis: markers exactly on a surface would be half buried in it
 ROUGH_NODES = 24  # along each axis of a surface in a drag: each triangle costs the browser time
@@ -21,11 +21,12 @@ MATT = {"ambient": 0.74, "diffuse": 0.42, "specular": 0.03}
 
 class Viewpoint(NamedTuple):
     eye: tuple[float, float, float]
+    centre: tuple[float, float, float]  # off the middle, which leaves room for the axes' titles
     height: float  # of the box, whose longer side is 1
 
 
-FROM_THE_SIDE = Viewpoint((0.4, -1.72, 0.7), 0.72)
-FROM_ABOVE = Viewpoint((0.15, -1.13, 1.24), 0.42)  # low hills hide less of the hollows
+FROM_THE_SIDE = Viewpoint((0.32, -1.84, 0.7), (-0.07, 0, -0.13), 0.72)
+FROM_ABOVE = Viewpoint((0.15, -1.13, 1.24), (0, 0, -0.12), 0.42)  # low hills hide fewer hollows
 
 
 def figure(
@@ -59,7 +60,7 @@ def figure(
     shape = {"aspectmode": "manual", "aspectratio": {"x": across, "y": deep, "z": viewpoint.height}}
     camera = {
         "eye": dict(zip("xyz", viewpoint.eye, strict=True)),
-        "center": {"x": 0, "y": 0, "z": -0.12},
+        "center": dict(zip("xyz", viewpoint.centre, strict=True)),
     }
     layout = {
         "font": {"family": FONT, "size": 11 * style.scale, "color": palette.muted},
@@ -87,16 +88,16 @@ def dots(problem: Problem, rows: Array, xyz: Array, style: Style) -> tuple[list[
     return traces, explained
 
 
-def plain_dots(xyz: Array, colour: Colour, size: float, style: Style) -> Json:
-    look = {"size": size * style.scale, "color": style.palette[colour]}
+def plain_dots(
+    xyz: Array, colour: Colour, size: float, style: Style, symbol: str = "circle"
+) -> Json:
+    look = {"symbol": symbol, "size": size * style.scale, "color": style.palette[colour]}
     return {"type": "scatter3d", "mode": "markers", "marker": look, **_columns(xyz)}
 
 
 def wires(paths: Sequence[Array], colour: Colour, width: float, style: Style) -> Json:
-    gap = np.full((1, 3), np.nan)
-    xyz = np.concatenate([part for path in paths for part in (path, gap)] or [gap])
     line = {"color": style.palette[colour], "width": width * style.scale}
-    return {"type": "scatter3d", "mode": "lines", "line": line, **_columns(xyz)}
+    return {"type": "scatter3d", "mode": "lines", "line": line, **_columns(joined(paths, 3))}
 
 
 def sheet(corners: Array, colour: Colour, opacity: float, style: Style) -> Json:

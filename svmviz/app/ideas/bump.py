@@ -106,15 +106,9 @@ def bump_figure(
     axes = [*floor, Axis("Similarity", (-0.03, 1.1))]
     peak = np.append(landmark, 1 + space.HOVER)
     stem = space.wires([np.array([np.append(landmark, 0), peak])], "ink", 3, style)
-    traces = [bump, *points, stem, _diamond(peak, style)]
+    traces = [bump, *points, stem, space.plain_dots(peak[None], "ink", 8, style, "diamond")]
     legend.append(Marks("Landmark", landmark[None], "diamond", 0, width=0))
     return space.figure(traces, axes, legend, style, equal=problem.shared_unit)
-
-
-def _diamond(place: Array, style: Style) -> Json:
-    look = {"symbol": "diamond", "size": 8 * style.scale, "color": style.palette.ink}
-    x, y, z = place[:, None].tolist()
-    return {"type": "scatter3d", "mode": "markers", "marker": look, "x": x, "y": y, "z": z}
 
 
 def _nodes_near(count: int, axis: Axis, centre: float, sigma: float) -> Array:

@@ -48,7 +48,7 @@ def panel(frame: Frame) -> Panel:
         "With the Gaussian kernel, each support vector carries a bump of height α/λ: a hill for "
         f"class {positive}, a hollow for {negative}. All {total:,} of them, added to "
         f"b = {number(whole.model.intercepts[0], 3)}, make the score f, and the separator is where "
-        "f crosses zero. Press play, or drag the slider below, to add them one at a time."
+        "f crosses zero. Press play, or drag the slider beside it, to add them one at a time."
     )
     shown = f"{count:,} of {total:,} bumps"
     description = f"The surface f in 3-D, made of {shown}. {summary(result)}"

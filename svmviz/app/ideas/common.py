@@ -36,11 +36,13 @@ class Label(NamedTuple):
     size: float = 15
 
 
-def suitable(frame: Frame, *, plane: bool = True, pair: bool = True, text: bool = False) -> Problem:
+def suitable(
+    frame: Frame, *, plane: bool = True, pair: bool = True, strings: bool = False
+) -> Problem:
     """The visitor's rows, or a UserError that says what to choose instead."""
     problem = frame.problem()
     problem.require_two_classes()
-    if problem.is_text and not text:
+    if problem.is_text and not strings:
         raise UserError("This picture needs coordinates, and strings have none. Choose other data.")
     if plane and not problem.is_plane:
         remedy = " Choose two under Data options." if problem.source_features > 2 else ""
@@ -103,9 +105,9 @@ def _drawn_training_rows(problem: Problem) -> Array:
     return problem.drawn[problem.is_train[problem.drawn]]
 
 
-def model_picture(frame: Frame, result: Result) -> Block:
+def model_picture(frame: Frame, result: Result, without: Sequence[str] = ()) -> Block:
     def draw(window: Window) -> Scene:
-        return decision_scene(result, window).without(["test points"])
+        return decision_scene(result, window).without(["test points", *without])
 
     return picture(frame, "idea", "The model", result.problem, result, draw)
 
@@ -113,7 +115,7 @@ def model_picture(frame: Frame, result: Result) -> Block:
 def side_by_side(frame: Frame, pictures: Mapping[str, Block | None]) -> Block:
     """A lesson may hide some by these names, to give the rest a projector's room."""
     shown = [block for name, block in pictures.items() if block and name not in frame.hidden_signs]
-    return box({1: "sides alone", 3: "sides thirds"}.get(len(shown), "sides two"), *shown)
+    return box({1: "sides alone", 3: "sides thirds"}.get(len(shown), "sides"), *shown)
 
 
 def round_up(value: float) -> float:

@@ -6,7 +6,7 @@ import numpy as np
 
 from svmviz.app.blocks import Block, box
 from svmviz.app.frame import Frame
-from svmviz.app.ideas.common import explained, model_picture, suitable
+from svmviz.app.ideas.common import explained, model_picture, side_by_side, suitable
 from svmviz.app.layout import Panel
 from svmviz.app.plots import window_of, zoomable_plot
 from svmviz.app.readouts import warning
@@ -20,11 +20,11 @@ from svmviz.figures.window import Window
 from svmviz.lessons.facts import facts_of
 from svmviz.model.losses import CLASS_LOSSES
 
-ROUNDING = 2e-3  # in units of δ: a point that falls short by less is on its margin
+ON_MARGIN = 2e-3  # in units of δ: a point that falls short by less is on its margin
 
 
 def panel(frame: Frame) -> Panel:
-    suitable(frame, plane=False, text=True)
+    suitable(frame, plane=False, strings=True)
     settings = frame.settings()
     result = result_for(frame, settings)
     problem = result.problem
@@ -34,7 +34,7 @@ def panel(frame: Frame) -> Panel:
         f"A point of class {positive} pays cost₁ for its score, and one of {negative} pays cost₀. "
     )
     if result.has_margin:
-        paying = int((paid > ROUNDING * settings.delta).sum())
+        paying = int((paid > ON_MARGIN * settings.delta).sum())
         words += (
             f"The hinge is exactly zero once the score is δ = {setting_text(settings.delta)} or "
             f"more on the right side, so {paying:,} of the {len(paid):,} training points pay, "
@@ -48,7 +48,8 @@ def panel(frame: Frame) -> Panel:
         )
     charts = [_chart(frame, f"cost-{n}", scene) for n, scene in enumerate(cost_scenes(result))]
     facts = {} if result.provisional else facts_of(result) | {"paying": paying}
-    main = [box("sides", model_picture(frame, result), box("stack charts", *charts))]
+    plane = model_picture(frame, result, without=["crosses"])  # with the rings they make a blot
+    main = [side_by_side(frame, {"plane": plane, "curves": box("stack charts", *charts)})]
     return Panel(main, explanation=explained(words), warning=warning(result), facts=facts)
 
 

@@ -42,7 +42,7 @@ HALOS = (0.1, 0.3, 0.5, 0.7, 0.9)  # shares of the largest entry, each of which 
 
 
 def panel(frame: Frame) -> Panel:
-    suitable(frame, plane=False, pair=False, text=True)
+    suitable(frame, plane=False, pair=False, strings=True)
     settings = frame.settings()
     problem, sampling = sample_of(frame, settings, MOST_ROWS)
     result = result_for(frame, settings, "matrix", problem)

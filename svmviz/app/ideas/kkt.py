@@ -34,7 +34,7 @@ SHARES = (-0.12, 1.12)  # of its bound, the range in which α is drawn
 
 
 def panel(frame: Frame) -> Panel:
-    suitable(frame, plane=False, text=True)
+    suitable(frame, plane=False, strings=True)
     result = result_for(frame, frame.settings(**HINGE))
     problem, duality = result.problem, Duality(result)
     rows, bound, facts = duality.drawn, duality.bound_name, duality.facts

@@ -8,9 +8,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from svmviz.analysis.surface import Grid
-from svmviz.app.blocks import box
 from svmviz.app.frame import Frame
-from svmviz.app.ideas.common import as_seen, explained, model_picture, suitable
+from svmviz.app.ideas.common import as_seen, explained, model_picture, side_by_side, suitable
 from svmviz.app.layout import Panel
 from svmviz.app.plots import space_picture, style_of
 from svmviz.app.readouts import summary, warning
@@ -51,7 +50,7 @@ def panel(frame: Frame) -> Panel:
     )
     description = f"The lifted points in 3-D, and the plane that cuts them. {summary(result)}"
     bowl = space_picture(frame, "lift", description, lift_figure(result, style_of(frame)))
-    main = [box("sides", bowl, model_picture(frame, from_above))]
+    main = [side_by_side(frame, {"bowl": bowl, "plane": model_picture(frame, from_above)})]
     frame.models["The model"] = result  # which is exported with the height among its features
     facts = facts_of(result) | {"flat_accuracy": line.score(train=True)}
     return Panel(

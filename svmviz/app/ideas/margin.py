@@ -108,7 +108,7 @@ def margin_labels(projection: Projection, window: Window, style: Style) -> list[
     letters = [
         ("w", _arrow_length(projection, window) * along - step - gap * along / 3, "accent"),
         ("p", projection.foot / 2 + step, "variance"),
-        ("x", projection.x + 1.4 * step, "variance"),
+        ("x", projection.x - 1.4 * gap * np.sign(projection.p or 1) * along, "variance"),  # inwards
         ("0", ORIGIN - step, "ink"),
     ]
     return label_shapes(

@@ -75,8 +75,8 @@ def best_norm(distances: Array, prices: Array, lam: float, delta: float) -> floa
     return float(np.minimum(paying / lam, events).max(initial=0))
 
 
-def judged(optimum: Result, line: OwnLine) -> Result:
-    """The line as a model, facing the better way and with the street that gives it the least J."""
+def as_model(optimum: Result, line: OwnLine) -> Result:
+    """It faces the better way, and has the street that gives it the least J."""
     problem, settings, rows = optimum.problem, optimum.model.settings, optimum.fit.rows
     prices = Duality(optimum).bounds[rows]
     offsets = (problem.points - line.middle) @ line.normal
@@ -103,7 +103,7 @@ def panel(frame: Frame) -> Panel:
     view, trained = frame.experiment.view, result_for(frame, frame.settings(**FIXED), "margin")
     optimum = replace(trained, problem=frame.work.now(as_seen, trained.problem))
     line = OwnLine.of(view, optimum.problem)
-    own = judged(optimum, line)
+    own = as_model(optimum, line)
     excess = max(own.model.objective / optimum.model.objective - 1, 0)
     verdict = _verdict(view, optimum, excess)
     words = (

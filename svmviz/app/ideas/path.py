@@ -68,7 +68,7 @@ def trace_path(problem: Problem, settings: Settings, span: tuple[int, int]) -> P
 
 
 def panel(frame: Frame) -> Panel:
-    suitable(frame, plane=False, text=True)
+    suitable(frame, plane=False, strings=True)
     settings = frame.settings(**HINGE)
     problem, sampling = sample_of(frame, settings, MOST_ROWS)
     result = result_for(frame, settings, "path", problem)

@@ -23,7 +23,7 @@ SHOWN = ("test_accuracy", "recall", "false_alarms", "balanced_accuracy")
 
 
 def panel(frame: Frame) -> Panel:
-    suitable(frame, plane=False, text=True)
+    suitable(frame, plane=False, strings=True)
     result, threshold = result_for(frame, frame.settings()), frame.experiment.view.threshold
     judgement = judged(frame, result)
     rates, name = _rates(judgement, threshold), result.problem.classes[result.positive]

@@ -63,7 +63,7 @@ def hard_margin(
 
 
 def panel(frame: Frame) -> Panel:
-    suitable(frame, plane=False, text=True)
+    suitable(frame, plane=False, strings=True)
     settings = frame.settings(**HINGE)
     soft = Duality(result_for(frame, settings))
     problem = frame.problem(settings)

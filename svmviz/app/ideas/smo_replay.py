@@ -125,7 +125,7 @@ def result_after(optimum: Result, run: Climb, count: int) -> Result:
 
 
 def panel(frame: Frame) -> Panel:
-    suitable(frame, plane=False, text=True)
+    suitable(frame, plane=False, strings=True)
     settings = frame.settings(**HINGE)
     problem, sampling = sample_of(frame, settings, MOST_ROWS)
     optimum = result_for(frame, settings, "smo", problem)

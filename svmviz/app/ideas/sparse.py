@@ -11,7 +11,7 @@ from svmviz.analysis.comparison import TIMED_ROWS, timed
 from svmviz.app.blocks import Block, box, progress
 from svmviz.app.controls import number_slider
 from svmviz.app.frame import Frame
-from svmviz.app.ideas.common import explained, suitable
+from svmviz.app.ideas.common import explained, side_by_side, suitable
 from svmviz.app.layout import Panel
 from svmviz.app.plots import chart, picture
 from svmviz.app.readouts import warning
@@ -78,9 +78,8 @@ def panel(frame: Frame) -> Panel:
     )
     draw = partial(landmarks_scene, result)
     model = picture(frame, "idea", "The landmarks", result.problem, result, draw)
-    main = [box("sides", model, beside)]
     return Panel(
-        main,
+        [side_by_side(frame, {"plane": model, "curves": beside})],
         explanation=explained(_words(problem, now, full)),
         warning=warning(result),
         facts=_facts(now, full),
