@@ -11,7 +11,7 @@ from svmviz.app.blocks import Block, box, button, choice, element, menu, message
 from svmviz.app.controls import lab_control, number_slider, options_of
 from svmviz.app.frame import Frame
 from svmviz.app.shelf import ground_of, task_in_effect
-from svmviz.app.state import Listing, State
+from svmviz.app.state import Listing, State, for_other_classes
 from svmviz.data.builtin import BUILT_IN, is_shipped
 from svmviz.data.dataset import Dataset, dense
 from svmviz.errors import UserError
@@ -139,7 +139,9 @@ def _reset(state: State) -> State:
 
 
 def _as_reset(state: State) -> Experiment:
-    return state.in_the_same_place(replace(DEFAULT, data=state.experiment.data))
+    """With the kernel that this data opens on, which strings or very many rows decide."""
+    defaults = state.in_the_same_place(replace(DEFAULT, data=state.experiment.data))
+    return state.open(defaults, afresh=True).experiment
 
 
 def with_source(state: State, source: str, **uploads: Upload | None) -> State:
@@ -149,8 +151,7 @@ def with_source(state: State, source: str, **uploads: Upload | None) -> State:
     if left := state.shelf.experiments.get(task_in_effect(chosen)):
         own = {name: getattr(left.data, name) for name in SAMPLING}
         chosen = replace(chosen, **own)
-    opened = state.open_data(state.shelf.with_last_drawing(chosen))
-    return replace(opened.set("view", threshold=0.0, focus=None, against=None), tool=None)
+    return replace(state.open_data(state.shelf.with_last_drawing(chosen)), tool=None)
 
 
 def with_empty_canvas(state: State, gesture: str = "") -> State:
@@ -160,7 +161,7 @@ def with_empty_canvas(state: State, gesture: str = "") -> State:
         state = replace(with_source(state, "blank"), gesture=gesture)
     if state.experiment.data.edits:
         emptied = state.changed("data", edits=Edits(), auto_rules=DataChoice.auto_rules)
-        state = replace(state, gesture="").open_undoably(emptied, gesture)
+        state = replace(state, gesture="").open_undoably(for_other_classes(emptied), gesture)
         state = replace(state, notice=CLEARED if arrives else "")
     return replace(state, tool=None, listing=Listing(), framing=state.framing + 1)
 

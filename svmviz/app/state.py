@@ -135,13 +135,13 @@ class State:
         assert self.prepared
         return self.prepared.problem(kernel)
 
-    def open(self, experiment: Experiment) -> Self:
-        """Raises UserError if the experiment's data cannot be used."""
+    def open(self, experiment: Experiment, *, afresh: bool = False) -> Self:
+        """Raises UserError if its data cannot be used. `afresh` treats that data as new."""
         opened = replace(self, experiment=experiment, gesture="")
         with suppress(MissingFile):  # the page asks for it
             problem = opened.problem()
             settings = problem.suited(experiment.settings)
-            is_new = experiment.data is not self.experiment.data
+            is_new = afresh or experiment.data is not self.experiment.data
             if is_new and (instead := problem.within_reach(settings)):
                 settings, opened = instead[0], replace(opened, notice=instead[1])
             rival = problem.suited(experiment.rival, for_numbers=STRAIGHT)
@@ -167,6 +167,9 @@ class State:
         experiment, task = self.experiment, task_in_effect(data)
         if task and task_in_effect(experiment.data) not in (task, ""):
             experiment = self.in_the_same_place(self.shelf.experiments.get(task, Experiment()))
+        was, now = ground_of(experiment.data), ground_of(data)
+        if (was.rows, was.classes) != (now.rows, now.classes):
+            experiment = for_other_classes(experiment)
         return self.open_undoably(
             replace(experiment, data=data).changed("view", replay=None), gesture
         )
@@ -215,6 +218,11 @@ class State:
         return replace(
             opened, shelf=self.shelf.after(self.experiment, experiment), listing=Listing()
         )
+
+
+def for_other_classes(experiment: Experiment) -> Experiment:
+    """Without the choices that meant something only among the classes that it had."""
+    return experiment.changed("view", threshold=0.0, focus=None, against=None)
 
 
 def uploads_of(data: DataChoice) -> set[str]:

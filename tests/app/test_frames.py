@@ -58,11 +58,13 @@ def test_too_many_rows_for_a_full_kernel_are_refused_with_the_way_out():
     data = DataChoice(source="file", file=Upload.of("big.csv", text.encode()))
     shown = Headless(experiment=Experiment(data))
     assert "these are 21,000, so it uses 1,000 landmarks" in shown.words
+    assert shown.blocks["reset"]["disabled"]
     shown.send(("settings-kernel", "gaussian"))
     assert "use the landmarks or linear kernel" in shown.words
     assert "Drawing 1,000 of 30,000 rows" in shown.words
     assert not shown.screen.work.is_waiting
     assert "Train accuracy" in shown.send(("settings-kernel", "linear")).words
+    assert shown.send(("reset", None)).experiment.settings.kernel == "landmarks"
 
 
 def test_text_and_numbers_each_get_a_kernel_that_can_read_them():

@@ -50,10 +50,27 @@ def test_reset_and_clear_are_offered_once_they_are_of_use():
     assert not shown.send(("threshold", "0.5")).blocks["reset"]["disabled"]
     assert shown.send(("reset", None)).blocks["reset"]["disabled"]
     assert not shown.send(("settings-C", "2")).blocks["reset"]["disabled"]
-    assert lab("source=iris&focus=1").send(("data-source", "wine")).blocks["reset"]["disabled"]
+    assert lab("source=dna&size=20").blocks["reset"]["disabled"]
     assert "clear" not in shown.blocks
     assert "clear" in shown.send(("tool", "move")).blocks
     assert "clear" in shown.send(("clear", None)).send(("tool", "explore")).blocks
+
+
+@pytest.mark.parametrize(
+    ("query", "events"),
+    [
+        ("source=iris", [("data-source", "wine")]),
+        ("source=iris", [("data-menu", True), ("data-classes", "0")]),
+        ("source=blank&added=0_0_0~1_1_1~2_0_2", [("clear", None)]),
+    ],
+)
+def test_a_pair_and_a_threshold_go_with_their_classes_and_come_back_with_undo(query, events):
+    shown = lab(f"{query}&focus=1&against=2&threshold=0.5")
+    before = shown.experiment
+    for event in events:
+        shown.send(event)
+    assert shown.blocks["reset"]["disabled"]
+    assert shown.send(("undo", None)).experiment == before
 
 
 def test_a_large_C_shows_its_overfitting():
