@@ -53,15 +53,16 @@ def top_row(state: State) -> Block:
     in_use = next((name for name, example in EXAMPLES.items() if example == state.experiment), "")
     about_reset = "Put the model's settings back to their defaults."
     is_reset = _as_reset(state) == state.experiment
-    start = element("a", text="New here? Start with lesson 1", look="start", href=FIRST_LESSON)
+    reset = button("reset", "Reset", _reset, look="reset", disabled=is_reset, help=about_reset)
+    invitation = text("New here?", tag="span"), text(" Start with lesson 1", "longer", "span")
+    start = element("a", *invitation, look="start", href=FIRST_LESSON)
     return box(
         "top",
         _task_control(state),
         data_control(state, "source"),
         top_menu(state, "Data options", partial(_data_options, state)),
         choice("example", "Example", in_use, examples, _with_example, menu=True),
-        button("reset", "Reset", _reset, look="reset", disabled=is_reset, help=about_reset),
-        start if state.experiment == DEFAULT else None,
+        start if state.experiment == DEFAULT else reset,
     )
 
 

@@ -229,7 +229,9 @@ def test_a_phone_shows_descents_cure_and_loses_a_taps_tooltip(visitor):
 def test_a_phone_shows_the_plot_and_slides_by_touch(visitor):
     app = visitor(viewport=PHONE, has_touch=True, is_mobile=True).open()
     assert app.locator(".live").evaluate("(el) => el.scrollWidth") <= PHONE["width"]
+    top_row = app.locator(".top").bounding_box()["height"]
     app.touch_drag(app.along("C", 1 / 3), app.along("C", 0.7))
+    assert app.locator(".top").bounding_box()["height"] == top_row
     assert app.experiment.settings.C > 50
     assert app.area()["y"] > 0
     assert_on_level(app, "Separator", trained(app).decision_function, 0)
