@@ -24,7 +24,7 @@ from svmviz.app.layout import Blocks, lagging
 from svmviz.app.plots import Pointer, chart
 from svmviz.app.state import State
 from svmviz.errors import UserError
-from svmviz.experiment.formatting import number, percent, setting_text
+from svmviz.experiment.formatting import number, setting_text, share_above
 from svmviz.experiment.problem import Problem
 from svmviz.experiment.report import Report
 from svmviz.experiment.result import Result, excess
@@ -161,7 +161,8 @@ def _note(words: str, look: str, action: Block | None = None) -> Block:
 def _above(share: float) -> str:
     if share < 0.001:
         return "within 0.1% of"
-    return f"{percent(share)} above" if share < 1 else f"at {number(share + 1, 2)} times"
+    shown = share_above(share)  # as in the headline
+    return f"at {shown.removeprefix('×')} times" if "×" in shown else f"{shown} above"
 
 
 def _shortfall(problem: Problem, settings: Settings, optimum: float) -> Shortfall:

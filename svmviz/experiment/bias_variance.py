@@ -106,7 +106,8 @@ def _noise_as_shown(terms: Decomposition) -> str | None:
 
 
 def _written(error: float, like: Errors) -> str:
-    return f"{error:.1%}" if like.terms.is_share else number(error, 3)
+    """To three digits however large, as in the sum."""
+    return f"{error:.1%}" if like.terms.is_share else number(float(f"{error:.3g}"), 3)
 
 
 def diagnosis_in_words(

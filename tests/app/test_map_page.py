@@ -74,6 +74,7 @@ def test_typed_values_and_folds_make_the_map_and_are_in_the_link():
     ):
         assert words in screen.send((id, typed)).state.notice
         assert screen.experiment.view == view
+    assert screen.send(("view-Cs", "1e-5 1e6")).blocks["view-Cs"]["text"] == "0.00001, 1000000"
     assert screen.send(("view-Cs", "")).experiment.view.Cs == ()
 
 

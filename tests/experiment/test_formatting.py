@@ -32,6 +32,11 @@ def test_a_setting_reads_the_same_in_each_place():
     assert Headless(query="sigma=1.2979512345678").blocks["settings-sigma"]["text"] == "1.298"
 
 
+def test_descents_verdict_gives_its_excess_as_the_headline_does():
+    screen = Headless(query="trainer=descent&learning_rate=1000", patient=True)
+    assert f"ends {screen.stat('J above optimum')} above the optimum's J" in screen.words
+
+
 def test_a_box_takes_back_what_it_shows():
     screen = Headless(query="lam=2e-9&size=20")
     shown = screen.blocks["settings-lam"]["text"]

@@ -4,6 +4,8 @@ import re
 from collections.abc import Callable, Sequence
 from functools import partial
 
+import numpy as np
+
 from svmviz.analysis.grids import DEGREES, checked_values
 from svmviz.analysis.jobs import asking
 from svmviz.analysis.tuning import Tuning, measure_map
@@ -81,10 +83,15 @@ def _list_field(
         numbers = checked_values(label.removeprefix("or "), parts) if parts else []
         return state.set("view", **{name: tuple(map(stored, numbers))})
 
-    shown = ", ".join(f"{value:.6g}" for value in values)
+    shown = ", ".join(map(_in_full, values))
     id, help = f"view-{name}" if stored is float else "view-gammas", "Such as 0.1, 1, 10."
     field = slider(id, label, shown, (), 0, typed, typed=typed, help=help, reason=reason)
     return box("value-list", field)
+
+
+def _in_full(value: float) -> str:
+    """With no comma or power of ten, so that the list can be edited and read again."""
+    return np.format_float_positional(value, 6, fractional=False, trim="-")
 
 
 def panel(frame: Frame, *, with_numbers: bool = True) -> Panel:
