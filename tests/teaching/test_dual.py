@@ -343,8 +343,20 @@ def test_large_data_is_drawn_before_its_training_ends(idea, caplog):
     assert not caplog.records
 
 
+@pytest.mark.parametrize(
+    ("case", "is_hopeless"),
+    [
+        ("circles", True),
+        ("blobs&C=0.0001", True),
+        ("lopsided&C=0.01", True),  # calling every row common is as good
+        ("lopsided&C=0.01&class_weight=balanced", False),
+    ],
+)
+def test_a_contest_that_no_line_can_win_is_called_off(case, is_hopeless):
+    assert ("hardly better than none" in Headless(f"idea=line&source={case}").words) is is_hopeless
+
+
 def test_an_untouched_line_has_matched_nothing():
-    assert "hardly better than none" in Headless("idea=line&source=circles").words
     # Mirror images in the line as it starts, which is therefore the SVM's.
     across = np.array([np.sin(np.radians(70)), -np.cos(np.radians(70))])
     middle = Headless("idea=line&source=blank&added=-1_-1_0~1_1_1").layers("Your line")["Middle"].xy

@@ -137,7 +137,7 @@ def panel(frame: Frame) -> Panel:
     if model.norms[0] < SHORTEST_W * settings.delta:
         raise UserError(
             "The best w is as good as zero: no line saves what it would cost. "
-            "Choose other data, or raise C."
+            "Choose other data, or raise C if it is tiny."
         )
     frame.models["The model"] = trained
     row = chosen_row(frame, problem, partial(_clearest, result))

@@ -132,9 +132,11 @@ def panel(frame: Frame) -> Panel:
 
 
 def _verdict(view: View, optimum: Result, excess: float) -> str:
-    without_line = optimum.settings.delta * Duality(optimum).bounds.sum()
-    if optimum.model.objective > HOPELESS * without_line:
-        return "Here even the best line is hardly better than none. Choose other data, or raise C."
+    # With no line, f is the goal of the dearer class, and each row of the other is 2δ short.
+    is_positive = optimum.problem.y == optimum.positive
+    cheaper = np.bincount(is_positive, Duality(optimum).bounds).min()
+    if optimum.model.objective > HOPELESS * 2 * optimum.settings.delta * cheaper:
+        return "Here even the best line is hardly better than none: no line suits, or C is too low."
     if excess > TIE:
         return "Can you get J as low as the SVM's?"
     if all(getattr(view, name) == specs(View)[name].default for name in SLIDERS):
