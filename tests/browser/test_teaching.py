@@ -92,7 +92,8 @@ def test_a_clicker_turns_the_step_past_an_open_list(visitor):
 def test_turning_a_slide_stops_the_player(visitor, lesson, step):
     app = visitor().open(f"lessons?lesson={lesson}&step={step}&present=1")
     app.get_by_role("button", name="Play").click()
-    app.wait_for_function("location.search.includes('try.')")
+    # Not by the address, which waits for a pause that a smooth replay never makes.
+    app.wait_for_function("document.querySelector('.player input').value >= 2")
     assert query(key(app, "PageDown")) == f"?lesson={lesson}&step={step}&answer=1&present=1"
     assert app.get_by_role("button", name="Play").is_visible()
 
@@ -121,6 +122,17 @@ def test_a_tap_on_the_map_leaves_no_tooltip_over_it(visitor):
     app.touchscreen.tap(*app.on_screen(3, 3, "map"))
     assert "try.sigma=0.3" in query(app.settle())
     app.settle().locator(".hovertext").wait_for(state="detached", timeout=5000)
+
+
+def test_a_drag_along_the_roc_curve_leaves_no_tooltip_where_it_began(visitor):
+    app = visitor().open("lessons?lesson=13-rare-classes&step=3")
+    start, tooltip = app.on_screen(0.28, 0.9, "roc"), app.locator(".hovertext")
+    app.mouse.move(*start)
+    before = tooltip.text_content()
+    app.drag(start, app.on_screen(0.03, 0.3, "roc"))
+    assert before not in tooltip.all_text_contents()
+    app.mouse.move(*start)
+    assert tooltip.text_content()
 
 
 def test_a_phone_shows_each_step_from_its_top(visitor):

@@ -255,7 +255,7 @@ export function plot(view, id) {
   el.addEventListener("touchend", ({ target }) => {
     if (el.layout?.scene) target.dispatchEvent(new MouseEvent("mouseup"));
   });
-  // A finger never leaves as a mouse does, so its tooltip would stay over the plot.
+  // Plotly sees neither a finger leave nor a captured mouse move on, so its tooltip would stay behind.
   let tooltipTimer, hasLeft;
   function leave() {
     hasLeft = true;
@@ -265,7 +265,11 @@ export function plot(view, id) {
     clearTimeout(tooltipTimer);
     tooltipTimer = setTimeout(leave, props.pointer ? 100 : TOOLTIP_MS);
   });
-  for (const name of ["pointerdown", "pointermove"]) el.addEventListener(name, () => (hasLeft = false));
+  el.addEventListener("pointerdown", () => (hasLeft = false));
+  el.addEventListener("pointermove", () => {
+    if (!pointerDown) hasLeft = false;
+    else if (!hasLeft) leave();
+  });
   el.addEventListener("dblclick", () => props.revision && !props.pointer && goHome());
 
   const resizes = new ResizeObserver(() => {
