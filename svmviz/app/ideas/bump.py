@@ -36,8 +36,8 @@ def panel(frame: Frame) -> Panel:
     heights = similarity(problem, problem.points[problem.is_train], landmark, sigma)
     near = int((heights >= AT_ONE_SIGMA).sum()) - 1
     reach = (
-        f"With σ = {setting_text(sigma)}, {near:,} of the other {others:,} training points lie "
-        "within one σ."
+        f"With σ = {setting_text(sigma)}, {near:,} of the other {others:,} training points "
+        f"lie{'s' * (near == 1)} within one σ."
     )
     words = (
         "A landmark ℓ gives every point x a new feature, its similarity exp(−‖x − ℓ‖² / (2σ²)). "

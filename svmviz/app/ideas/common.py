@@ -105,9 +105,11 @@ def _drawn_training_rows(problem: Problem) -> Array:
     return problem.drawn[problem.is_train[problem.drawn]]
 
 
-def model_picture(frame: Frame, result: Result, without: Sequence[str] = ()) -> Block:
+def model_picture(frame: Frame, result: Result) -> Block:
+    """It is small, so crosses among its rings would make a blot."""
+
     def draw(window: Window) -> Scene:
-        return decision_scene(result, window).without(["test points", *without])
+        return decision_scene(result, window).without(["test points", "crosses"])
 
     return picture(frame, "idea", "The model", result.problem, result, draw)
 

@@ -37,8 +37,9 @@ def panel(frame: Frame) -> Panel:
         paying = int((paid > ON_MARGIN * settings.delta).sum())
         words += (
             f"The hinge is exactly zero once the score is δ = {setting_text(settings.delta)} or "
-            f"more on the right side, so {paying:,} of the {len(paid):,} training points pay, "
-            f"{number(paid.sum(), 3)} in all. The logistic curve never quite reaches zero."
+            f"more on a point's own side, so {paying:,} of the {len(paid):,} training points "
+            f"pay{'s' * (paying == 1)}, {number(paid.sum(), 3)} in all. "
+            "The logistic curve never quite reaches zero."
         )
     else:
         paying = int((paid > 0).sum())
@@ -48,7 +49,7 @@ def panel(frame: Frame) -> Panel:
         )
     charts = [_chart(frame, f"cost-{n}", scene) for n, scene in enumerate(cost_scenes(result))]
     facts = {} if result.provisional else facts_of(result) | {"paying": paying}
-    plane = model_picture(frame, result, without=["crosses"])  # with the rings they make a blot
+    plane = model_picture(frame, result)
     main = [side_by_side(frame, {"plane": plane, "curves": box("stack charts", *charts)})]
     return Panel(main, explanation=explained(words), warning=warning(result), facts=facts)
 

@@ -123,8 +123,8 @@ def _facts(now: Trade | None, full: Trade | None) -> dict[str, float]:
 
 
 def landmarks_scene(result: Result, window: Window) -> Scene:
-    """The model without rings: its support vectors carry no bumps, and would hide those that do."""
-    return decision_scene(result, window).without(["rings"])
+    """Without the other signs, which would hide the landmarks."""
+    return decision_scene(result, window).without(["rings", "crosses"])
 
 
 def trade_scene(
