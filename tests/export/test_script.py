@@ -154,6 +154,11 @@ def test_rows_on_the_edge_are_no_outliers(trained, run_script, kernel):
     assert (run_script(result)["predicted"] == result.predicted).all()
 
 
+def test_rows_just_outside_a_wide_kernels_edge_are_outliers(trained, run_script):
+    result = trained(DataChoice("overlap", task="outliers"), sigma=30, nu=0.5)
+    assert (run_script(result)["predicted"] == result.predicted).all()
+
+
 @pytest.mark.skipif("SVMVIZ_REAL_DATA" not in os.environ, reason="needs SVMVIZ_REAL_DATA")
 @pytest.mark.parametrize("kernel", ["gaussian", "linear"])
 def test_an_intercept_that_is_not_unique(check, kernel):

@@ -28,6 +28,14 @@ def optimum(program):
     return solution
 
 
+def test_a_clearance_changes_no_scale_of_a_program_without_targets():
+    zeros = np.zeros(4)
+    program = Program(Stored(np.eye(4)), zeros, zeros, np.ones(4), total=2)
+    aim = program.with_clearance(1e-10)
+    assert aim.target.all()
+    assert (aim.reach, aim.resolution) == (0.75, 0.75)
+
+
 def clarabel_value(K, program):
     """The dual's greatest value, with β split into its positive and negative parts."""
     m, eye = program.rows, np.eye(2 * program.rows)

@@ -103,6 +103,14 @@ def test_larger_problems_match_scikit_learn(rows, features, sigma):
     assert (ours.predict(X) < 0).mean() <= 0.2 <= len(ours.support_) / rows
 
 
+@pytest.mark.parametrize(("rows", "gamma"), [(700, 10), (900, 5), (900, 40)])
+def test_rows_on_the_edge_are_inside_when_hundreds_lie_there(rows, gamma):
+    X = np.random.default_rng(0).uniform(-2, 2, size=(rows, 2))
+    ours = OneClassSVM(nu=0.03, gamma=gamma).fit(X)
+    peer = svm.OneClassSVM(nu=0.03, gamma=gamma, tol=1e-8).fit(X)
+    assert (ours.predict(X) < 0).sum() == (peer.decision_function(X) < -1e-6).sum()
+
+
 def test_a_few_far_labels_do_not_stall_a_narrow_kernel():
     rng = np.random.default_rng(0)
     X, y = rng.normal(size=(800, 100)), rng.normal(size=800)

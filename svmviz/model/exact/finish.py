@@ -58,12 +58,15 @@ def with_free_rows_inside(program: Program, solution: Solution) -> Solution:
     Only rows at their bound then stay outside, and ν allows no more of those than its share.
     But b rises no further than keeps J certified. Any rise keeps the outliers within ν.
     """
-    inside = solution.beta < AT_BOUND * program.high
-    if not inside.any():
+    if (solution.beta >= AT_BOUND * program.high).all():
         return solution
-    b = solution.b + EDGE * np.abs(solution.scores).max()
-    if solution.gap < CERTIFIED:
-        affordable = SPARE_GAP * (CERTIFIED - solution.gap) * abs(solution.value) / program.total
-        b += np.clip(-solution.f[inside].min(), 0, affordable)  # J's slope in b is at most Σ β
+    b = solution.b + EDGE * np.abs(solution.scores).max() + min(rises_in_b(program, solution))
     loss = program.losses(solution.scores + b)
     return replace(solution, b=b, loss=loss, value=solution.square / 2 + program.total * b + loss)
+
+
+def rises_in_b(program: Program, solution: Solution) -> tuple[float, float]:
+    """That which takes in every row short of its bound, and the most that keeps J certified."""
+    needed = -solution.f[solution.beta < AT_BOUND * program.high].min(initial=0)
+    spare = SPARE_GAP * max(CERTIFIED - solution.gap, 0) * abs(solution.value)
+    return float(needed), spare / program.total  # J's slope in b is at most Σ β

@@ -126,7 +126,7 @@ class Newton:
         at, is_exact = loss.multipliers(self.f), False
         while True:
             at, steps, is_exact = (at, 0, True) if is_exact else self._round(loss, at)
-            if loss.penalty == greatest:
+            if precision and loss.penalty == greatest:
                 precision = max(precision, ENOUGH)
             violation = np.abs(at.beta - loss.anchor).max() / loss.penalty if is_exact else inf
             if violation <= self._tolerance(precision) or self._is_over():

@@ -20,7 +20,8 @@ A row's weight multiplies its box. Its β is *free* if it is neither 0 nor at an
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from copy import copy
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -179,9 +180,12 @@ class Program:
         if self.logistic:
             return self
         clearance = share * self.resolution
+        aim = copy(self)  # with its scales, or targets of 0 would take the clearance for their own
         if self.epsilon:
-            return replace(self, epsilon=max(self.epsilon - clearance, 0.0))
-        return replace(self, target=self.target + clearance * np.sign(self.high + self.low))
+            vars(aim)["epsilon"] = max(self.epsilon - clearance, 0.0)
+        else:
+            vars(aim)["target"] = self.target + clearance * np.sign(self.high + self.low)
+        return aim
 
     def part(self, rows: np.ndarray, space: Space, beta: np.ndarray) -> "Program":
         """The same terms for some rows, whose kernel is in `space`, while the rest keep this β."""

@@ -122,6 +122,8 @@ def _by_newton(
     program: Program, start: Start | None, stop: Stop, precisions: Sequence[float] = PRECISIONS
 ) -> Iterator[Solution]:
     """On all rows. Each attempt goes on from the last, and a start that fails is dropped."""
+    if program.total:  # without targets, f can be far smaller than its resolution, or even 0
+        precisions = *precisions, 0
     best = None
     for last in (start, None) if start else (None,):
         for precision in precisions:

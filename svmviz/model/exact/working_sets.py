@@ -19,6 +19,7 @@ from svmviz.model.exact.certificate import (
     goal,
     violation_of,
 )
+from svmviz.model.exact.finish import rises_in_b
 from svmviz.model.exact.newton import ENOUGH, Newton
 from svmviz.model.exact.program import Program, Stop
 from svmviz.model.spaces import WELL_CONDITIONED, Coefficients, Stored
@@ -81,6 +82,10 @@ def _is_optimal(program: Program, point: Solution) -> bool:
     """At small c any w has a small gap, so the KKT conditions are checked too."""
     if point.gap > CERTIFIED:
         return False
+    if program.total and point.gap > GOAL:  # rows on the edge must not be left as outliers
+        needed, affordable = rises_in_b(program, point)
+        if needed > affordable:
+            return False
     if goal(program, point.beta) == CERTIFIED:
         return True
     violation = violation_of(program, point)
@@ -161,7 +166,7 @@ class _Rounds:
         fits = least < program.resolution and max(program.reach, self.space.largest) < most
         space = self.space.for_products(rows, np.float32 if fits else np.float64)
         space.variance = self.space.variance
-        part = program.with_clearance(clearance / 2).part(rows, space, point.beta)
+        part = program.part(rows, space, point.beta).with_clearance(clearance / 2)
         beta, self.by_gradient = gradient.ascend(
             part, point.beta[rows], point.f[rows], precision, GRADIENT_STEPS, self.stop
         )

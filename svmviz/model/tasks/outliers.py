@@ -82,7 +82,7 @@ class Outliers(Task):
             f"OneClassSVM(nu={nu}, {blueprint.kernel}, {TOLERANCE})",
             (
                 "f = model.decision_function(X)",
-                "# A row on the edge is inside. Its f is 0, to within the solver's tolerance.",
-                "f[abs(f) < 1e-6 * (1 + abs(model.offset_))] = 0",
+                "# A row on the edge is inside. Its f is 0, to within LIBSVM's rounding.",
+                "f[abs(f) < 1e-6 * (1 + abs(f).max()) + 3e-8 * abs(model.offset_)] = 0",
             ),
         )
