@@ -65,11 +65,17 @@ def is_better(one: HeldOut, other: HeldOut, scoring: str) -> bool:
     if not entry.judges_order and np.ptp(np.abs(gains)) == 0:  # McNemar's exact test
         return 2 * _at_most(int((gains < 0).sum()), len(gains)) < SIGNIFICANCE
     if entry.by_class:  # its normal approximation allows for the classes' unequal weights
-        continuity = np.abs(gains).max()
-    else:  # Wilcoxon's signed-rank test, since a few wild errors would drown all the others
-        gains, continuity = np.sign(gains) * _ranks(np.abs(gains)), 1
-    z = (gains.sum() - continuity) / (entry.rows_a_credit * math.sqrt(gains @ gains))
-    return math.erfc(z / math.sqrt(2)) < SIGNIFICANCE
+        return _by_chance(gains, np.abs(gains).max(), entry.rows_a_credit) < SIGNIFICANCE
+    # A few wild errors drown the others in a sum, and Wilcoxon's signed ranks miss a gain that is
+    # large but on a minority of rows. So both are tried, each at half the level.
+    signed_ranks = np.sign(gains) * _ranks(np.abs(gains))
+    return 2 * min(_by_chance(gains, 0), _by_chance(signed_ranks, 1)) < SIGNIFICANCE
+
+
+def _by_chance(gains: Array, continuity: float, rows_a_gain: int = 1) -> float:
+    """About how often a sum is as far from 0, if a coin gives each gain its sign."""
+    z = (gains.sum() - continuity) / (rows_a_gain * math.sqrt(gains @ gains))
+    return math.erfc(z / math.sqrt(2))
 
 
 def _ranks(values: Array) -> Array:

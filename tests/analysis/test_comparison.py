@@ -3,7 +3,7 @@ import time
 
 import numpy as np
 import pytest
-from scipy.stats import binomtest, wilcoxon
+from scipy.stats import binomtest, norm, ttest_rel, wilcoxon
 from sklearn.datasets import make_moons
 from sklearn.model_selection import cross_val_score
 from sklearn.svm import SVC
@@ -69,19 +69,28 @@ def regressed(y, errors):
     return HeldOut(y, (y + errors)[:, None], np.empty(0), (len(y) // 5,) * 5, True, "regression")
 
 
-def test_regressions_are_told_apart_by_a_signed_rank_test():
+def test_regressions_are_told_apart_by_the_mean_or_the_ranks_of_their_errors():
     rng = np.random.default_rng(0)
 
     def better(*noises):
         y, errors = rng.normal(size=200), rng.normal(size=(2, 200)) * np.c_[noises].T
         gains = errors[1] ** 2 - errors[0] ** 2
         p = wilcoxon(gains, alternative="greater", correction=True, method="approx").pvalue
+        p_of_mean = norm.sf(gains.sum() / np.linalg.norm(gains))
         found = is_better(regressed(y, errors[0]), regressed(y, errors[1]), "r2")
-        assert found == (gains.sum() > 0 and p < 0.025)
+        assert found == (gains.sum() > 0 and min(p, p_of_mean) < 0.0125)
         return found
 
     assert np.mean([better(0.5, 0.5) for _ in range(200)]) < 0.05
     assert np.mean([better(0.4, 0.6) for _ in range(30)]) > 0.9
+
+
+def test_a_gulf_on_a_fifth_of_the_rows_is_no_close_call():
+    y, curved, straight = np.random.default_rng(0).normal(size=(3, 500)) * [[2], [0.4], [0.2]]
+    straight[:100] += 2
+    assert wilcoxon(straight**2 - curved**2).pvalue > 0.5
+    assert ttest_rel(straight**2, curved**2).pvalue < 1e-10
+    assert is_better(regressed(y, curved), regressed(y, straight), "r2")
 
 
 def test_one_wild_error_does_not_hide_a_gap():
