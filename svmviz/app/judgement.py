@@ -18,7 +18,7 @@ from svmviz.app.training import when_affordable
 from svmviz.data.dataset import Array
 from svmviz.data.names import counted
 from svmviz.errors import UserError
-from svmviz.experiment.formatting import number, percent
+from svmviz.experiment.formatting import number, percent, setting_text
 from svmviz.experiment.judgement import (
     CROSS_VALIDATION,
     Judgement,
@@ -141,9 +141,9 @@ def roc_readout(frame: Frame, report: Report) -> Block | None:
         return _with_threshold(state, threshold_near(curve, pointer.x, pointer.y))
 
     stops = [stop * result.settings.delta for stop in THRESHOLD_STOPS]
-    alarms = int((says_yes & ~is_positive).sum())
+    hits, alarms = int((says_yes & is_positive).sum()), int((says_yes & ~is_positive).sum())
     outcome = (
-        f"Saying {name} where f > {number(threshold, 3)} finds {(says_yes & is_positive).sum():,} "
+        f"Saying {name} where f > {setting_text(threshold)} finds {hits:,} "
         f"of its {is_positive.sum():,} rows, with {counted(alarms, 'false alarm')}."
     )
     scene = roc_scene(curve, threshold, name)
@@ -155,7 +155,7 @@ def roc_readout(frame: Frame, report: Report) -> Block | None:
         slider(
             "threshold",
             "Threshold",
-            number(threshold, 3),
+            setting_text(threshold),
             stops,
             int(np.abs(np.subtract(stops, threshold)).argmin()),
             _with_threshold,

@@ -9,6 +9,7 @@ import numpy as np
 
 from svmviz.data.dataset import Array
 from svmviz.data.moments import moment_text
+from svmviz.experiment.formatting import number
 from svmviz.figures.palette import Colour, Palette
 
 Dash = Literal["solid", "dash", "dot"]
@@ -123,7 +124,7 @@ class Axis:
     moment: str = ""  # "date" or "time", if its values are days or hours
 
     def written(self, value: float) -> str:
-        return moment_text(value, self.moment) if self.moment else f"{value:,.5g}"
+        return moment_text(value, self.moment) if self.moment else number(value, 5)
 
     def labelled_ticks(self) -> Sequence[tuple[float, str]]:
         """A log axis gets a few round values, where the libraries would crowd it with labels."""
@@ -135,7 +136,7 @@ class Axis:
             values = [m * 10.0**d for d in decades for m in multiples if low <= m * 10.0**d <= high]
             if len(values) >= 3:
                 break
-        return [(value, f"{value:,g}") for value in values[:: len(values) // 8 + 1]]
+        return [(value, number(value)) for value in values[:: len(values) // 8 + 1]]
 
 
 @dataclass(frozen=True, eq=False)
