@@ -34,7 +34,7 @@ def train(flags: Namespace) -> None:
     facts = data_facts(experiment.data, problem)
     result = trained(problem, experiment.settings, experiment.view)
     if save:
-        save.write(save_model(result))
+        save.write(save_model(result, experiment.view.threshold))
     folds = None if flags.no_cv else _cross_validated(result, experiment)
     report = Report.of(result, folds)
     facts |= report.values() | {"log": _accuracy_log(result)}
@@ -110,4 +110,4 @@ def _drawn(result: Result, view: View, kind: str) -> bytes:
         if view.shading == "probability" and problem.classes:
             Z, y = problem.Z[problem.is_train], problem.y[problem.is_train]
             temperature = calibrate(Z, y, result.settings, problem.training_weights)
-        return picture(decision_scene(result, temperature=temperature), kind)
+        return picture(decision_scene(result, None, temperature, view.threshold), kind)

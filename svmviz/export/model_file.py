@@ -12,7 +12,7 @@ from svmviz.data.files.reading import Reading
 from svmviz.data.limits import MAX_CLASSES, MEGABYTE
 from svmviz.data.preparation import Preparation, Recipe
 from svmviz.errors import UserError
-from svmviz.experiment.formatting import settings_in_words
+from svmviz.experiment.formatting import setting_text, settings_in_words
 from svmviz.experiment.result import Result
 from svmviz.experiment.saved import declares_format
 from svmviz.export.predictions import applied_threshold, csv_bytes, inert, inert_column, unlike
@@ -60,7 +60,7 @@ def save_model(result: Result, threshold: float = 0.0) -> bytes:
     at_step = f", after {result.step:,} steps" if result.is_descent else ""
     threshold = applied_threshold(result, threshold)
     if threshold:
-        at_step += f", with the threshold at {threshold:.4g}"
+        at_step += f", with the threshold at {setting_text(threshold)}"
     saved = {
         "format": FORMAT,
         "version": VERSION,
@@ -126,7 +126,7 @@ def predict_file(
     rows = zip(*map(inert_column, theirs.values()), *ours.values(), strict=True)
     notes = new.reading.notes
     if saved.threshold:
-        notes += (f"It predicts {classes[1]} where f > {saved.threshold:.4g}.",)
+        notes += (f"It predicts {classes[1]} where f > {setting_text(saved.threshold)}.",)
     return Predictions(csv_bytes(names, rows), len(scores), notes, new.reading)
 
 

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 import numpy as np
 
 from svmviz.data.dataset import Array, Sparse, is_sparse
+from svmviz.experiment.formatting import setting_text
 from svmviz.experiment.problem import Problem
 from svmviz.experiment.result import Result
 from svmviz.model.kernels import blocks
@@ -60,8 +61,8 @@ def threshold_note(result: Result, threshold: float) -> str:
         return "The threshold is not applied: among many classes, the highest score wins."
     positive = result.problem.classes[result.model.classes[1]]
     return (
-        f"Predictions and the saved model say {positive} where f > {threshold:.4g}, your "
-        "threshold. The script keeps to f > 0."
+        f"Predictions and the saved model say {positive} where f > {setting_text(threshold)}, "
+        "your threshold. The script keeps to f > 0."
     )
 
 

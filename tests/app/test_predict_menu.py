@@ -88,7 +88,7 @@ def test_libsvm_rows_need_no_label():
 
 def test_a_moved_threshold_applies_and_is_named():
     visitor = Visitor("which-model", "size=40&threshold=-5").menu("Share")
-    assert "where f > -5" in visitor.words
+    assert "where f > −5" in visitor.words
     visitor.menu("Predict").give("new.csv", b"0,1\n1,-0.5\n")
-    assert "where f > -5" in visitor.words
+    assert "where f > −5" in visitor.words
     assert predicted(visitor) == ["B", "B"]

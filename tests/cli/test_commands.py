@@ -1,3 +1,4 @@
+import io
 import re
 from dataclasses import replace
 
@@ -291,6 +292,16 @@ def test_a_saved_model_predicts_new_rows(run, facts, people, tmp_path, command):
     new.write_text("town,years\nEly,20\n")
     assert "'age'" in run("predict", model, new).err
     assert "svmviz predict" in run("train", model).err
+
+
+def test_a_links_threshold_reaches_the_saved_model_and_the_figure(run, facts, tmp_path):
+    model, plot, new = (tmp_path / name for name in ("model.json", "plot.svg", "new.csv"))
+    facts("train ?v=3&threshold=0.8 --save", model, "--plot", plot)
+    new.write_text("\n".join(f"0.5,{height}" for height in np.linspace(-0.5, 1, 40)))
+    rows = pd.read_csv(io.StringIO(run("predict", model, new).out))
+    assert rows.f.between(0, 0.8).any()
+    assert (rows.predicted == "B").equals(rows.f > 0.8)
+    assert "Threshold" in plot.read_text()
 
 
 def test_values_stand_in_one_column_however_long_their_names(run):
