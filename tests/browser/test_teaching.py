@@ -237,6 +237,12 @@ def test_pictures_have_room_on_a_phone(visitor):
         assert max(box["x"] + box["width"] for box in boxes) <= harness.PHONE["width"]
 
 
+def test_a_phone_shows_the_times_that_a_lesson_compares(visitor):
+    app = visitor(viewport=harness.PHONE).open("lessons?lesson=8-choosing&step=3")
+    last = app.locator(".findings td").last.bounding_box()
+    assert last["x"] + last["width"] <= harness.PHONE["width"]
+
+
 def test_a_candidate_reaches_the_lab(visitor):
     app = visitor().open("which-model?source=circles&size=100&kernel=polynomial")
     assert "The measurement agrees" in app.words

@@ -33,7 +33,7 @@ from svmviz.model.settings import Settings
 from svmviz.model.spec import specs
 from svmviz.model.tasks import SCORINGS
 
-SIDES = ("rival", "settings")  # the right-hand model is the Lab's
+SIDES = ("rival", "settings")  # the second model is the Lab's
 GULF = 0.2  # between two scores, which nobody would call close
 
 
@@ -131,7 +131,7 @@ def _names(left: Settings, right: Settings) -> list[str]:
         return settings.kernel_entry.title + (f" ({', '.join(parts)})" if parts else "")
 
     names = [name_of(left), name_of(right)]
-    return names if names[0] != names[1] else [f"{names[0]} (left)", f"{names[1]} (right)"]
+    return names if names[0] != names[1] else [f"{names[0]} (first)", f"{names[1]} (second)"]
 
 
 def _measured(frame: Frame, settings: Settings) -> Measurement | None:
