@@ -106,7 +106,7 @@ def layout(scene: Scene, style: Style) -> Json:
 
 def _axis(axis: Axis, style: Style, gridded: bool) -> Json:
     built: Json = {
-        "title": {"text": plain(axis.title), "standoff": 2},
+        "title": {"text": plain(axis.title), "standoff": 2 if style.tight or style.small else 7},
         "type": "log" if axis.log else "linear",
         "showgrid": gridded,
         "gridcolor": style.palette.grid,
