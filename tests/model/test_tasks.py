@@ -111,6 +111,15 @@ def test_rows_on_the_edge_are_inside_when_hundreds_lie_there(rows, gamma):
     assert (ours.predict(X) < 0).sum() == (peer.decision_function(X) < -1e-6).sum()
 
 
+@pytest.mark.parametrize("sigma", [0.01, 0.02, 0.05])
+@pytest.mark.parametrize("rows", [110, 600])
+def test_rows_too_far_apart_to_meet_are_inside_in_any_batch(rows, sigma):
+    X = np.random.default_rng(0).normal(size=(rows, 50))
+    model = OneClassSVM(nu=0.01, sigma=sigma).fit(X)
+    assert (model.predict(X) == 1).all()
+    assert all(model.predict([row]) == 1 for row in X[:50])
+
+
 def test_a_few_far_labels_do_not_stall_a_narrow_kernel():
     rng = np.random.default_rng(0)
     X, y = rng.normal(size=(800, 100)), rng.normal(size=800)

@@ -12,6 +12,7 @@ FLAT = 1e-3  # a range of scores, as a share of f's resolution, that may be roun
 TIE_BREAK = 1e-9  # in b
 AT_BOUND = 1 - 1e-9  # of the box
 EDGE = 1e-11  # of the scores' size, by which a row on the edge is kept inside
+NARROW_EDGE = 1e-8  # the same, of how far they can differ: a narrow Gaussian has only nine digits
 SPARE_GAP = 0.9  # the share that may be spent on that
 
 
@@ -60,7 +61,9 @@ def with_free_rows_inside(program: Program, solution: Solution) -> Solution:
     """
     if (solution.beta >= AT_BOUND * program.high).all():
         return solution
-    b = solution.b + EDGE * np.abs(solution.scores).max() + min(rises_in_b(program, solution))
+    size = np.abs(solution.scores).max()
+    rounding = EDGE * size + NARROW_EDGE * min(size, program.total * program.space.variance)
+    b = solution.b + rounding + min(rises_in_b(program, solution))
     loss = program.losses(solution.scores + b)
     return replace(solution, b=b, loss=loss, value=solution.square / 2 + program.total * b + loss)
 
