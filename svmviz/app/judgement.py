@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from svmviz.analysis import metrics
-from svmviz.app.blocks import Block, box, button, heading, message, slider, table, text
+from svmviz.app.blocks import Block, box, button, details, heading, message, slider, table, text
 from svmviz.app.controls import folds_control
 from svmviz.app.data_menu import why_no_split, with_split_swapped
 from svmviz.app.frame import Frame
@@ -96,7 +96,9 @@ def by_class(frame: Frame, report: Report) -> Block:
     if len(names) > MOST_CLASSES_IN_ONE_TABLE:
         each = map(list, zip(names, recalls, precisions, strict=True))
         title = f"Recall and precision {judgement.rows}"
-        parts += _titled(title, [["Class", "Recall", "Precision"], *each], "short")
+        by_row = table(title, [["Class", "Recall", "Precision"], *each], "crowded short")
+        # Under a matrix it is folded, or it would push the ROC curve off the screen.
+        parts += [details(title, by_row)] if parts else [heading(title), by_row]
     guess = f"Always guessing {problem.baseline.words} scores {report.shown('baseline_accuracy')}."
     return box("readout", *parts, text(guess, "caption"))
 

@@ -149,4 +149,4 @@ def heaviest(report: Report) -> Block | None:
     title = f"Heaviest {'substrings' if problem.is_text else 'weights'}{whose}"
     scaled = problem.recipe.scaling != "none"
     note = text("On the scaled features, so that they compare.", "caption") if scaled else None
-    return box("readout", heading(title), table(title, rows), note)
+    return box("readout", heading(title), table(title, rows, "crowded"), note)

@@ -217,6 +217,25 @@ def test_the_first_screen_is_calm_and_every_tab_fits_a_projector(visitor):
             assert box["x"] + box["width"] <= 1024
 
 
+def test_long_tables_leave_room_on_a_projector_for_what_follows(visitor):
+    app = visitor(viewport={"width": 1024, "height": 768}).open()
+
+    def bottom(part):
+        box = part.bounding_box()
+        return box["y"] + box["height"]
+
+    assert bottom(app.pick("Data", "DNA strings").locator(".side")) <= 768
+    app.pick("Data", "Digits").press("Scores")
+    assert bottom(app.slider("Threshold")) <= 768
+    app.locator("summary", has_text="Recall and precision").click()
+    recalls = app.locator(".tab details .table")
+    before = recalls.inner_text()
+    app.type("C", 0.05)
+    assert recalls.is_visible()
+    assert recalls.inner_text() != before
+    assert recalls.evaluate("(el) => el.scrollHeight <= el.clientHeight")
+
+
 def test_a_phone_shows_descents_cure_and_loses_a_taps_tooltip(visitor):
     app = visitor(viewport=PHONE, has_touch=True, is_mobile=True).open("?size=40")
     problem = prepare(app.experiment.data)
