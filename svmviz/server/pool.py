@@ -27,6 +27,7 @@ T = TypeVar("T")
 CORES = min(os.cpu_count() or 1, 4)
 LONGEST_JOB = 300.0  # seconds
 WORTH_RESTARTING = 3.0  # seconds. Stopping a job ends its worker, so a younger one runs on.
+WATCH_INTERVAL = 0.25  # seconds
 STOPPED = "The server stopped this work, probably for lack of memory. Use fewer rows."
 LOST = (ProcessExpired, BrokenExecutor)
 
@@ -89,6 +90,7 @@ class Pool:
                     self.cores + 1, initializer=worker.begin, context=Spawning()
                 )
                 _ = self._workers.active  # asking is what starts them
+                Thread(target=self._watch, args=[self._workers], daemon=True).start()
             return self._workers
 
     def renew(self) -> None:
@@ -106,6 +108,17 @@ class Pool:
         for workers in filter(None, last):
             workers.stop()
             workers.join()
+
+    def _watch(self, workers: ProcessPool) -> None:
+        """Pebble tells nobody when it breaks, and a job that was just arriving gets no answer."""
+        while workers.active:
+            time.sleep(WATCH_INTERVAL)
+        self._give_up_on(workers)
+
+    def _give_up_on(self, workers: ProcessPool) -> None:
+        with self._lock:
+            if workers is self._workers:
+                self.renew()
 
     def _retire(self, old: ProcessPool) -> None:
         old.close()
@@ -131,7 +144,11 @@ class Pool:
 
     def _schedule(self, ticket: Ticket, job: Callable[[], Any]) -> None:
         workers = self.start()
-        outcome = workers.schedule(worker.do, [job], timeout=self._longest_job)
+        outcome: Future[Any] = Future()
+        try:
+            outcome = workers.schedule(worker.do, [job], timeout=self._longest_job)
+        except RuntimeError:  # it broke a moment ago
+            outcome.set_exception(BrokenExecutor())
         self._running[ticket] = workers, outcome
         ticket.future.add_done_callback(partial(_stop_if_cancelled, outcome, time.monotonic()))
         outcome.add_done_callback(partial(self._settle, ticket))
@@ -141,8 +158,8 @@ class Pool:
         with self._lock:
             workers, _ = self._running.pop(ticket)
             # One that was killed may have held the lock of the pipe that they all share.
-            if isinstance(error, LOST) and workers is self._workers:
-                self.renew()
+            if isinstance(error, LOST):
+                self._give_up_on(workers)
             self._dispatch()
         with suppress(InvalidStateError):  # it was cancelled
             if error:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import psutil
 import pytest
+from pebble.pool.process import PoolManager, ProcessPool
 
 from svmviz.app.work import Host, Work
 from svmviz.errors import UserError
@@ -71,6 +72,21 @@ def test_a_worker_killed_while_idle_is_replaced(pool):
     first = finished(pool, os.getpid)
     psutil.Process(first).kill()
     assert finished(pool, os.getpid) != first
+
+
+@pytest.mark.parametrize("stage", [ProcessPool, PoolManager], ids=["accepting", "queued"])
+def test_a_job_is_tried_again_when_the_pool_breaks_as_it_arrives(pool, stage, monkeypatch):
+    idle, workers = psutil.Process(finished(pool, os.getpid)), pool.start()
+
+    def break_then_schedule(self, *args, **options):
+        monkeypatch.undo()
+        idle.kill()
+        wait_for(lambda: not workers.active)
+        time.sleep(0.05)  # for Pebble to fail the jobs that it knows of
+        return self.schedule(*args, **options)
+
+    monkeypatch.setattr(stage, "schedule", break_then_schedule)
+    assert finished(pool, abs, -3) == 3
 
 
 def test_a_job_that_always_kills_its_worker_ends_in_a_message(pool):
