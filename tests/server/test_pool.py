@@ -76,6 +76,7 @@ def test_a_worker_killed_while_idle_is_replaced(pool):
 
 @pytest.mark.parametrize("stage", [ProcessPool, PoolManager], ids=["accepting", "queued"])
 def test_a_job_is_tried_again_when_the_pool_breaks_as_it_arrives(pool, stage, monkeypatch):
+    pool.renew()  # an earlier test may have left one that is about to break
     idle, workers = psutil.Process(finished(pool, os.getpid)), pool.start()
 
     def break_then_schedule(self, *args, **options):
